@@ -1,0 +1,55 @@
+# One non-recursive build. Each folder lists its files in its own local.mk.
+
+WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
+    -Wmissing-prototypes -Wformat=2 -Wvla -Wundef
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src -I$(srcdir)/tests $(DEPENDENCY_CFLAGS)
+AM_CFLAGS = -std=c17 -pthread -ffp-contract=off -fno-math-errno $(WARNINGS)
+AM_LDFLAGS = -pthread
+ARFLAGS = cr
+
+# libcore is the simulation, and needs nothing but the C library. libio is what reads and writes
+# files around it.
+noinst_LIBRARIES = libcore.a libio.a
+libcore_a_SOURCES =
+libio_a_SOURCES =
+CORE_LIBS = libcore.a
+TALUS_LIBS = libio.a $(CORE_LIBS) $(DEPENDENCY_LIBS) -lm
+
+bin_PROGRAMS = talus
+talus_SOURCES =
+talus_LDADD = $(TALUS_LIBS)
+
+check_PROGRAMS =
+TESTS =
+EXTRA_DIST =
+CLEANFILES =
+dist_man_MANS =
+TEST_MAIN = tests/support/main.c tests/support/suite.h
+TEST_LIBS = $(TALUS_LIBS) $(CHECK_LIBS)
+
+include src/base/local.mk
+include src/geometry/local.mk
+include src/model/local.mk
+include src/coupling/local.mk
+include src/particles/local.mk
+include src/liquid/local.mk
+include src/world/local.mk
+include src/scene/local.mk
+include src/record/local.mk
+include src/view/canvas/local.mk
+include src/view/render/local.mk
+include src/view/plot/local.mk
+include src/view/export/local.mk
+include src/cli/local.mk
+
+include formats/local.mk
+include man/local.mk
+include scenes/local.mk
+
+include tests/base/local.mk
+include tests/model/local.mk
+include tests/world/local.mk
+include tests/scene/local.mk
+include tests/record/local.mk
+include tests/view/local.mk
+include tests/cli/local.mk

@@ -1,0 +1,10 @@
+libcore_a_SOURCES += \
+    src/base/buffer.c src/base/buffer.h \
+    src/base/error.c src/base/error.h \
+    src/base/memory.c src/base/memory.h \
+    src/base/parallel.c src/base/parallel.h \
+    src/base/random.h \
+    src/base/simd.c src/base/simd.h \
+    src/base/state.c src/base/state.h \
+    src/base/text.c src/base/text.h \
+    src/base/vector.h

@@ -1,0 +1,83 @@
+#include "base/state.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/random.h"
+
+enum {
+    ROWS_AT_ONCE = 512
+};
+
+size_t tl_scalar_size(tl_scalar_type type)
+{
+    return type == TL_UINT8 ? 1 : type == TL_FLOAT32 ? 4 : 8;
+}
+
+void tl_state_add(tl_state_table *table, tl_state_array array)
+{
+    table->arrays = tl_reserve(table->arrays, &table->capacity, table->count + 1, sizeof array);
+    table->arrays[table->count++] = array;
+}
+
+void tl_state_free(tl_state_table *table)
+{
+    free(table->arrays);
+    *table = (tl_state_table){0};
+}
+
+static uint64_t value_bits(const tl_state_array *array, size_t row)
+{
+    const unsigned char *bytes = array->values;
+    if (array->type == TL_UINT8) {
+        return bytes[row];
+    }
+    if (array->type == TL_FLOAT32) {
+        uint32_t bits = 0;
+        memcpy(&bits, bytes + row * sizeof bits, sizeof bits);
+        return bits;
+    }
+    uint64_t bits = 0;
+    memcpy(&bits, bytes + row * sizeof bits, sizeof bits);
+    return bits;
+}
+
+/* The sum of the rows' hashes, which no order of the rows changes. */
+static uint64_t hash_set(const tl_state_array *columns, size_t column_count)
+{
+    uint64_t sum = 0;
+    for (size_t first = 0; first < columns->count; first += ROWS_AT_ONCE) {
+        const size_t left = columns->count - first;
+        const size_t count = left < ROWS_AT_ONCE ? left : ROWS_AT_ONCE;
+        uint64_t rows[ROWS_AT_ONCE] = {0};
+        for (size_t column = 0; column < column_count; column++) {
+            for (size_t row = 0; row < count; row++) {
+                rows[row] = tl_mix_in(rows[row], value_bits(&columns[column], first + row));
+            }
+        }
+        for (size_t row = 0; row < count; row++) {
+            sum += rows[row];
+        }
+    }
+    return sum;
+}
+
+uint64_t tl_state_hash(const tl_state_table *table)
+{
+    uint64_t hash = 0;
+    size_t set_start = 0;
+    for (size_t i = 0; i < table->count; i++) {
+        const tl_state_array *array = &table->arrays[i];
+        hash = tl_mix_in(tl_mix_in_text(hash, array->name), array->count);
+        if (!array->unordered) {
+            for (size_t row = 0; row < array->count; row++) {
+                hash = tl_mix_in(hash, value_bits(array, row));
+            }
+            set_start = i + 1;
+        } else if (i + 1 == table->count || !array[1].unordered) {
+            hash = tl_mix_in(hash, hash_set(&table->arrays[set_start], i + 1 - set_start));
+        }
+    }
+    return hash;
+}

@@ -1,0 +1,2 @@
+talus_SOURCES += \
+    src/cli/main.c

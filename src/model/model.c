@@ -1,0 +1,21 @@
+#include "model/model.h"
+
+const char *tl_probe_type_name(tl_probe_type type)
+{
+    static const char *const names[] = {"level",  "pressure", "density", "velocity",
+                                        "extent", "flow",     "count"};
+    return names[type];
+}
+
+const char *tl_event_kind_name(tl_event_kind kind)
+{
+    static const char *const names[TL_EVENT_KIND_COUNT] = {"out_of_bounds", "budget"};
+    return names[kind];
+}
+
+const char *tl_particle_field_name(tl_particle_field field)
+{
+    static const char *const names[TL_PARTICLE_FIELD_COUNT] = {"id",       "position", "velocity",
+                                                               "pressure", "density",  "vorticity"};
+    return names[field];
+}

@@ -1,0 +1,191 @@
+/* A checked scene, read-only from here on. Units are SI and angles radians. Positions are in world
+ * coordinates, with z = 0 in 2D. Entries are in the order of their names, which gives their ids;
+ * disabled ones are gone and `repeat` is expanded. */
+#ifndef TALUS_MODEL_MODEL_H
+#define TALUS_MODEL_MODEL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/error.h"
+#include "base/vector.h"
+#include "geometry/shape.h"
+#include "model/formula.h"
+#include "model/track.h"
+
+enum {
+    TL_MOST_FLUIDS = 255
+};
+
+/* Plain water, the one preset. */
+#define TL_WATER_DENSITY 1000.0 /* kg/m³ */
+#define TL_WATER_FRICTION 0.01
+
+typedef struct tl_collider_def {
+    tl_shape shape;        /* its pose is in its body's frame */
+    double fluid_friction; /* 0 to 1, or negative to leave it to each fluid */
+    bool visible;
+} tl_collider_def;
+
+typedef enum tl_body_type {
+    TL_BODY_STATIC
+} tl_body_type;
+
+typedef struct tl_body_def {
+    const char *name;
+    tl_place place;
+    tl_body_type type;
+    tl_pose pose;
+    const tl_collider_def *colliders;
+    size_t collider_count;
+} tl_body_def;
+
+typedef struct tl_fill_def {
+    tl_place place;
+    tl_shape region;        /* never a plane */
+    tl_formula velocity[3]; /* m/s, in x, y and z */
+} tl_fill_def;
+
+typedef struct tl_fluid_def {
+    const char *name;
+    tl_place place;
+    double density;  /* kg/m³ */
+    double friction; /* against walls: 0 slips, 1 sticks */
+    const tl_fill_def *fills;
+    size_t fill_count;
+    const tl_vec3 *particles; /* single particles, at rest */
+    size_t particle_count;
+    tl_place particles_place;
+} tl_fluid_def;
+
+typedef enum tl_probe_type {
+    TL_PROBE_LEVEL,
+    TL_PROBE_PRESSURE,
+    TL_PROBE_DENSITY,
+    TL_PROBE_VELOCITY,
+    TL_PROBE_EXTENT,
+    TL_PROBE_FLOW,
+    TL_PROBE_COUNT
+} tl_probe_type;
+
+typedef struct tl_probe_def {
+    const char *name;
+    tl_place place;
+    tl_probe_type type;
+    int64_t every;     /* steps between samples, at least 1 */
+    int fluid;         /* any type: the one fluid that it sees, or -1 for all */
+    tl_vec3 position;  /* all but extent and count; a `body` that it rides on is already applied */
+    tl_vec3 direction; /* of unit length: an extent's direction, a flow's normal */
+    double radius;     /* m; pressure, density, velocity; 0 for two spacings */
+    bool has_region;   /* flow, count */
+    tl_shape region;
+} tl_probe_def;
+
+typedef enum tl_event_kind {
+    TL_EVENT_OUT_OF_BOUNDS,
+    TL_EVENT_BUDGET,
+    TL_EVENT_KIND_COUNT
+} tl_event_kind;
+
+/* What can be recorded of each particle. */
+typedef enum tl_particle_field {
+    TL_PARTICLE_ID,
+    TL_PARTICLE_POSITION,
+    TL_PARTICLE_VELOCITY,
+    TL_PARTICLE_PRESSURE,
+    TL_PARTICLE_DENSITY,
+    TL_PARTICLE_VORTICITY,
+    TL_PARTICLE_FIELD_COUNT
+} tl_particle_field;
+
+typedef enum tl_compression_method {
+    TL_COMPRESSION_ZSTD,
+    TL_COMPRESSION_GZIP,
+    TL_COMPRESSION_NONE
+} tl_compression_method;
+
+/* The names that scenes and recordings use. */
+const char *tl_probe_type_name(tl_probe_type type);
+const char *tl_event_kind_name(tl_event_kind kind);
+const char *tl_particle_field_name(tl_particle_field field);
+
+typedef struct tl_output_def {
+    int64_t every;            /* steps between frames; the first and last step have one too */
+    int64_t particles_every;  /* steps, a multiple of `every`; the first and last step too */
+    int64_t snapshot_every;   /* steps; 0 for the last step only */
+    unsigned particle_fields; /* a bit for each tl_particle_field */
+    unsigned event_kinds;     /* a bit for each tl_event_kind */
+    tl_compression_method compression;
+    int compression_level;
+    bool embed_assets;
+    double precision; /* m; 0 for exact */
+} tl_output_def;
+
+typedef enum tl_take {
+    TL_TAKE_AT, /* the sample nearest to `from` */
+    TL_TAKE_MIN,
+    TL_TAKE_MAX,
+    TL_TAKE_MEAN,
+    TL_TAKE_EACH /* every sample in the window must pass */
+} tl_take;
+
+/* One item of `expect`, about a series or about events. Numbers that were not given are NaN. */
+typedef struct tl_expect_def {
+    tl_place place;
+    const char *text;   /* the item on one line, for reports */
+    const char *series; /* its path; NULL for an item about events */
+    tl_take take;
+    double from, to; /* s; the window, the whole run by default; `at: end` is the last step */
+    double near, above, below;
+    double within;
+    bool within_relative; /* a fraction of |near| or of the data's peak, not an amount */
+    size_t match_count;   /* measured points, with `shift` added to their times; 0 for none */
+    const double *match_times;
+    const double *match_values;
+    tl_event_kind event;
+    const char *subject; /* NULL for any; a name also selects its parts */
+    double count, at_least, before, after;
+} tl_expect_def;
+
+typedef struct tl_bounds_def {
+    bool enabled;
+    tl_place place;
+    tl_bounds box;    /* an axis that is not periodic may be infinite */
+    bool periodic[3]; /* by axis */
+} tl_bounds_def;
+
+typedef struct tl_particle_solver_def {
+    tl_place place;       /* of `spacing` */
+    double spacing;       /* m; 0 in a scene without fluids */
+    int substeps;         /* the least a step; 0 for auto */
+    int iterations;       /* 1 to 64; 0 for auto */
+    double compression;   /* 1e-6 to 0.1 */
+    double kernel_radius; /* spacings, 2 to 4; 0 for auto */
+    int64_t max;          /* particles, 1 to 2³¹ - 1 */
+} tl_particle_solver_def;
+
+typedef struct tl_model {
+    const char *title;
+    int dimensions;
+    double step;        /* s */
+    int64_t step_count; /* the duration, in whole steps */
+    tl_track gravity;   /* m/s² */
+    tl_place gravity_place;
+    uint64_t seed;
+    tl_vec3 origin;
+    tl_bounds_def bounds;
+    tl_particle_solver_def particles;
+    int max_substeps;
+    tl_output_def output;
+    const tl_body_def *bodies;
+    size_t body_count;
+    const tl_fluid_def *fluids;
+    size_t fluid_count; /* at most TL_MOST_FLUIDS */
+    const tl_probe_def *probes;
+    size_t probe_count;
+    const tl_expect_def *expects;
+    size_t expect_count;
+} tl_model;
+
+#endif

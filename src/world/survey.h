@@ -1,0 +1,31 @@
+/* What a scene will need, found without building it. */
+#ifndef TALUS_WORLD_SURVEY_H
+#define TALUS_WORLD_SURVEY_H
+
+#include <stdint.h>
+
+#include "world/world.h"
+
+typedef struct tl_fill_survey {
+    size_t fluid;
+    size_t fill; /* among its fluid's */
+    int64_t count;
+    double volume;        /* m³ that its particles stand for */
+    double region_volume; /* m³ */
+} tl_fill_survey;
+
+typedef struct tl_survey {
+    int64_t particle_count;
+    int64_t fluid_particle_counts[TL_MOST_FLUIDS];
+    tl_fill_survey *fills;
+    size_t fill_count;
+    int64_t substeps; /* wanted in the first step; the run takes at most max_substeps */
+    double memory;    /* bytes, about, recording included */
+} tl_survey;
+
+/* Fails wherever tl_world_create would. Free the survey either way. */
+tl_status tl_survey_take(const tl_model *model, tl_machine machine, tl_survey *survey,
+                         tl_error *error);
+void tl_survey_free(tl_survey *survey);
+
+#endif

@@ -1,0 +1,105 @@
+/* One running simulation: its state, its step, and what can be read from it between steps. */
+#ifndef TALUS_WORLD_WORLD_H
+#define TALUS_WORLD_WORLD_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/error.h"
+#include "base/parallel.h"
+#include "base/simd.h"
+#include "base/state.h"
+#include "model/model.h"
+
+/* Rises whenever a release changes the bits of an existing scene. */
+#define TL_PHYSICS_REVISION 1
+
+typedef struct tl_world tl_world;
+
+/* How to run. Nothing here changes a result. */
+typedef struct tl_machine {
+    tl_pool *pool; /* NULL for one thread */
+    tl_simd simd;
+    double memory; /* bytes that a run may use; 0 for no limit */
+} tl_machine;
+
+/* Builds step 0. The model and the pool must outlive the world. A scene that cannot start (too
+ * many particles, too little memory, an empty fill) gives TL_BAD_INPUT with its place, before any
+ * large allocation. */
+tl_status tl_world_create(const tl_model *model, tl_machine machine, tl_world **world,
+                          tl_error *error);
+void tl_world_destroy(tl_world *world);
+
+/* Takes one step. After TL_FAILED, whose message names step, object and remedy, the world can only
+ * be destroyed. */
+tl_status tl_world_step(tl_world *world, tl_error *error);
+
+/* Steps taken. The time is this times the model's step. */
+int64_t tl_world_steps(const tl_world *world);
+
+/* Adds the world's state to `table`. */
+void tl_world_state(tl_world *world, tl_state_table *table);
+uint64_t tl_world_hash(tl_world *world);
+
+/* In world coordinates. In 2D, angular momentum has only z. */
+typedef struct tl_totals {
+    double kinetic_energy;    /* J */
+    double potential_energy;  /* J; -m g·x, with the present gravity */
+    tl_vec3 momentum;         /* kg m/s */
+    tl_vec3 angular_momentum; /* kg m²/s, about the point (0, 0, 0) */
+    double mass;              /* kg */
+    int64_t substeps;         /* in the last step; 0 at step 0 */
+} tl_totals;
+
+tl_totals tl_world_totals(const tl_world *world);
+
+typedef struct tl_fluid_totals {
+    int64_t count;
+    int64_t emitted; /* particles added since step 0 */
+    int64_t drained; /* particles removed since step 0, by leaving the bounds too */
+    int64_t asleep;
+    double compression;      /* the mean of max(density / rest density - 1, 0) now */
+    double mean_compression; /* that, averaged over the run so far */
+} tl_fluid_totals;
+
+tl_fluid_totals tl_world_fluid_totals(const tl_world *world, size_t fluid);
+
+/* Components of a field: 1 or `dimensions`. */
+int tl_particle_field_width(tl_particle_field field, int dimensions);
+
+/* Writes a row for each particle of a fluid, sorted by id: int64_t ids, or floats. Positions are
+ * relative to tl_world_origin. */
+void tl_world_particles(tl_world *world, size_t fluid, tl_particle_field field, void *rows);
+tl_vec3 tl_world_origin(const tl_world *world);
+
+/* Components of a probe's value: 1 or `dimensions`. */
+int tl_probe_width(tl_probe_type type, int dimensions);
+const char *tl_probe_units(tl_probe_type type);
+
+/* The probe's value, if it was sampled at this step (step 0 and each multiple of its `every`), or
+ * NULL. An extent is NaN while its fluid has no particles. */
+const double *tl_world_probe(const tl_world *world, size_t probe);
+
+enum {
+    TL_MOST_EVENTS = 100000 /* a step */
+};
+
+typedef struct tl_event {
+    tl_event_kind kind;
+    const char *subject; /* a name from the model, or "" */
+    const char *other;
+    tl_vec3 position; /* world coordinates; NaN if it has none */
+    tl_vec3 normal;   /* NaN if it has none */
+    double value;     /* out_of_bounds: the particle's id; budget: the substeps wanted */
+} tl_event;
+
+typedef struct tl_events {
+    const tl_event *items; /* ordered by subject, other, kind, value */
+    size_t count;
+    int64_t dropped; /* those past TL_MOST_EVENTS */
+} tl_events;
+
+/* The events of the last step, of every kind. */
+tl_events tl_world_events(const tl_world *world);
+
+#endif
