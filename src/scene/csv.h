@@ -1,0 +1,39 @@
+/* Tables of numbers, as people and spreadsheets save them: in UTF-8, UTF-16 or Windows-1252; with
+ * any line ending; split by commas, semicolons, tabs, bars or spaces; with quotes, decimal commas,
+ * comment and title lines, blank rows and columns of text. What could be read in two ways is an
+ * error that names the line and the value. */
+#ifndef TALUS_SCENE_CSV_H
+#define TALUS_SCENE_CSV_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/error.h"
+
+typedef struct tl_csv {
+    size_t row_count; /* of data; at least 1 */
+    size_t column_count;
+    const char *const *names; /* [column_count] the header's; "" where there is none */
+    const int *lines;         /* [row_count] where each row stands in the file */
+    tl_place fault;           /* the place of the last error */
+    struct tl_csv_storage *storage;
+} tl_csv;
+
+/* `path` names the file in errors, and must outlive the table. Free the table either way. */
+tl_status tl_csv_parse(const char *path, const char *bytes, size_t length, tl_csv *table,
+                       tl_error *error);
+void tl_csv_free(tl_csv *table);
+
+/* Finds a column by its header, in any letter case, or by its number counted from 1. `*column`
+ * counts from 0. */
+tl_status tl_csv_find(tl_csv *table, const char *name, size_t *column, tl_error *error);
+
+/* Whether most of a column's cells are numbers. */
+bool tl_csv_is_numeric(const tl_csv *table, size_t column);
+
+/* Writes a column's `row_count` finite numbers. An empty cell, "NaN" or "N/A" gives NaN if
+ * `allow_gaps`, and is an error otherwise. */
+tl_status tl_csv_column(tl_csv *table, size_t column, bool allow_gaps, double *values,
+                        tl_error *error);
+
+#endif
