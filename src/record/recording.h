@@ -1,0 +1,235 @@
+/* Reads a recording: a finished HDF5 file, or the journal of a running or killed job as it stood
+ * when it was opened. Nothing in a file is trusted: whatever these functions return has been
+ * checked (shapes, offsets, indices, rising times), though real numbers may be NaN or infinite and
+ * text may hold any bytes. A damaged file, a newer format or a file that is not ours gives
+ * TL_BAD_INPUT, with the file as the error's place.
+ *
+ * Results that are const belong to the recording and last until it is closed; they are read at the
+ * first call and kept. A recording is for one thread at a time. In 2D, each tl_vec3 has z = 0 and
+ * each rotation is about z, but arrays of plain numbers have the file's own widths. */
+#ifndef TALUS_RECORD_RECORDING_H
+#define TALUS_RECORD_RECORDING_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/error.h"
+#include "base/vector.h"
+#include "geometry/shape.h"
+#include "model/model.h"
+#include "record/dataset.h"
+
+#define TL_FORMAT_VERSION 1
+#define TL_JOURNAL_SUFFIX ".partial"
+
+typedef struct tl_recording tl_recording;
+
+/* Opens `path`, which its contents show to be an HDF5 file or a journal; if there is no such file,
+ * the journal `path`.partial. */
+tl_status tl_recording_open(const char *path, tl_recording **recording, tl_error *error);
+
+/* Takes NULL. */
+void tl_recording_close(tl_recording *recording);
+
+/* Whether tl_recording_open would find something that begins as an HDF5 file or a journal does:
+ * this tells a recording from a scene. */
+bool tl_recording_exists(const char *path);
+
+/* ---- The run ---- */
+
+typedef enum tl_run_status {
+    TL_RUN_COMPLETE,
+    TL_RUN_FAILED,
+    TL_RUN_PARTIAL /* it has not ended: a journal, or a copy of one */
+} tl_run_status;
+
+/* "complete", "failed" or "partial", as in the file. */
+const char *tl_run_status_name(tl_run_status status);
+
+typedef struct tl_run_info {
+    const char *path; /* the file that was opened */
+    uint64_t file_size;
+    bool journal;
+    bool running; /* a journal that a process is writing now */
+    int64_t format_version;
+    int64_t physics_revision;
+    const char *talus_version;
+    const char *title;
+    int dimensions;  /* 2 or 3 */
+    double step;     /* s */
+    double duration; /* s that the scene asked for */
+    uint64_t seed;
+    uint64_t hash; /* of the last frame */
+    tl_run_status status;
+    const char *message;
+    tl_compression_method compression;
+    int compression_level;
+    double precision;   /* m; 0 for exact */
+    size_t frame_count; /* at least 1 */
+} tl_run_info;
+
+const tl_run_info *tl_recording_info(const tl_recording *recording);
+
+/* The scene as it ran. */
+tl_status tl_recording_scene(tl_recording *recording, const char **yaml, tl_error *error);
+
+/* ---- Frames ---- */
+
+typedef struct tl_frames {
+    size_t count;
+    const double *times; /* s, finite and rising */
+    const int64_t *steps;
+    const uint64_t *hashes;
+    const tl_vec3 *origins; /* m; to add to particle positions */
+} tl_frames;
+
+tl_status tl_recording_frames(tl_recording *recording, tl_frames *frames, tl_error *error);
+
+/* The frame nearest to `time`; the earlier of two that are as near. */
+size_t tl_frames_nearest(const tl_frames *frames, double time);
+
+/* ---- Bodies ---- */
+
+typedef struct tl_recorded_shape {
+    tl_shape shape; /* its pose is in its body's frame; all its numbers are finite */
+    bool visible;
+} tl_recorded_shape;
+
+typedef struct tl_recorded_body {
+    const char *name;
+    const char *type;                /* "static" */
+    const tl_recorded_shape *shapes; /* copies share theirs: equal pointers mean equal shapes */
+    size_t shape_count;
+} tl_recorded_body;
+
+tl_status tl_recording_bodies(tl_recording *recording, const tl_recorded_body **bodies,
+                              size_t *count, tl_error *error);
+
+/* The values are those of /bodies/state. */
+typedef enum tl_body_state {
+    TL_BODY_ABSENT,
+    TL_BODY_AWAKE, /* static bodies too */
+    TL_BODY_ASLEEP,
+    TL_BODY_FROZEN
+} tl_body_state;
+
+/* Writes an item for each body. Poses are in world coordinates, and finite unless the body is
+ * absent. `states` may be NULL. */
+tl_status tl_recording_poses(tl_recording *recording, size_t frame, tl_pose *poses,
+                             tl_body_state *states, tl_error *error);
+
+/* ---- Fluids ---- */
+
+typedef struct tl_recorded_fluid {
+    const char *name;
+    double spacing;         /* m, finite and above 0 */
+    double density;         /* kg/m³ */
+    double particle_mass;   /* kg */
+    unsigned fields;        /* a bit for each tl_particle_field that was recorded */
+    size_t frame_count;     /* frames that have particles; 0 if no field was recorded */
+    const int64_t *frames;  /* [frame_count] their indices among all frames, rising */
+    const int64_t *offsets; /* [frame_count + 1] their first rows in the fields' datasets */
+} tl_recorded_fluid;
+
+/* In the order of their ids. */
+tl_status tl_recording_fluids(tl_recording *recording, const tl_recorded_fluid **fluids,
+                              size_t *count, tl_error *error);
+
+/* The index into `fluid->frames` of the one nearest to `frame`. It must have one. */
+size_t tl_recorded_fluid_nearest(const tl_recorded_fluid *fluid, size_t frame);
+
+/* One field of a fluid's particles in one frame, sorted by id. A zeroed one is empty, and reading
+ * into it again uses its memory again. */
+typedef struct tl_particle_rows {
+    size_t count;
+    int width;     /* 1 or the dimensions */
+    int64_t *ids;  /* [count] for TL_PARTICLE_ID */
+    float *values; /* [count, width] for the other fields; positions lack the frame's origin */
+} tl_particle_rows;
+
+/* `frame` counts among all frames. Gives TL_BAD_INPUT, naming the `output` key to change, if the
+ * field was not recorded or the frame has no particles recorded. */
+tl_status tl_recording_particles(tl_recording *recording, size_t fluid, size_t frame,
+                                 tl_particle_field field, tl_particle_rows *rows, tl_error *error);
+void tl_particle_rows_free(tl_particle_rows *rows);
+
+/* ---- Probes. Their values, the totals and all else over time are series: record/series.h ---- */
+
+typedef struct tl_recorded_probe {
+    const char *name; /* "gauge", or "gauge/3" for a copy */
+    const char *type; /* "level" */
+    const char *units;
+    int width;
+    size_t sample_count;
+} tl_recorded_probe;
+
+/* In the order of their ids. */
+tl_status tl_recording_probes(tl_recording *recording, const tl_recorded_probe **probes,
+                              size_t *count, tl_error *error);
+
+/* ---- Events ---- */
+
+typedef struct tl_recorded_event {
+    int64_t step;
+    double time;         /* s */
+    const char *kind;    /* "out_of_bounds"; a later release may write kinds that we do not know */
+    const char *subject; /* "" for none */
+    const char *other;
+    tl_vec3 position; /* world coordinates; NaN if it has none */
+    tl_vec3 normal;
+    double value;
+} tl_recorded_event;
+
+/* `dropped`, which may be NULL, counts those past the limit of a step, which have no row. */
+tl_status tl_recording_event_count(tl_recording *recording, uint64_t *count, int64_t *dropped,
+                                   tl_error *error);
+
+/* Writes events `first` to `first + count - 1`; a few thousand at a time is quick. Their texts
+ * belong to the recording. */
+tl_status tl_recording_events(tl_recording *recording, uint64_t first, size_t count,
+                              tl_recorded_event *events, tl_error *error);
+
+/* ---- Expectations ---- */
+
+typedef struct tl_expect_result {
+    const char *text; /* tl_expect_def.text */
+    double measured;  /* NaN if there was nothing to measure */
+    bool passed;
+} tl_expect_result;
+
+/* None until the run has ended. */
+tl_status tl_recording_expects(tl_recording *recording, const tl_expect_result **results,
+                               size_t *count, tl_error *error);
+
+/* ---- Any dataset or attribute, by path ---- */
+
+/* Every dataset, in the order of strcmp on their paths. */
+tl_status tl_recording_datasets(tl_recording *recording, const tl_dataset *const **datasets,
+                                size_t *count, tl_error *error);
+
+/* Sets `*dataset` to NULL, and succeeds, if there is none at `path`. */
+tl_status tl_recording_find(tl_recording *recording, const char *path, const tl_dataset **dataset,
+                            tl_error *error);
+
+/* Writes `count` rows from `first` on, in the dataset's own type: count * tl_dataset_width *
+ * item_size bytes. Rows that it does not have are an error. */
+tl_status tl_recording_read(tl_recording *recording, const tl_dataset *dataset, uint64_t first,
+                            uint64_t count, void *rows, tl_error *error);
+
+/* The same for a range of the second axis too, such as one body's history. */
+tl_status tl_recording_read_columns(tl_recording *recording, const tl_dataset *dataset,
+                                    uint64_t first, uint64_t count, uint64_t first_column,
+                                    uint64_t column_count, void *rows, tl_error *error);
+
+/* The attributes of a group or dataset, by name; none if there is nothing at `path`. Those of
+ * "scene/parameters" are the scene's parameters. */
+tl_status tl_recording_attributes(tl_recording *recording, const char *path,
+                                  const tl_attribute **attributes, size_t *count, tl_error *error);
+
+/* The names of what a group holds, in the order of strcmp; none if there is no such group. Those
+ * of "snapshots" are the steps that have one. */
+tl_status tl_recording_members(tl_recording *recording, const char *path, const char *const **names,
+                               size_t *count, tl_error *error);
+
+#endif

@@ -1,0 +1,72 @@
+/* A series is a dotted path to numbers over time, the same in `expect`, `dump` and `plot`:
+ *
+ *     probes.NAME
+ *     totals.kinetic_energy     potential_energy, momentum, angular_momentum, mass, substeps
+ *     fluids.NAME.count         emitted, drained, asleep, compression
+ *     bodies.NAME.position      rotation, velocity, angular_velocity, state
+ *
+ * A vector's path may end in a component: .x, .y, .z, or a quaternion's .w. A name with a dot or a
+ * quote stands in double quotes, inside which \" and \\ are escapes: bodies."Cube.001".position.
+ * A copy's name has its slash: probes.gauge/3. Keywords may be in any letter case. */
+#ifndef TALUS_RECORD_SERIES_H
+#define TALUS_RECORD_SERIES_H
+
+#include <stddef.h>
+
+#include "base/buffer.h"
+#include "base/error.h"
+#include "base/memory.h"
+#include "model/model.h"
+#include "record/recording.h"
+
+enum {
+    TL_MOST_SERIES_WIDTH = 4
+};
+
+/* What a path stands for. */
+typedef struct tl_series_source {
+    const char *dataset; /* "bodies/position" */
+    const char *times;   /* the dataset of its times: "frames/time" */
+    int64_t body;        /* its index on the dataset's second axis, or -1 if that is not by body */
+    int component;       /* or -1 for all */
+} tl_series_source;
+
+/* It owns all its memory, and outlives the recording. */
+typedef struct tl_series {
+    const char *path;  /* as it is properly written */
+    const char *units; /* "m/s"; "1" for a pure number */
+    const char *description;
+    int width;
+    const char *labels[TL_MOST_SERIES_WIDTH]; /* each column's own path: "totals.momentum.x" */
+    tl_scalar_type type; /* in the file: print TL_FLOAT32 values with tl_text_float */
+    tl_series_source source;
+    size_t count;
+    double *times;  /* [count] s, finite and rising */
+    double *values; /* [count, width]; NaN where there is none */
+    tl_arena storage;
+} tl_series;
+
+/* A wrong path gives TL_BAD_INPUT, with no place, and a message that suggests the nearest path or
+ * lists the choices. Free the series either way. */
+tl_status tl_series_read(tl_recording *recording, const char *path, tl_series *series,
+                         tl_error *error);
+
+/* The same without reading: `count` is 0, and there are no times or values. */
+tl_status tl_series_find(tl_recording *recording, const char *path, tl_series *series,
+                         tl_error *error);
+
+void tl_series_free(tl_series *series);
+
+/* Checks, before a run, that the model's recording will have the series, with the same messages.
+ * `width` may be NULL. */
+tl_status tl_series_check(const tl_model *model, const char *path, int *width, tl_error *error);
+
+/* Calls `visit` with the path of each series, without components: probes, totals, fluids, bodies.
+ */
+tl_status tl_series_list(tl_recording *recording, void (*visit)(void *context, const char *path),
+                         void *context, tl_error *error);
+
+/* Appends a name as it stands in a path, in quotes if it needs them. */
+void tl_series_append_name(tl_buffer *out, const char *name);
+
+#endif
