@@ -95,6 +95,6 @@ tl_color tl_color_map(double fraction)
      * sRGB is narrow, around teal. */
     const double dip = (t - 0.45) / 0.55;
     return color_of((polar_color){.lightness = 0.40 + 0.53 * t,
-                                  .chroma = 0.112 + 0.062 * dip * dip,
+                                  .chroma = 0.100 + 0.074 * dip * dip,
                                   .hue = 266 - 164 * t * (0.65 + 0.35 * t)});
 }
