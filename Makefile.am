@@ -17,7 +17,7 @@ TALUS_LIBS = libio.a $(CORE_LIBS) $(DEPENDENCY_LIBS) -lm
 
 bin_PROGRAMS = talus
 talus_SOURCES =
-talus_LDADD = $(TALUS_LIBS)
+talus_LDADD = libcli.a $(TALUS_LIBS)
 
 check_PROGRAMS =
 TESTS =

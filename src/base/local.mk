@@ -1,6 +1,7 @@
 libcore_a_SOURCES += \
     src/base/buffer.c src/base/buffer.h \
     src/base/error.c src/base/error.h \
+    src/base/file.c src/base/file.h \
     src/base/memory.c src/base/memory.h \
     src/base/parallel.c src/base/parallel.h \
     src/base/random.h \

@@ -1,4 +1,112 @@
-int main(void)
+/* Picks the command, and sets up what holds for the whole process. */
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/simd.h"
+#include "cli/command.h"
+#include "cli/console.h"
+#include "cli/help.h"
+#include "world/world.h"
+
+/* Any thread may get here, with others still at work: so no exit handlers. */
+static void end_without_memory(size_t bytes)
 {
-    return 0;
+    tl_file_abandon_all();
+    fprintf(stderr, "talus: error: out of memory: could not get %zu more bytes\n", bytes);
+    _exit(TL_SYSTEM);
+}
+
+static void end_by_signal(int number)
+{
+    tl_file_abandon_all();
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static void prepare_signals(void)
+{
+    static const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
+    for (size_t i = 0; i < TL_COUNT(endings); i++) {
+        if (signal(endings[i], end_by_signal) == SIG_IGN) { /* under nohup, say */
+            signal(endings[i], SIG_IGN);
+        }
+    }
+    signal(SIGXFSZ, SIG_IGN); /* the write fails instead, and is reported */
+}
+
+/* After `2>&-` the first file opened would be standard error, and take our messages. */
+static void hold_standard_descriptors(void)
+{
+    for (int descriptor = 0; descriptor <= STDERR_FILENO; descriptor++) {
+        if (fcntl(descriptor, F_GETFD) < 0 && errno == EBADF) {
+            (void)open("/dev/null", descriptor == STDIN_FILENO ? O_RDONLY : O_WRONLY);
+        }
+    }
+}
+
+static tl_status print_version(tl_error *error)
+{
+    tl_simd simd = TL_SIMD_BASELINE;
+    TL_TRY(tl_simd_choose(getenv("TALUS_SIMD"), &simd, error));
+    tl_console_print("talus %s\nphysics revision: %d\ninstruction set: %s\navailable:",
+                     PACKAGE_VERSION, TL_PHYSICS_REVISION, tl_simd_name(simd));
+    for (int i = 0; i < TL_SIMD_COUNT; i++) {
+        if (tl_simd_available((tl_simd)i)) {
+            tl_console_print(" %s", tl_simd_name((tl_simd)i));
+        }
+    }
+    tl_console_print("\n");
+    return TL_OK;
+}
+
+static tl_status dispatch(tl_words words, tl_error *error)
+{
+    if (words.count == 0) {
+        return tl_fail(error, TL_BAD_INPUT, "no command; see \"talus --help\"");
+    }
+    const char *first = words.items[0];
+    const tl_command *command = NULL;
+    if (strcmp(first, "--version") == 0) {
+        return print_version(error);
+    }
+    if (strcmp(first, "--help") == 0 || strcmp(first, "-h") == 0 || strcmp(first, "help") == 0) {
+        if (words.count == 1) {
+            tl_help_overview();
+            return TL_OK;
+        }
+        TL_TRY(tl_command_find(words.items[1], &command, error));
+        tl_help_command(command);
+        return TL_OK;
+    }
+    if (first[0] == '-') {
+        return tl_fail(error, TL_BAD_INPUT,
+                       "expected a command before \"%s\"; see \"talus --help\"", first);
+    }
+    TL_TRY(tl_command_find(first, &command, error));
+    return tl_command_execute(command, (tl_words){words.items + 1, words.count - 1}, error);
+}
+
+int main(int count, char **arguments)
+{
+    hold_standard_descriptors();
+    prepare_signals();
+    tl_memory_on_exhaustion(end_without_memory);
+
+    tl_error error = {0};
+    const tl_words words = {(const char **)arguments + 1, count > 0 ? (size_t)count - 1 : 0};
+    tl_status status = dispatch(words, &error);
+    if (status != TL_OK) {
+        tl_console_error(&error);
+    }
+    if (tl_console_finish(&error) != TL_OK) {
+        tl_console_error(&error);
+        status = TL_SYSTEM;
+    }
+    return (int)status;
 }

@@ -1,0 +1,88 @@
+#include "cli/machine.h"
+
+#include <math.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "cli/cgroup.h"
+#include "cli/console.h"
+
+enum {
+    MOST_CPUS = 1 << 14 /* that an affinity mask can name */
+};
+
+/* 0 if the variable is not set. OpenMP allows a list, whose first item is the outermost count. */
+static long threads_from(const char *variable)
+{
+    const char *text = getenv(variable);
+    if (text == NULL || text[0] == '\0') {
+        return 0;
+    }
+    char *end = NULL;
+    const long count = strtol(text, &end, 10);
+    end += strspn(end, " ");
+    if (count < 1 || (*end != '\0' && *end != ',')) {
+        tl_console_message((tl_place){0}, "warning", "ignoring %s=%s: not a number of threads",
+                           variable, text);
+        return 0;
+    }
+    return count;
+}
+
+static long cpus_by_affinity(void)
+{
+    cpu_set_t sets[MOST_CPUS / CPU_SETSIZE];
+    if (sched_getaffinity(0, sizeof sets, sets) != 0) {
+        return sysconf(_SC_NPROCESSORS_ONLN);
+    }
+    return CPU_COUNT_S(sizeof sets, sets);
+}
+
+static int default_threads(double cpu_quota)
+{
+    long count = threads_from("OMP_NUM_THREADS");
+    if (count == 0) {
+        count = threads_from("SLURM_CPUS_PER_TASK");
+    }
+    if (count == 0) {
+        count = (long)fmin((double)cpus_by_affinity(), ceil(cpu_quota));
+    }
+    return count < 1 ? 1 : count > TL_MOST_THREADS ? TL_MOST_THREADS : (int)count;
+}
+
+static double resource_limit(int resource)
+{
+    struct rlimit limit;
+    const bool limited = getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+    return limited ? (double)limit.rlim_cur : HUGE_VAL;
+}
+
+static double usable_memory(double cgroup_memory)
+{
+    const long pages = sysconf(_SC_PHYS_PAGES);
+    const double installed = pages > 0 ? (double)pages * (double)sysconf(_SC_PAGESIZE) : HUGE_VAL;
+    const double bytes = fmin(fmin(installed, cgroup_memory),
+                              fmin(resource_limit(RLIMIT_AS), resource_limit(RLIMIT_DATA)));
+    return isfinite(bytes) ? bytes : 0;
+}
+
+tl_status tl_machine_open(int threads, tl_machine *machine, tl_error *error)
+{
+    *machine = (tl_machine){0};
+    TL_TRY(tl_simd_choose(getenv("TALUS_SIMD"), &machine->simd, error));
+    const tl_cgroup_limits limits = tl_cgroup_read("/proc/self");
+    machine->memory = usable_memory(limits.memory);
+    machine->pool = tl_pool_create(threads > 0 ? threads : default_threads(limits.cpus));
+    return TL_OK;
+}
+
+void tl_machine_close(tl_machine *machine)
+{
+    if (machine->pool != NULL) {
+        tl_pool_destroy(machine->pool);
+    }
+    machine->pool = NULL;
+}
