@@ -1,4 +1,7 @@
 libio_a_SOURCES += \
+    src/record/expect.c src/record/expect.h
+
+libio_a_SOURCES += \
     src/record/copy.h \
     src/record/dataset.h \
     src/record/recorder.h \
