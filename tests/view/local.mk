@@ -1,0 +1,4 @@
+check_PROGRAMS += tests/view/plot
+TESTS += tests/view/plot
+tests_view_plot_SOURCES = tests/view/plot_test.c $(TEST_MAIN)
+tests_view_plot_LDADD = $(TEST_LIBS)
