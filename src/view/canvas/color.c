@@ -98,3 +98,9 @@ tl_color tl_color_map(double fraction)
                                   .chroma = 0.100 + 0.074 * dip * dip,
                                   .hue = 266 - 164 * t * (0.65 + 0.35 * t)});
 }
+
+tl_color tl_color_diverging(double value)
+{
+    const double strength = fmin(fabs(value), 1);
+    return color_of((polar_color){0.90 - 0.46 * strength, 0.17 * strength, value < 0 ? 260 : 28});
+}

@@ -41,6 +41,9 @@ tl_color tl_color_category(size_t index);
  * is clamped, and NaN counts as 0. */
 tl_color tl_color_map(double fraction);
 
+/* For signed values: from blue at -1 through light grey to red at 1. */
+tl_color tl_color_diverging(double value);
+
 tl_light tl_color_to_light(tl_color color);
 tl_oklab tl_color_to_oklab(tl_color color);
 
