@@ -1,0 +1,201 @@
+#include "view/render/footage.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+
+static const tl_particle_field FIELD_OF[] = {
+    [TL_QUANTITY_SPEED] = TL_PARTICLE_VELOCITY,
+    [TL_QUANTITY_PRESSURE] = TL_PARTICLE_PRESSURE,
+    [TL_QUANTITY_DENSITY] = TL_PARTICLE_DENSITY,
+    [TL_QUANTITY_VORTICITY] = TL_PARTICLE_VORTICITY,
+};
+
+static void allocate_lists(tl_footage *footage)
+{
+    footage->fluid_names = tl_allocate(footage->fluid_count, sizeof(const char *));
+    footage->times = tl_allocate(footage->shot_count, sizeof *footage->times);
+    footage->frames = tl_allocate(footage->shot_count, sizeof *footage->frames);
+}
+
+tl_status tl_footage_of_recording(tl_footage *footage, tl_recording *recording, tl_error *error)
+{
+    const tl_run_info *info = tl_recording_info(recording);
+    *footage = (tl_footage){.title = info->title,
+                            .dimensions = info->dimensions,
+                            .fields = ~0U,
+                            .recording = recording};
+    tl_frames frames;
+    const tl_recorded_fluid *fluids = NULL;
+    TL_TRY(tl_recording_frames(recording, &frames, error));
+    TL_TRY(tl_recording_fluids(recording, &fluids, &footage->fluid_count, error));
+    const bool has_particles = footage->fluid_count > 0 && fluids[0].frame_count > 0;
+    footage->shot_count = has_particles ? fluids[0].frame_count : frames.count;
+    allocate_lists(footage);
+    for (size_t i = 0; i < footage->fluid_count; i++) {
+        footage->fluid_names[i] = fluids[i].name;
+        footage->fields &= fluids[i].fields;
+    }
+    for (size_t i = 0; i < footage->shot_count; i++) {
+        footage->frames[i] = has_particles ? (size_t)fluids[0].frames[i] : i;
+        footage->times[i] = frames.times[footage->frames[i]];
+    }
+    return TL_OK;
+}
+
+void tl_footage_of_scene(tl_footage *footage, const tl_model *model, tl_world *world)
+{
+    *footage = (tl_footage){.title = model->title,
+                            .dimensions = model->dimensions,
+                            .fluid_count = model->fluid_count,
+                            .fields = ~0U,
+                            .shot_count = 1,
+                            .model = model,
+                            .world = world};
+    allocate_lists(footage);
+    for (size_t i = 0; i < model->fluid_count; i++) {
+        footage->fluid_names[i] = model->fluids[i].name;
+    }
+}
+
+void tl_footage_free(tl_footage *footage)
+{
+    free((void *)footage->fluid_names);
+    free(footage->times);
+    free(footage->frames);
+    *footage = (tl_footage){0};
+}
+
+static void add_solid(tl_shot *shot, tl_pose body, tl_shape shape, size_t id)
+{
+    shape.pose = tl_pose_compose(body, shape.pose);
+    shot->solids = tl_reserve(shot->solids, &shot->solid_capacity, shot->solid_count + 1,
+                              sizeof *shot->solids);
+    shot->solids[shot->solid_count++] = (tl_shot_solid){shape, id};
+}
+
+static float value_of_row(const tl_particle_rows *rows, size_t row)
+{
+    const float *v = rows->values + row * (size_t)rows->width;
+    if (rows->width == 1) {
+        return v[0];
+    }
+    return sqrtf(v[0] * v[0] + v[1] * v[1] + (rows->width == 3 ? v[2] * v[2] : 0));
+}
+
+/* Takes a fluid's particles from the shot's scratch rows. */
+static void add_particles(tl_shot *shot, size_t fluid, tl_quantity quantity)
+{
+    const tl_particle_rows *positions = &shot->positions;
+    shot->particles =
+        tl_reserve(shot->particles, &shot->particle_capacity,
+                   shot->particle_count + positions->count + 1, sizeof *shot->particles);
+    for (size_t i = 0; i < positions->count; i++) {
+        const float *p = positions->values + i * (size_t)positions->width;
+        const tl_shot_particle particle = {
+            p[0], p[1], positions->width == 3 ? p[2] : 0,
+            quantity == TL_QUANTITY_FLUID ? (float)fluid : value_of_row(&shot->values, i)};
+        if (isfinite(particle.x + particle.y + particle.z)) {
+            shot->particles[shot->particle_count++] = particle;
+        }
+    }
+}
+
+static tl_status load_recorded_solids(tl_recording *recording, size_t frame, tl_shot *shot,
+                                      tl_error *error)
+{
+    const tl_recorded_body *bodies = NULL;
+    size_t count = 0;
+    TL_TRY(tl_recording_bodies(recording, &bodies, &count, error));
+    tl_pose *poses = tl_allocate(count, sizeof *poses);
+    tl_body_state *states = tl_allocate(count, sizeof *states);
+    const tl_status status = tl_recording_poses(recording, frame, poses, states, error);
+    size_t id = 0;
+    for (size_t i = 0; i < count && status == TL_OK; i++) {
+        for (size_t k = 0; k < bodies[i].shape_count; k++, id++) {
+            if (states[i] != TL_BODY_ABSENT && bodies[i].shapes[k].visible) {
+                add_solid(shot, poses[i], bodies[i].shapes[k].shape, id);
+            }
+        }
+    }
+    free(poses);
+    free(states);
+    return status;
+}
+
+static tl_status load_recorded(tl_recording *recording, size_t frame, tl_quantity quantity,
+                               tl_shot *shot, tl_error *error)
+{
+    tl_frames frames;
+    const tl_recorded_fluid *fluids = NULL;
+    size_t count = 0;
+    TL_TRY(tl_recording_frames(recording, &frames, error));
+    TL_TRY(tl_recording_fluids(recording, &fluids, &count, error));
+    shot->origin = frames.origins[frame];
+    for (size_t i = 0; i < count; i++) {
+        shot->spacing = fluids[i].spacing;
+        TL_TRY(tl_recording_particles(recording, i, frame, TL_PARTICLE_POSITION, &shot->positions,
+                                      error));
+        if (quantity != TL_QUANTITY_FLUID) {
+            TL_TRY(tl_recording_particles(recording, i, frame, FIELD_OF[quantity], &shot->values,
+                                          error));
+        }
+        add_particles(shot, i, quantity);
+    }
+    return load_recorded_solids(recording, frame, shot, error);
+}
+
+static void read_world(const tl_footage *footage, size_t fluid, tl_particle_field field,
+                       tl_particle_rows *rows)
+{
+    rows->count = (size_t)tl_world_fluid_totals(footage->world, fluid).count;
+    rows->width = tl_particle_field_width(field, footage->dimensions);
+    rows->values = tl_resize(rows->values, rows->count * (size_t)rows->width + 1, sizeof(float));
+    tl_world_particles(footage->world, fluid, field, rows->values);
+}
+
+static void load_start(const tl_footage *footage, tl_quantity quantity, tl_shot *shot)
+{
+    const tl_model *model = footage->model;
+    shot->origin = tl_world_origin(footage->world);
+    shot->spacing = model->particles.spacing;
+    for (size_t i = 0; i < model->fluid_count; i++) {
+        read_world(footage, i, TL_PARTICLE_POSITION, &shot->positions);
+        if (quantity != TL_QUANTITY_FLUID) {
+            read_world(footage, i, FIELD_OF[quantity], &shot->values);
+        }
+        add_particles(shot, i, quantity);
+    }
+    size_t id = 0;
+    for (size_t i = 0; i < model->body_count; i++) {
+        const tl_body_def *body = &model->bodies[i];
+        for (size_t k = 0; k < body->collider_count; k++, id++) {
+            if (body->colliders[k].visible) {
+                add_solid(shot, body->pose, body->colliders[k].shape, id);
+            }
+        }
+    }
+}
+
+tl_status tl_footage_load(const tl_footage *footage, size_t index, tl_quantity quantity,
+                          tl_shot *shot, tl_error *error)
+{
+    shot->dimensions = footage->dimensions;
+    shot->time = footage->times[index];
+    shot->particle_count = 0;
+    shot->solid_count = 0;
+    if (footage->recording != NULL) {
+        return load_recorded(footage->recording, footage->frames[index], quantity, shot, error);
+    }
+    load_start(footage, quantity, shot);
+    return TL_OK;
+}
+
+void tl_shot_free(tl_shot *shot)
+{
+    free(shot->particles);
+    free(shot->solids);
+    tl_particle_rows_free(&shot->positions);
+    tl_particle_rows_free(&shot->values);
+    *shot = (tl_shot){0};
+}

@@ -1,0 +1,71 @@
+/* What there is to draw: the frames of a recording, or the start of a scene. */
+#ifndef TALUS_VIEW_RENDER_FOOTAGE_H
+#define TALUS_VIEW_RENDER_FOOTAGE_H
+
+#include "record/recording.h"
+#include "world/world.h"
+
+/* What particles are coloured by. */
+typedef enum tl_quantity {
+    TL_QUANTITY_SPEED,
+    TL_QUANTITY_PRESSURE,
+    TL_QUANTITY_DENSITY,
+    TL_QUANTITY_VORTICITY, /* its magnitude in 3D; signed in 2D */
+    TL_QUANTITY_FLUID      /* the index of the particle's fluid */
+} tl_quantity;
+
+typedef struct tl_shot_particle {
+    float x, y, z; /* m from the shot's origin; finite */
+    float value;
+} tl_shot_particle;
+
+typedef struct tl_shot_solid {
+    tl_shape shape; /* in world coordinates */
+    size_t id;      /* the same in every shot */
+} tl_shot_solid;
+
+/* All that is visible at one moment. A zeroed shot is empty, and loading into it again uses its
+ * memory again. */
+typedef struct tl_shot {
+    int dimensions;
+    double time;    /* s */
+    double spacing; /* m; 0 without fluids */
+    tl_vec3 origin;
+    tl_shot_particle *particles;
+    size_t particle_count, particle_capacity;
+    tl_shot_solid *solids;
+    size_t solid_count, solid_capacity;
+    tl_particle_rows positions, values; /* scratch */
+} tl_shot;
+
+typedef struct tl_footage {
+    const char *title;
+    int dimensions;
+    const char **fluid_names;
+    size_t fluid_count;
+    unsigned fields;         /* a bit for each tl_particle_field that every fluid has */
+    size_t shot_count;       /* at least 1: the frames that have particles, or all if none has */
+    double *times;           /* [shot_count] s, rising */
+    size_t *frames;          /* [shot_count] indices among the recording's frames */
+    tl_recording *recording; /* NULL for a scene */
+    const tl_model *model;
+    tl_world *world;
+} tl_footage;
+
+/* The footage borrows its source. Free it whether or not this succeeds. */
+tl_status tl_footage_of_recording(tl_footage *footage, tl_recording *recording, tl_error *error);
+void tl_footage_of_scene(tl_footage *footage, const tl_model *model, tl_world *world);
+void tl_footage_free(tl_footage *footage);
+
+/* Fails if the quantity was not recorded. */
+tl_status tl_footage_load(const tl_footage *footage, size_t index, tl_quantity quantity,
+                          tl_shot *shot, tl_error *error);
+void tl_shot_free(tl_shot *shot);
+
+static inline tl_vec3 tl_shot_position(const tl_shot *shot, size_t particle)
+{
+    const tl_shot_particle *p = &shot->particles[particle];
+    return tl_vec3_add(shot->origin, (tl_vec3){p->x, p->y, p->z});
+}
+
+#endif

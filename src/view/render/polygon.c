@@ -1,0 +1,34 @@
+#include "view/render/polygon.h"
+
+static void add_corner(tl_polygon *polygon, tl_vec3 corner)
+{
+    if (polygon->count < TL_MOST_POLYGON_CORNERS) {
+        polygon->corners[polygon->count++] = corner;
+    }
+}
+
+void tl_polygon_cut(tl_polygon *polygon, tl_vec3 normal, double offset)
+{
+    double heights[TL_MOST_POLYGON_CORNERS];
+    int kept = 0;
+    for (int i = 0; i < polygon->count; i++) {
+        heights[i] = tl_vec3_dot(normal, polygon->corners[i]) + offset;
+        kept += heights[i] >= 0;
+    }
+    if (kept == polygon->count) {
+        return;
+    }
+    const tl_polygon whole = *polygon;
+    polygon->count = 0;
+    for (int i = 0; i < whole.count; i++) {
+        const int next = (i + 1) % whole.count;
+        if (heights[i] >= 0) {
+            add_corner(polygon, whole.corners[i]);
+        }
+        if ((heights[i] >= 0) != (heights[next] >= 0)) {
+            const tl_vec3 edge = tl_vec3_sub(whole.corners[next], whole.corners[i]);
+            const double fraction = heights[i] / (heights[i] - heights[next]);
+            add_corner(polygon, tl_vec3_add_scaled(whole.corners[i], edge, fraction));
+        }
+    }
+}

@@ -1,0 +1,138 @@
+#include "view/render/render.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "view/render/page.h"
+#include "view/render/picture.h"
+
+enum {
+    MOST_DECIMALS = 9
+};
+
+struct tl_renderer {
+    const tl_footage *footage;
+    const size_t *shots;
+    size_t shot_count;
+    int decimals; /* of times */
+    tl_pool *pool;
+    tl_staging staging;
+    tl_page page;
+    tl_camera camera;
+    tl_font *font; /* NULL for a bare page */
+    tl_shot shot;
+    tl_studio studio;
+    tl_image margins, panel, image;
+};
+
+/* Enough for every time, or for a step such as 1/60 s, to tell neighbours well apart. */
+static int count_decimals(const tl_footage *footage)
+{
+    const size_t last = footage->shot_count - 1;
+    const double interval =
+        last > 0 ? (footage->times[last] - footage->times[0]) / (double)last : 1e-3;
+    const int most = (int)tl_clamp(ceil(-log10(interval) - 1e-6) + 1, 1, MOST_DECIMALS);
+    int decimals = 0;
+    for (size_t i = 0; i <= last; i++) {
+        while (decimals < most &&
+               fabs(remainder(footage->times[i] * pow(10, decimals), 1)) > 1e-6) {
+            decimals++;
+        }
+    }
+    return decimals;
+}
+
+static void lay_out(tl_renderer *renderer, const tl_render_options *options)
+{
+    const tl_footage *footage = renderer->footage;
+    const tl_bounds bounds = renderer->staging.bounds;
+    const double aspect =
+        options->viewpoint.has_position ? 1.5 : tl_camera_aspect(bounds, footage->dimensions);
+    const tl_page page = tl_page_plan(options->width, options->height, options->bare,
+                                      options->sheet ? (int)renderer->shot_count : 1, aspect);
+    renderer->page = page;
+    renderer->camera = tl_camera_frame(bounds, footage->dimensions, options->viewpoint,
+                                       page.panel_width, page.panel_height);
+    renderer->font = page.bare ? NULL : tl_font_open();
+    renderer->margins = tl_image_create(page.width, page.height, TL_PAPER);
+    renderer->image = tl_image_create(page.width, page.height, TL_PAPER);
+    renderer->panel = tl_image_create(page.panel_width, page.panel_height, TL_PAPER);
+    tl_page_draw_margins(&page, &renderer->margins, renderer->font,
+                         options->title != NULL ? options->title : footage->title,
+                         footage->fluid_count > 0 ? &renderer->staging.legend : NULL, footage,
+                         &renderer->camera);
+}
+
+tl_status tl_renderer_create(const tl_footage *footage, const size_t *shots, size_t count,
+                             const tl_render_options *options, tl_renderer **renderer,
+                             tl_error *error)
+{
+    tl_staging staging;
+    *renderer = NULL;
+    TL_TRY(tl_staging_plan(footage, shots, count, options->coloring, &staging, error));
+    *renderer = tl_allocate(1, sizeof **renderer);
+    **renderer = (tl_renderer){.footage = footage,
+                               .shots = shots,
+                               .shot_count = count,
+                               .decimals = count_decimals(footage),
+                               .pool = options->pool,
+                               .staging = staging};
+    lay_out(*renderer, options);
+    return TL_OK;
+}
+
+void tl_renderer_destroy(tl_renderer *renderer)
+{
+    if (renderer == NULL) {
+        return;
+    }
+    tl_font_close(renderer->font);
+    tl_shot_free(&renderer->shot);
+    tl_studio_free(&renderer->studio);
+    tl_image_free(&renderer->margins);
+    tl_image_free(&renderer->panel);
+    tl_image_free(&renderer->image);
+    free(renderer);
+}
+
+size_t tl_renderer_page_count(const tl_renderer *renderer)
+{
+    return renderer->shot_count / (size_t)renderer->page.panel_count;
+}
+
+static tl_status draw_panel(tl_renderer *renderer, size_t shot, int panel, tl_error *error)
+{
+    const tl_page *page = &renderer->page;
+    TL_TRY(tl_footage_load(renderer->footage, shot, renderer->staging.legend.quantity,
+                           &renderer->shot, error));
+    const tl_picture picture = {.shot = &renderer->shot,
+                                .staging = &renderer->staging,
+                                .camera = &renderer->camera,
+                                .grid = tl_page_scale_length(page, &renderer->camera),
+                                .line_width = tl_max(1.1 * page->unit, 0.8),
+                                .pool = renderer->pool,
+                                .image = &renderer->panel};
+    if (renderer->footage->dimensions == 3) {
+        tl_picture_shade(&picture, &renderer->studio);
+    } else {
+        tl_picture_draw_flat(&picture);
+    }
+    const tl_point corner = tl_page_panel(page, panel);
+    tl_image_paste(&renderer->image, &renderer->panel, (int)corner.x, (int)corner.y);
+    tl_page_draw_time(page, &renderer->image, renderer->font, panel, renderer->shot.time,
+                      renderer->decimals);
+    return TL_OK;
+}
+
+tl_status tl_renderer_draw(tl_renderer *renderer, size_t page, const tl_image **image,
+                           tl_error *error)
+{
+    const int panels = renderer->page.panel_count;
+    *image = &renderer->image;
+    tl_image_paste(&renderer->image, &renderer->margins, 0, 0);
+    for (int panel = 0; panel < panels; panel++) {
+        TL_TRY(draw_panel(renderer, renderer->shots[page * (size_t)panels + (size_t)panel], panel,
+                          error));
+    }
+    return TL_OK;
+}

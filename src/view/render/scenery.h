@@ -1,0 +1,51 @@
+/* The solids of a 3D shot as triangles, with what hides the inside of containers cut away. */
+#ifndef TALUS_VIEW_RENDER_SCENERY_H
+#define TALUS_VIEW_RENDER_SCENERY_H
+
+#include "view/render/camera.h"
+#include "view/render/staging.h"
+
+typedef enum tl_finish {
+    TL_FINISH_SOLID,
+    TL_FINISH_WALL,   /* a container's outside and rim */
+    TL_FINISH_FLANK,  /* a cut through the solid under a plane */
+    TL_FINISH_LINING, /* a container's inside; this and those after it are ruled */
+    TL_FINISH_SLOPE,
+    TL_FINISH_GROUND /* fades out with distance, and casts no shadow */
+} tl_finish;
+
+/* In world coordinates. It is seen only from the side on which its corners run anticlockwise. */
+typedef struct tl_face {
+    tl_vec3 corners[3];
+    tl_vec3 normal;
+    tl_finish finish;
+    bool curved;
+    union {
+        tl_vec3 normals[3]; /* curved: at each corner */
+        struct {
+            tl_vec3 origin, across, along;
+        } grid; /* ruled: a crossing, and the directions of the lines */
+    };
+} tl_face;
+
+/* An edge of a container where both walls are missing. */
+typedef struct tl_wire {
+    tl_vec3 from, to;
+} tl_wire;
+
+/* A zeroed scenery is empty, and building into it again uses its memory again. */
+typedef struct tl_scenery {
+    tl_face *faces;
+    size_t face_count, face_capacity;
+    tl_wire *wires;
+    size_t wire_count, wire_capacity;
+} tl_scenery;
+
+/* The ground has faded out this many camera radii from the target. */
+#define TL_GROUND_REACH 2.2
+
+void tl_scenery_build(tl_scenery *scenery, const tl_shot *shot, const tl_staging *staging,
+                      const tl_camera *camera);
+void tl_scenery_free(tl_scenery *scenery);
+
+#endif

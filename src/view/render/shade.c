@@ -1,0 +1,239 @@
+/* 3D pictures: four samples a pixel, of which those on one item are shaded once. */
+#include "view/render/picture.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "view/canvas/draw.h"
+
+enum {
+    LIGHT_LEVELS = 4096,
+    WIRE_PIECES = 512
+};
+
+/* A rotated grid: each sample has a row and a column of its own. */
+static const tl_pattern ROTATED = {{0.375F, 0.875F, 0.125F, 0.625F},
+                                   {0.125F, 0.375F, 0.625F, 0.875F}};
+
+/* Red, green, blue and a spare. */
+static const tl_quad WHITE = {1, 1, 1, 0};
+static const tl_quad SUN = {0.62F, 0.59F, 0.54F, 0};
+static const tl_quad SKY = {0.57F, 0.59F, 0.63F, 0};
+static const tl_quad PAINTS[] = {
+    [TL_FINISH_SOLID] = {0.60F, 0.45F, 0.26F, 0},  [TL_FINISH_WALL] = {0.36F, 0.38F, 0.42F, 0},
+    [TL_FINISH_LINING] = {0.92F, 0.92F, 0.92F, 0}, [TL_FINISH_SLOPE] = {0.72F, 0.65F, 0.54F, 0},
+    [TL_FINISH_FLANK] = {0.52F, 0.46F, 0.37F, 0},  [TL_FINISH_GROUND] = {0.80F, 0.80F, 0.79F, 0},
+};
+
+typedef struct job {
+    const tl_picture *picture;
+    const tl_studio *studio;
+    tl_vec3 sun, zenith, glint; /* directions in view coordinates */
+    uint8_t encoded[LIGHT_LEVELS + 1];
+} job;
+
+/* `normal` is in view coordinates. */
+static inline tl_quad illuminate(const job *work, tl_quad paint, tl_vec3 normal, tl_exposure open,
+                                 float gloss)
+{
+    const float sun = (float)tl_max(tl_vec3_dot(normal, work->sun), 0) * open.sun;
+    const float dome = (float)(0.72 + 0.16 * tl_vec3_dot(normal, work->zenith) - 0.2 * normal.z);
+    const float sky = dome * (0.2F + 0.8F * open.sky * open.sky);
+    float glint = (float)tl_max(tl_vec3_dot(normal, work->glint), 0.5);
+    for (int i = 0; i < 5; i++) {
+        glint *= glint;
+    }
+    return paint * (SUN * sun + SKY * sky) + WHITE * (gloss * glint * (0.25F + 0.75F * open.sun));
+}
+
+/* `at` is where in the pixel the particle shows. */
+static tl_quad shade_particle(const job *work, const tl_sprite *sprite, tl_point at,
+                              tl_exposure open)
+{
+    const tl_legend *legend = &work->picture->staging->legend;
+    const float value = work->picture->shot->particles[sprite->particle].value;
+    const tl_light paint = legend->lights[tl_legend_index(legend, value)];
+    const double inverse = 1 / sprite->radius;
+    const double x = (at.x - sprite->x) * inverse;
+    const double y = (sprite->y - at.y) * inverse;
+    const float facing = sqrtf((float)tl_max(1 - x * x - y * y, 0));
+    /* Neighbours hide a particle's rim from the light, too finely for the texels to show. */
+    const float rim = 0.75F + 0.55F * facing;
+    return illuminate(work, (tl_quad){paint.red, paint.green, paint.blue, 0} * rim,
+                      (tl_vec3){x, y, -facing}, open, 0.16F);
+}
+
+static tl_vec3 curved_normal(const tl_face *face, tl_vec3 point)
+{
+    tl_vec3 sum = {0};
+    for (int i = 0; i < 3; i++) {
+        const tl_vec3 area = tl_vec3_cross(tl_vec3_sub(face->corners[(i + 1) % 3], point),
+                                           tl_vec3_sub(face->corners[(i + 2) % 3], point));
+        sum = tl_vec3_add_scaled(sum, face->normals[i], tl_max(tl_vec3_dot(area, face->normal), 0));
+    }
+    return tl_vec3_normalize(sum);
+}
+
+/* How much of a pixel the grid's lines across `axis` cover. They fade where they would crowd. */
+static inline double ruling(const tl_picture *picture, const tl_face *face, tl_vec3 axis,
+                            tl_vec3 ray, double depth)
+{
+    const tl_camera *camera = picture->camera;
+    const tl_vec3 from_crossing =
+        tl_vec3_sub(tl_vec3_add_scaled(camera->eye, ray, depth), face->grid.origin);
+    const double cells = tl_clamp(tl_vec3_dot(from_crossing, axis) / picture->grid, -1e9, 1e9);
+    const double off = fabs(fabs(cells - (double)(int64_t)cells) - 0.5);
+    /* The gradient of the distance along `axis`, as the pixel moves over the face. */
+    const tl_vec3 gradient = tl_vec3_add_scaled(
+        axis, face->normal, -tl_vec3_dot(axis, ray) / tl_vec3_dot(face->normal, ray));
+    const float right = (float)tl_vec3_dot(gradient, camera->right);
+    const float up = (float)tl_vec3_dot(gradient, camera->up);
+    const double pitch =
+        picture->grid * camera->scale * camera->distance / (depth * sqrtf(right * right + up * up));
+    const double width = picture->line_width;
+    return tl_clamp(0.5 + width / 2 - (0.5 - off) * pitch, 0, tl_min(width, 1)) *
+           tl_clamp(pitch / 8 - 0.5, 0, 1);
+}
+
+static double smooth_step(double value)
+{
+    const double t = tl_clamp(value, 0, 1);
+    return t * t * (3 - 2 * t);
+}
+
+/* The ground melts into the paper, far from the action and towards the picture's border. */
+static float ground_presence(const tl_camera *camera, tl_vec3 point, tl_point at)
+{
+    const tl_vec3 away = tl_vec3_sub(point, tl_camera_target(camera));
+    const double radii = sqrt(away.x * away.x + away.y * away.y) / camera->radius;
+    const double margin = 0.25 * tl_min(camera->width, camera->height);
+    return (float)(smooth_step((TL_GROUND_REACH - radii) / (TL_GROUND_REACH - 0.8)) *
+                   smooth_step(tl_min(at.x, camera->width - at.x) / margin) *
+                   smooth_step(tl_min(at.y, camera->height - at.y) / margin));
+}
+
+static tl_quad shade_face(const job *work, const tl_face *face, tl_point at, double depth,
+                          tl_exposure open)
+{
+    const tl_picture *picture = work->picture;
+    const tl_camera *camera = picture->camera;
+    const tl_vec3 ray = tl_camera_ray(camera, at.x, at.y);
+    const tl_vec3 point = tl_vec3_add_scaled(camera->eye, ray, depth);
+    tl_quad paint = PAINTS[face->finish];
+    if (face->finish >= TL_FINISH_LINING) {
+        const double line = tl_max(ruling(picture, face, face->grid.across, ray, depth),
+                                   ruling(picture, face, face->grid.along, ray, depth));
+        paint *= (float)(1 - 0.2 * line);
+    }
+    const tl_vec3 normal = face->curved ? curved_normal(face, point) : face->normal;
+    const tl_quad light =
+        illuminate(work, paint, tl_camera_turn(camera, normal), open, face->curved ? 0.1F : 0);
+    if (face->finish == TL_FINISH_GROUND) {
+        return WHITE + (light - WHITE) * ground_presence(camera, point, at);
+    }
+    return light;
+}
+
+static tl_quad shade_pixel(const job *work, tl_samples pixel, int x, int y)
+{
+    const tl_studio *studio = work->studio;
+    tl_quad sum = {0};
+    tl_quad_int done = {0};
+    for (int i = 0; i < 4; i++) {
+        if (done[i]) {
+            continue;
+        }
+        const int32_t item = pixel.item[i];
+        const tl_quad_int same = pixel.item == item;
+        const tl_quad ones = tl_quad_select(same, tl_quad_of(1), tl_quad_of(0));
+        const float count = tl_quad_sum(ones);
+        done |= same;
+        if (item == TL_NOTHING) {
+            sum += WHITE * count;
+            continue;
+        }
+        const tl_quad weights = ones / count;
+        const tl_point at = {(float)x + tl_quad_sum(weights * ROTATED.x),
+                             (float)y + tl_quad_sum(weights * ROTATED.y)};
+        const float depth =
+            (float)work->picture->camera->distance / tl_quad_sum(weights * pixel.nearness);
+        const tl_exposure open = tl_lighting_at(&studio->lighting, x, y, depth);
+        const int32_t sprite = item - studio->raster.face_count;
+        sum +=
+            count * (sprite >= 0 ? shade_particle(work, &studio->raster.sprites[sprite], at, open)
+                                 : shade_face(work, &studio->scenery.faces[item], at, depth, open));
+    }
+    return sum / 4;
+}
+
+static void shade_band(void *context, size_t band, int worker)
+{
+    (void)worker;
+    const job *work = context;
+    const tl_image *image = work->picture->image;
+    tl_samples *pixels = tl_resize(NULL, (size_t)image->width * TL_BAND_ROWS, sizeof *pixels);
+    const int rows = tl_raster_band(&work->studio->raster, band, &ROTATED, pixels);
+    for (int row = 0; row < rows; row++) {
+        const int y = (int)band * TL_BAND_ROWS + row;
+        uint8_t *out = tl_image_pixel(image, 0, y);
+        for (int x = 0; x < image->width; x++, out += 3) {
+            const tl_samples pixel = pixels[row * image->width + x];
+            const bool empty = (pixel.item[0] & pixel.item[1] & pixel.item[2] & pixel.item[3]) < 0;
+            const tl_quad light =
+                empty ? WHITE : tl_quad_clamp(shade_pixel(work, pixel, x, y), 0, 1);
+            const tl_quad_int level =
+                __builtin_convertvector(light * (float)LIGHT_LEVELS, tl_quad_int);
+            out[0] = work->encoded[level[0]];
+            out[1] = work->encoded[level[1]];
+            out[2] = work->encoded[level[2]];
+        }
+    }
+    free(pixels);
+}
+
+static void draw_wire(const tl_picture *picture, const tl_lighting *lighting, tl_wire wire)
+{
+    const tl_camera *camera = picture->camera;
+    const tl_vec3 from = tl_camera_view(camera, wire.from);
+    const tl_vec3 along = tl_vec3_sub(tl_camera_view(camera, wire.to), from);
+    tl_point points[WIRE_PIECES + 1];
+    for (int i = 0; i <= WIRE_PIECES; i++) {
+        const tl_vec3 view = tl_vec3_add_scaled(from, along, (double)i / WIRE_PIECES);
+        points[i] = tl_camera_project(camera, view);
+        if (!(view.z > tl_camera_near(camera) && tl_lighting_sees(lighting, points[i], view.z))) {
+            points[i].x = NAN;
+        }
+    }
+    const tl_pen pen = {tl_color_with_alpha(TL_RGB(0x6c7480), 130), picture->line_width, 0, 0};
+    tl_draw_polyline(picture->image, points, TL_COUNT(points), pen);
+}
+
+void tl_picture_shade(const tl_picture *picture, tl_studio *studio)
+{
+    const tl_camera *camera = picture->camera;
+    tl_scenery_build(&studio->scenery, picture->shot, picture->staging, camera);
+    tl_lighting_compute(&studio->lighting,
+                        (tl_lighting_input){camera, &studio->scenery, picture->shot, picture->pool,
+                                            &studio->raster});
+    tl_raster_prepare(&studio->raster, camera, &studio->scenery, picture->shot, false);
+
+    job work = {.picture = picture,
+                .studio = studio,
+                .sun = tl_camera_turn(camera, studio->lighting.sun),
+                .zenith = tl_camera_turn(camera, tl_vec3_axis(2))};
+    work.glint = tl_vec3_normalize(tl_vec3_sub(work.sun, tl_vec3_axis(2)));
+    for (int i = 0; i <= LIGHT_LEVELS; i++) {
+        work.encoded[i] = tl_color_from_light((tl_light){.red = (float)i / LIGHT_LEVELS}).red;
+    }
+    tl_parallel_for(picture->pool, studio->raster.band_count, shade_band, &work);
+    for (size_t i = 0; i < studio->scenery.wire_count; i++) {
+        draw_wire(picture, &studio->lighting, studio->scenery.wires[i]);
+    }
+}
+
+void tl_studio_free(tl_studio *studio)
+{
+    tl_scenery_free(&studio->scenery);
+    tl_raster_free(&studio->raster);
+    tl_lighting_free(&studio->lighting);
+}
