@@ -16,6 +16,7 @@ DEPENDENCY_CFLAGS="$DEPENDENCY_CFLAGS $FREETYPE_CFLAGS"
 AC_SEARCH_LIBS([dlopen], [dl])
 AC_CHECK_LIB([gif], [EGifOpen], [DEPENDENCY_LIBS="$DEPENDENCY_LIBS -lgif"],
     [AC_MSG_ERROR([giflib 5 is needed (Debian: libgif-dev)])])
+PKG_CHECK_MODULES([ZSTD], [libzstd])
 PKG_CHECK_MODULES([CHECK], [check])
 AC_PATH_PROG([PYTHON], [python3], [python3], [/usr/bin:$PATH])
 AC_CONFIG_FILES([Makefile])

@@ -32,6 +32,22 @@ static inline uint64_t tl_dataset_width(const tl_dataset *dataset)
     return dataset->shape[1] * dataset->shape[2] * dataset->shape[3];
 }
 
+static inline size_t tl_dataset_row_size(const tl_dataset *dataset)
+{
+    return tl_dataset_width(dataset) * dataset->item_size;
+}
+
+/* Counts of rows and the like. */
+static inline uint64_t tl_least(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline uint64_t tl_most(uint64_t a, uint64_t b)
+{
+    return a > b ? a : b;
+}
+
 /* A text, a number or a list of numbers. */
 typedef struct tl_attribute {
     const char *name;
@@ -41,6 +57,18 @@ typedef struct tl_attribute {
     size_t count;
     const void *values;
 } tl_attribute;
+
+/* An attribute of one number. It points to `value`. */
+static inline tl_attribute tl_attribute_number(const char *name, tl_scalar_type type,
+                                               const void *value)
+{
+    return (tl_attribute){.name = name, .type = type, .count = 1, .values = value};
+}
+
+static inline tl_attribute tl_attribute_text(const char *name, const char *text)
+{
+    return (tl_attribute){.name = name, .text = text != NULL ? text : ""};
+}
 
 /* Item `index` of an array of `type`. */
 double tl_scalar_value(tl_scalar_type type, const void *values, size_t index);

@@ -2,8 +2,45 @@ libio_a_SOURCES += \
     src/record/expect.c src/record/expect.h
 
 libio_a_SOURCES += \
-    src/record/copy.h \
-    src/record/dataset.h \
-    src/record/recorder.h \
-    src/record/recording.h \
-    src/record/series.h
+    src/record/assembly.c src/record/assembly.h \
+    src/record/box.c src/record/box.h \
+    src/record/claim.c src/record/claim.h \
+    src/record/codec.c src/record/codec.h \
+    src/record/copy.c src/record/copy.h \
+    src/record/dataset.c src/record/dataset.h \
+    src/record/disk.c src/record/disk.h \
+    src/record/estimate.c \
+    src/record/hdf5_attributes.c src/record/hdf5_attributes.h \
+    src/record/hdf5_file.c src/record/hdf5_file.h \
+    src/record/hdf5_store.c \
+    src/record/journal.c src/record/journal.h \
+    src/record/journal_format.h \
+    src/record/journal_scan.c src/record/journal_scan.h \
+    src/record/journal_store.c \
+    src/record/layout.c src/record/layout.h \
+    src/record/lookup.c src/record/lookup.h \
+    src/record/read_bodies.c \
+    src/record/read_events.c \
+    src/record/read_fluids.c \
+    src/record/reading.c src/record/reading.h \
+    src/record/recorder.c src/record/recorder.h \
+    src/record/recording.c src/record/recording.h \
+    src/record/series.c src/record/series.h \
+    src/record/series_path.c src/record/series_path.h \
+    src/record/store.c src/record/store.h \
+    src/record/table.c src/record/table.h \
+    src/record/write_scene.c src/record/write_scene.h \
+    src/record/write_steps.c src/record/write_steps.h \
+    src/record/zstd_filter.c src/record/zstd_filter.h
+
+# The zstd filter as a plugin for other programs' HDF5. It is linked by hand, which spares us
+# libtool, and without sanitizers, whose run-time library those programs lack.
+pluginexecdir = $(libdir)/hdf5/plugin
+pluginexec_DATA = plugin/libtalus_zstd.so
+EXTRA_DIST += src/record/zstd_plugin.c
+CLEANFILES += $(pluginexec_DATA)
+plugin/libtalus_zstd.so: src/record/zstd_plugin.c src/record/zstd_filter.c src/record/zstd_filter.h
+	$(AM_V_CCLD)$(MKDIR_P) plugin && \
+	$(CC) $(AM_CPPFLAGS) $(CPPFLAGS) $(AM_CFLAGS) $(CFLAGS) $(LDFLAGS) -fno-sanitize=all \
+	    -fPIC -shared -o $@ $(srcdir)/src/record/zstd_plugin.c \
+	    $(srcdir)/src/record/zstd_filter.c $(ZSTD_LIBS)

@@ -1,0 +1,356 @@
+#include "record/codec.h"
+
+#include <assert.h>
+#include <stdlib.h>
+#include <string.h>
+#define ZLIB_CONST
+#include <zlib.h>
+#include <zstd.h>
+
+#include "base/memory.h"
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "items are stored as they lie in memory");
+
+enum {
+    CHECKSUM_SIZE = 4,
+    LEAST_PLANE_BLOCK = 2048 /* bytes: a shorter plane does not pay for a code table of its own */
+};
+
+struct tl_compressor {
+    ZSTD_CCtx *zstd;
+    z_stream gzip;
+    int gzip_level; /* 0 until `gzip` is set up */
+    tl_buffer shuffled;
+};
+
+const char *tl_codec_name(tl_compression_method method)
+{
+    static const char *const names[] = {[TL_COMPRESSION_ZSTD] = "zstd",
+                                        [TL_COMPRESSION_GZIP] = "gzip",
+                                        [TL_COMPRESSION_NONE] = "none"};
+    return names[method];
+}
+
+int tl_codec_top_level(tl_compression_method method)
+{
+    return method == TL_COMPRESSION_ZSTD ? 22 : method == TL_COMPRESSION_GZIP ? 9 : 0;
+}
+
+tl_codec tl_codec_settle(tl_codec codec)
+{
+    if (codec.method == TL_COMPRESSION_NONE) {
+        codec.level = 0;
+    } else if (codec.level == 0) {
+        codec.level = codec.method == TL_COMPRESSION_ZSTD ? 3 : 4;
+    }
+    return codec;
+}
+
+static bool is_shuffled(tl_codec codec, const tl_dataset *dataset)
+{
+    return codec.method != TL_COMPRESSION_NONE && !dataset->text && dataset->item_size > 1;
+}
+
+tl_pipeline tl_codec_pipeline(tl_codec codec, const tl_dataset *dataset)
+{
+    tl_pipeline pipeline = {0};
+    if (is_shuffled(codec, dataset)) {
+        pipeline.filters[pipeline.count++] = TL_FILTER_SHUFFLE;
+    }
+    if (codec.method != TL_COMPRESSION_NONE) {
+        pipeline.filters[pipeline.count++] =
+            codec.method == TL_COMPRESSION_ZSTD ? TL_FILTER_ZSTD : TL_FILTER_GZIP;
+    }
+    pipeline.filters[pipeline.count++] = TL_FILTER_CHECKSUM;
+    return pipeline;
+}
+
+/* Modulo 65535, with 65535 for a multiple other than 0, as ones' complement sums give it. */
+static uint64_t fold(uint64_t sum)
+{
+    return sum == 0 ? 0 : (sum - 1) % 65535 + 1;
+}
+
+/* Fletcher's checksum over big-endian 16-bit words, an odd last byte being a high one. */
+static uint32_t fletcher32(const unsigned char *bytes, size_t size)
+{
+    const size_t span = (size_t)1 << 20; /* short enough for the sums to fit */
+    uint64_t low = 0;
+    uint64_t high = 0;
+    for (size_t first = 0; first < size; first += span) {
+        const size_t end = tl_least(first + span, size);
+        size_t i = first;
+        for (; i + 8 <= end; i += 8) {
+            uint64_t words = 0;
+            memcpy(&words, bytes + i, sizeof words);
+            words = __builtin_bswap64(words);
+            const uint64_t one = words >> 48;
+            const uint64_t two = one + (words >> 32 & 0xffff);
+            const uint64_t three = two + (words >> 16 & 0xffff);
+            const uint64_t four = three + (words & 0xffff);
+            high += 4 * low + one + two + three + four;
+            low += four;
+        }
+        for (; i < end; i += 2) {
+            low += (uint64_t)bytes[i] << 8 | (i + 1 < end ? bytes[i + 1] : 0U);
+            high += low;
+        }
+        low = fold(low);
+        high = fold(high);
+    }
+    return (uint32_t)(high << 16 | low);
+}
+
+/* Writes byte b of item i to out[i * item_stride + b * byte_stride]. */
+static void spread_floats(const unsigned char *items, size_t count, size_t item_stride,
+                          size_t byte_stride, unsigned char *restrict out)
+{
+    for (size_t i = 0; i < count; i++, out += item_stride) {
+        uint32_t bits = 0;
+        memcpy(&bits, items + i * sizeof bits, sizeof bits);
+        bits = (bits & 0x7fffffffU) > 0x7f800000U ? 0x7fc00000U : bits;
+#pragma GCC unroll 4
+        for (size_t b = 0; b < sizeof bits; b++) {
+            out[b * byte_stride] = (unsigned char)(bits >> 8 * b);
+        }
+    }
+}
+
+static void spread_words(const unsigned char *items, size_t count, bool real, size_t item_stride,
+                         size_t byte_stride, unsigned char *restrict out)
+{
+    const uint64_t greatest = real ? UINT64_C(0x7ff) << 52 : UINT64_MAX;
+    for (size_t i = 0; i < count; i++, out += item_stride) {
+        uint64_t bits = 0;
+        memcpy(&bits, items + i * sizeof bits, sizeof bits);
+        bits = (bits & INT64_MAX) > greatest ? UINT64_C(0x7ff8) << 48 : bits;
+#pragma GCC unroll 8
+        for (size_t b = 0; b < sizeof bits; b++) {
+            out[b * byte_stride] = (unsigned char)(bits >> 8 * b);
+        }
+    }
+}
+
+static void *emptied(tl_buffer *buffer, size_t size)
+{
+    tl_buffer_truncate(buffer, 0);
+    return tl_buffer_extend(buffer, size);
+}
+
+/* The job's bytes with one NaN, shuffled if asked. */
+static const unsigned char *prepare(tl_encode_job *job, const tl_dataset *dataset, bool shuffle)
+{
+    if (dataset->type == TL_UINT8) {
+        return job->items;
+    }
+    unsigned char *out = emptied(&job->compressor->shuffled, job->size);
+    const size_t count = job->size / dataset->item_size;
+    const size_t item_stride = shuffle ? 1 : dataset->item_size;
+    const size_t byte_stride = shuffle ? count : 1;
+    if (dataset->type == TL_FLOAT32) {
+        spread_floats(job->items, count, item_stride, byte_stride, out);
+    } else {
+        spread_words(job->items, count, dataset->type == TL_FLOAT64, item_stride, byte_stride, out);
+    }
+    return out;
+}
+
+/* With good arguments and room for the result, a compressor can only fail to allocate. */
+static void need(bool succeeded)
+{
+    if (!succeeded) {
+        free(tl_allocate(SIZE_MAX, SIZE_MAX));
+    }
+}
+
+/* Each plane of shuffled bytes ends a block, so that exponents get a code table of their own and
+ * the noise of low bits is stored as it is. */
+static void compress_zstd(tl_encode_job *job, const unsigned char *bytes, size_t planes, int level)
+{
+    struct tl_compressor *compressor = job->compressor;
+    if (compressor->zstd == NULL) {
+        compressor->zstd = ZSTD_createCCtx();
+        need(compressor->zstd != NULL);
+    }
+    ZSTD_CCtx_setParameter(compressor->zstd, ZSTD_c_compressionLevel, level);
+    ZSTD_CCtx_setPledgedSrcSize(compressor->zstd, job->size);
+    const size_t blocks = job->size / planes >= LEAST_PLANE_BLOCK ? planes : 1;
+    const size_t room = blocks * ZSTD_compressBound(job->size / blocks);
+    ZSTD_outBuffer out = {emptied(&job->encoded, room), room, 0};
+    for (size_t i = 0; i < blocks; i++) {
+        ZSTD_inBuffer in = {bytes + i * (job->size / blocks), job->size / blocks, 0};
+        const ZSTD_EndDirective end = i + 1 < blocks ? ZSTD_e_flush : ZSTD_e_end;
+        need(ZSTD_compressStream2(compressor->zstd, &out, &in, end) == 0);
+    }
+    tl_buffer_truncate(&job->encoded, out.pos);
+}
+
+static void compress_gzip(tl_encode_job *job, const unsigned char *bytes, int level)
+{
+    struct tl_compressor *compressor = job->compressor;
+    z_stream *stream = &compressor->gzip;
+    if (compressor->gzip_level == level) {
+        deflateReset(stream);
+    } else {
+        deflateEnd(stream);
+        need(deflateInit(stream, level) == Z_OK);
+        compressor->gzip_level = level;
+    }
+    stream->next_in = bytes;
+    stream->avail_in = (uInt)job->size;
+    stream->avail_out = (uInt)deflateBound(stream, job->size);
+    stream->next_out = emptied(&job->encoded, stream->avail_out);
+    need(deflate(stream, Z_FINISH) == Z_STREAM_END);
+    tl_buffer_truncate(&job->encoded, stream->total_out);
+}
+
+typedef struct batch {
+    tl_encoder *encoder;
+    const tl_dataset *dataset;
+    tl_codec codec;
+} batch;
+
+static void encode(void *context, size_t item, int worker)
+{
+    (void)worker;
+    const batch *work = context;
+    tl_encode_job *job = &work->encoder->jobs[item];
+    if (job->items == NULL) {
+        return;
+    }
+    if (job->compressor == NULL) {
+        job->compressor = tl_allocate(1, sizeof *job->compressor);
+    }
+    const bool shuffle = is_shuffled(work->codec, work->dataset);
+    const unsigned char *bytes = prepare(job, work->dataset, shuffle);
+    if (work->codec.method == TL_COMPRESSION_ZSTD) {
+        compress_zstd(job, bytes, shuffle ? work->dataset->item_size : 1, work->codec.level);
+    } else if (work->codec.method == TL_COMPRESSION_GZIP) {
+        compress_gzip(job, bytes, work->codec.level);
+    } else {
+        memcpy(emptied(&job->encoded, job->size), bytes, job->size);
+    }
+    const uint32_t sum = fletcher32((unsigned char *)job->encoded.bytes, job->encoded.length);
+    tl_buffer_append(&job->encoded, &sum, sizeof sum);
+    if (work->encoder->with_crc) {
+        job->crc = (uint32_t)crc32_z(0, (Bytef *)job->encoded.bytes, job->encoded.length);
+    }
+}
+
+size_t tl_encoder_batch(const tl_encoder *encoder)
+{
+    return tl_least((size_t)tl_pool_size(encoder->pool), TL_MOST_JOBS);
+}
+
+void tl_encoder_run(tl_encoder *encoder, size_t count, const tl_dataset *dataset, tl_codec codec)
+{
+    assert(count <= TL_MOST_JOBS);
+    batch work = {encoder, dataset, codec};
+    tl_parallel_for(encoder->pool, count, encode, &work);
+}
+
+void tl_encoder_free(tl_encoder *encoder)
+{
+    for (size_t i = 0; i < TL_MOST_JOBS; i++) {
+        tl_encode_job *job = &encoder->jobs[i];
+        if (job->compressor != NULL) {
+            ZSTD_freeCCtx(job->compressor->zstd);
+            deflateEnd(&job->compressor->gzip);
+            tl_buffer_free(&job->compressor->shuffled);
+            free(job->compressor);
+        }
+        tl_buffer_free(&job->encoded);
+        *job = (tl_encode_job){0};
+    }
+}
+
+static inline void gather(const unsigned char *planes, size_t count, size_t item_size,
+                          unsigned char *restrict out)
+{
+    for (size_t i = 0; i < count; i++) {
+#pragma GCC unroll 8
+        for (size_t b = 0; b < item_size; b++) {
+            out[i * item_size + b] = planes[b * count + i];
+        }
+    }
+}
+
+/* Bytes beyond the last whole item stay where they are. */
+static void unshuffle(const tl_buffer *in, size_t item_size, tl_buffer *out)
+{
+    const unsigned char *planes = (const unsigned char *)in->bytes;
+    unsigned char *items = emptied(out, in->length);
+    const size_t count = in->length / item_size;
+    if (item_size == 4) {
+        gather(planes, count, 4, items);
+    } else if (item_size == 8) {
+        gather(planes, count, 8, items);
+    } else {
+        gather(planes, count, item_size, items);
+    }
+    memcpy(items + count * item_size, planes + count * item_size, in->length % item_size);
+}
+
+static bool strip_checksum(tl_buffer *bytes)
+{
+    if (bytes->length < CHECKSUM_SIZE) {
+        return false;
+    }
+    const size_t size = bytes->length - CHECKSUM_SIZE;
+    uint32_t stored = 0;
+    memcpy(&stored, bytes->bytes + size, sizeof stored);
+    tl_buffer_truncate(bytes, size);
+    return stored == fletcher32((unsigned char *)bytes->bytes, size);
+}
+
+static bool expand(tl_decoder *decoder, tl_filter filter, const tl_buffer *in, size_t room)
+{
+    void *out = emptied(&decoder->scratch, room);
+    uLongf size = room;
+    if (filter == TL_FILTER_GZIP) {
+        if (uncompress(out, &size, (const Bytef *)in->bytes, in->length) != Z_OK) {
+            return false;
+        }
+    } else {
+        if (decoder->zstd == NULL) {
+            decoder->zstd = ZSTD_createDCtx();
+            need(decoder->zstd != NULL);
+        }
+        size = ZSTD_decompressDCtx(decoder->zstd, out, room, in->bytes, in->length);
+        if (ZSTD_isError(size)) {
+            return false;
+        }
+    }
+    tl_buffer_truncate(&decoder->scratch, size);
+    return true;
+}
+
+bool tl_decoder_run(tl_decoder *decoder, tl_pipeline pipeline, size_t item_size, size_t size,
+                    tl_buffer *bytes)
+{
+    for (int i = pipeline.count - 1; i >= 0 && bytes->length > 0; i--) {
+        const tl_filter filter = pipeline.filters[i];
+        if (filter == TL_FILTER_CHECKSUM) {
+            if (!strip_checksum(bytes)) {
+                return false;
+            }
+            continue;
+        }
+        if (filter == TL_FILTER_SHUFFLE) {
+            unshuffle(bytes, item_size, &decoder->scratch);
+        } else if (!expand(decoder, filter, bytes, size + CHECKSUM_SIZE)) {
+            return false;
+        }
+        const tl_buffer spent = *bytes;
+        *bytes = decoder->scratch;
+        decoder->scratch = spent;
+    }
+    return bytes->length == size;
+}
+
+void tl_decoder_free(tl_decoder *decoder)
+{
+    ZSTD_freeDCtx(decoder->zstd);
+    tl_buffer_free(&decoder->scratch);
+    *decoder = (tl_decoder){0};
+}

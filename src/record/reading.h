@@ -1,0 +1,72 @@
+/* The inside of a tl_recording, for the files that read its parts. */
+#ifndef TALUS_RECORD_READING_H
+#define TALUS_RECORD_READING_H
+
+#include <stdint.h>
+
+#include "record/layout.h"
+#include "record/recording.h"
+#include "record/store.h"
+
+#define TL_ANY_ROWS UINT64_MAX
+
+/* A pointer is NULL until its part has been read. All lie in the store's arena. */
+struct tl_recording {
+    tl_store *store;
+    tl_run_info info;
+    size_t body_count;
+    tl_frames frames;
+    const tl_recorded_body *bodies;
+    const char **body_names;
+    const tl_recorded_fluid *fluids;
+    size_t fluid_count;
+    const tl_recorded_probe *probes;
+    size_t probe_count;
+    const char **event_names;
+    uint64_t event_name_count;
+    tl_lookup event_kinds; /* to their index in `event_kind_texts` */
+    tl_buffer event_kind_texts;
+    const tl_expect_result *expects;
+    size_t expect_count;
+    const tl_dataset **datasets;
+    size_t dataset_count;
+    const char *yaml;
+    tl_buffer scratch;
+};
+
+/* Opens the file on a descriptor, which it takes over, also when it fails. */
+tl_status tl_recording_adopt(int file, const char *name, tl_recording **recording, tl_error *error);
+
+/* The dataset of a quantity in a group, which must be there with the layout's type and width, and
+ * with `*rows` rows. If that is TL_ANY_ROWS, it is set. */
+tl_status tl_reading_need(tl_recording *recording, const char *group, const tl_quantity *quantity,
+                          uint64_t *rows, const tl_dataset **dataset, tl_error *error);
+
+/* The same, and reads it whole: an array of its type, or of pointers to texts. */
+tl_status tl_reading_load(tl_recording *recording, const char *group, const tl_quantity *quantity,
+                          uint64_t *rows, void **values, tl_error *error);
+
+/* Loads columns that have their rows in common. */
+tl_status tl_reading_load_all(tl_recording *recording, const char *group,
+                              const tl_quantity *quantities, size_t count, uint64_t *rows,
+                              void **columns, tl_error *error);
+
+/* An attribute's value, or `otherwise` if the node has none of that kind. */
+const char *tl_reading_text(const tl_node *node, const char *name, const char *otherwise);
+double tl_reading_number(const tl_node *node, const char *name, double otherwise);
+
+/* Refuses times that are not finite and rising. */
+tl_status tl_reading_check_times(const tl_recording *recording, const char *path,
+                                 const double *times, size_t count, tl_error *error);
+
+/* The bodies' names alone. */
+tl_status tl_reading_body_names(tl_recording *recording, const char *const **names,
+                                tl_error *error);
+
+/* Writes 16 hexadecimal digits. */
+typedef struct tl_hash_text {
+    char digits[17];
+} tl_hash_text;
+tl_hash_text tl_reading_hash_text(uint64_t hash);
+
+#endif

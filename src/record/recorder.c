@@ -1,0 +1,201 @@
+#include "record/recorder.h"
+
+#include <assert.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <time.h>
+
+#include "record/assembly.h"
+#include "record/claim.h"
+#include "record/reading.h"
+#include "record/write_scene.h"
+#include "record/write_steps.h"
+
+/* s. A run of many tiny frames would else spend its time on commits. When they fall does not
+ * change the output. */
+static const double least_commit_gap = 0.02;
+
+struct tl_recorder {
+    const tl_scene *scene;
+    char *path;
+    bool force;
+    tl_pool *pool;
+    tl_output_def output;
+    tl_claim claim;
+    tl_journal *journal;
+    tl_step_writer *steps; /* NULL until step 0, so that a scene that cannot start costs nothing */
+    bool has_frame;        /* in the journal, for readers to see */
+    bool frame_waits;      /* for a commit */
+    double commit_time;    /* s */
+};
+
+static double wall_time(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static const char *journal_name(const tl_recorder *recorder)
+{
+    return recorder->claim.journal_path != NULL ? recorder->claim.journal_path : recorder->path;
+}
+
+static tl_status cannot_write(const char *name, int cause, tl_error *error)
+{
+    return tl_fail_at(error, TL_SYSTEM, (tl_place){.file = name}, "cannot write: %s",
+                      strerror(cause));
+}
+
+static tl_status check_journal(const tl_recorder *recorder, tl_error *error)
+{
+    const int cause = tl_journal_failure(recorder->journal);
+    return cause == 0 ? TL_OK : cannot_write(journal_name(recorder), cause, error);
+}
+
+static tl_recorder *start(const tl_scene *scene, const char *path, tl_output_def output,
+                          tl_claim claim, tl_pool *pool)
+{
+    tl_recorder *recorder = tl_allocate(1, sizeof *recorder);
+    recorder->scene = scene;
+    recorder->path = tl_copy_text(path);
+    recorder->pool = pool;
+    recorder->output = output;
+    recorder->claim = claim;
+    recorder->journal = tl_journal_create(claim.journal, tl_write_codec(&output), pool);
+    return recorder;
+}
+
+tl_status tl_recorder_create(const tl_scene *scene, const char *path, bool force, tl_pool *pool,
+                             tl_recorder **recorder, tl_error *error)
+{
+    *recorder = NULL;
+    tl_claim claim;
+    TL_TRY(tl_claim_take(&claim, path, force, error));
+    tl_recorder *started = start(scene, path, scene->model.output, claim, pool);
+    started->force = force;
+    const tl_status status = check_journal(started, error);
+    if (status != TL_OK) {
+        tl_recorder_destroy(started);
+        return status;
+    }
+    *recorder = started;
+    return TL_OK;
+}
+
+tl_status tl_recorder_flush(tl_recorder *recorder, tl_error *error)
+{
+    if (recorder->steps == NULL) {
+        return TL_OK;
+    }
+    tl_journal_commit(recorder->journal);
+    TL_TRY(check_journal(recorder, error));
+    TL_TRY(tl_claim_settle(&recorder->claim, error));
+    recorder->has_frame = true;
+    recorder->frame_waits = false;
+    recorder->commit_time = wall_time();
+    return TL_OK;
+}
+
+tl_status tl_recorder_take(tl_recorder *recorder, tl_world *world, tl_error *error)
+{
+    if (recorder->steps == NULL) {
+        tl_write_scene(recorder->journal, recorder->scene, &recorder->output);
+        recorder->steps =
+            tl_step_writer_create(recorder->journal, &recorder->scene->model, recorder->output);
+    }
+    recorder->frame_waits |= tl_step_writer_take(recorder->steps, world);
+    if (recorder->frame_waits &&
+        (!recorder->has_frame || wall_time() - recorder->commit_time >= least_commit_gap)) {
+        return tl_recorder_flush(recorder, error);
+    }
+    return check_journal(recorder, error);
+}
+
+tl_status tl_recorder_read(tl_recorder *recorder, tl_recording **recording, tl_error *error)
+{
+    *recording = NULL;
+    TL_TRY(tl_recorder_flush(recorder, error));
+    const int file = fcntl(recorder->claim.journal, F_DUPFD_CLOEXEC, 0);
+    if (file < 0) {
+        return cannot_write(journal_name(recorder), errno, error);
+    }
+    return tl_recording_adopt(file, journal_name(recorder), recording, error);
+}
+
+static void write_outcome(tl_recorder *recorder, const tl_outcome *outcome)
+{
+    tl_journal *journal = recorder->journal;
+    tl_table verdicts =
+        tl_table_make(tl_verdict_columns, TL_VERDICT_COLUMNS, recorder->scene->model.dimensions);
+    for (size_t i = 0; i < outcome->expect_count; i++) {
+        tl_table_text(&verdicts, TL_VERDICT_TEXT, outcome->expects[i].text);
+        tl_table_number(&verdicts, TL_VERDICT_MEASURED, outcome->expects[i].measured);
+        tl_table_integer(&verdicts, TL_VERDICT_PASSED, outcome->expects[i].passed);
+    }
+    tl_table_put(&verdicts, journal, "expect");
+    const tl_run_status status = outcome->failed ? TL_RUN_FAILED : TL_RUN_COMPLETE;
+    tl_journal_attribute(journal, "", tl_attribute_text("status", tl_run_status_name(status)));
+    tl_journal_attribute(journal, "", tl_attribute_text("message", outcome->message));
+}
+
+tl_status tl_recorder_finish(tl_recorder *recorder, const tl_outcome *outcome, tl_error *error)
+{
+    assert(recorder->steps != NULL);
+    write_outcome(recorder, outcome);
+    tl_recording *recording = NULL;
+    TL_TRY(tl_recorder_read(recorder, &recording, error));
+    const tl_assembly assembly = {.source = recording->store,
+                                  .codec = tl_write_codec(&recorder->output),
+                                  .pool = recorder->pool};
+    const tl_status status = tl_assembly_write(&assembly, recorder->path, recorder->force, error);
+    tl_recording_close(recording);
+    if (status != TL_OK) {
+        const size_t length = strlen(error->message);
+        snprintf(error->message + length, sizeof error->message - length,
+                 "; the run is kept in %s, from which talus export can make the file",
+                 journal_name(recorder));
+        return error->status = TL_SYSTEM;
+    }
+    TL_TRY(tl_claim_sync_folder(&recorder->claim, error));
+    tl_claim_release(&recorder->claim, false);
+    return TL_OK;
+}
+
+void tl_recorder_destroy(tl_recorder *recorder)
+{
+    if (recorder == NULL) {
+        return;
+    }
+    tl_step_writer_destroy(recorder->steps);
+    tl_journal_destroy(recorder->journal);
+    tl_claim_release(&recorder->claim, recorder->has_frame);
+    free(recorder->path);
+    free(recorder);
+}
+
+tl_status tl_recorder_start_of(const tl_scene *scene, const char *name, tl_machine machine,
+                               tl_recording **recording, tl_error *error)
+{
+    const tl_output_def output = {.every = 1,
+                                  .particles_every = 1,
+                                  .snapshot_every = -1,
+                                  .particle_fields = (1U << TL_PARTICLE_FIELD_COUNT) - 1,
+                                  .compression = TL_COMPRESSION_NONE};
+    *recording = NULL;
+    tl_world *world = NULL;
+    TL_TRY(tl_world_create(&scene->model, machine, &world, error));
+    const tl_claim claim = {.journal = memfd_create("talus", MFD_CLOEXEC), .earlier = -1};
+    tl_recorder *recorder = start(scene, name, output, claim, machine.pool);
+    tl_status status = tl_recorder_take(recorder, world, error);
+    tl_world_destroy(world);
+    if (status == TL_OK) {
+        status = tl_recorder_read(recorder, recording, error);
+    }
+    tl_recorder_destroy(recorder);
+    return status;
+}

@@ -1,0 +1,212 @@
+#include "record/series.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "record/reading.h"
+#include "record/series_path.h"
+#include "world/world.h"
+
+/* Each kind of entry begins with its name. */
+#define NAMES_OF(items, count) ((tl_names){(items), sizeof *(items), (count)})
+_Static_assert(offsetof(tl_body_def, name) == 0 && offsetof(tl_fluid_def, name) == 0 &&
+                   offsetof(tl_probe_def, name) == 0 && offsetof(tl_recorded_fluid, name) == 0 &&
+                   offsetof(tl_recorded_probe, name) == 0,
+               "for NAMES_OF");
+
+static tl_status model_names(void *context, tl_section section, tl_names *names, tl_error *error)
+{
+    (void)error;
+    const tl_model *model = *(const tl_model **)context;
+    *names = section == TL_SECTION_PROBES   ? NAMES_OF(model->probes, model->probe_count)
+             : section == TL_SECTION_FLUIDS ? NAMES_OF(model->fluids, model->fluid_count)
+                                            : NAMES_OF(model->bodies, model->body_count);
+    return TL_OK;
+}
+
+static int model_probe_width(void *context, size_t probe)
+{
+    const tl_model *model = *(const tl_model **)context;
+    return tl_probe_width(model->probes[probe].type, model->dimensions);
+}
+
+tl_status tl_series_check(const tl_model *model, const char *path, int *width, tl_error *error)
+{
+    const tl_catalog catalog = {model->dimensions, model_names, model_probe_width, &model};
+    tl_series_target target;
+    tl_buffer proper = {0};
+    const tl_status status = tl_series_resolve(&catalog, path, &target, &proper, error);
+    tl_buffer_free(&proper);
+    if (status == TL_OK && width != NULL) {
+        *width = target.component < 0 ? target.width : 1;
+    }
+    return status;
+}
+
+static tl_status recorded_names(void *context, tl_section section, tl_names *names, tl_error *error)
+{
+    tl_recording *recording = context;
+    size_t count = 0;
+    if (section == TL_SECTION_PROBES) {
+        const tl_recorded_probe *probes = NULL;
+        TL_TRY(tl_recording_probes(recording, &probes, &count, error));
+        *names = NAMES_OF(probes, count);
+    } else if (section == TL_SECTION_FLUIDS) {
+        const tl_recorded_fluid *fluids = NULL;
+        TL_TRY(tl_recording_fluids(recording, &fluids, &count, error));
+        *names = NAMES_OF(fluids, count);
+    } else {
+        const char *const *bodies = NULL;
+        TL_TRY(tl_reading_body_names(recording, &bodies, error));
+        *names = NAMES_OF(bodies, recording->body_count);
+    }
+    return TL_OK;
+}
+
+static int recorded_probe_width(void *context, size_t probe)
+{
+    return ((const tl_recording *)context)->probes[probe].width;
+}
+
+static const char *keep(tl_series *series, const char *text)
+{
+    return tl_arena_copy(&series->storage, text, strlen(text));
+}
+
+/* `text` holds the proper path of the whole quantity. */
+static void set_labels(tl_series *series, const tl_series_target *target, tl_buffer *text)
+{
+    const size_t whole = text->length;
+    series->path = keep(series, text->bytes);
+    series->width = target->component < 0 ? target->width : 1;
+    for (int i = 0; i < series->width; i++) {
+        if (target->width > 1) {
+            tl_buffer_print(text, ".%s",
+                            tl_component_names[target->component < 0 ? i : target->component]);
+        }
+        series->labels[i] = keep(series, text->bytes);
+        tl_buffer_truncate(text, whole);
+    }
+    series->path = target->component < 0 ? series->path : series->labels[0];
+}
+
+static tl_status set_source(tl_recording *recording, const tl_series_target *target,
+                            tl_series *series, tl_buffer *group, tl_error *error)
+{
+    const bool probe = target->section == TL_SECTION_PROBES;
+    tl_buffer_truncate(group, 0);
+    tl_buffer_append_text(group, tl_sections[target->section].name);
+    if (probe || target->section == TL_SECTION_FLUIDS) {
+        tl_buffer_print(group, "/%s", target->name);
+    }
+    const tl_quantity value = tl_probe_any_value_column(target->width > 1);
+    uint64_t rows = TL_ANY_ROWS;
+    const tl_dataset *times = NULL;
+    const tl_dataset *values = NULL;
+    TL_TRY(tl_reading_need(recording, probe ? group->bytes : "frames",
+                           probe ? &tl_probe_time_column : &tl_frame_columns[TL_FRAME_TIME], &rows,
+                           &times, error));
+    TL_TRY(tl_reading_need(recording, group->bytes, probe ? &value : target->quantity, &rows,
+                           &values, error));
+    series->units = keep(series, values->units);
+    series->description = keep(series, values->description);
+    series->type = values->type;
+    series->source = (tl_series_source){
+        .dataset = keep(series, values->path),
+        .times = keep(series, times->path),
+        .body = target->section == TL_SECTION_BODIES ? (int64_t)target->entry : -1,
+        .component = target->component,
+    };
+    return TL_OK;
+}
+
+tl_status tl_series_find(tl_recording *recording, const char *path, tl_series *series,
+                         tl_error *error)
+{
+    *series = (tl_series){0};
+    const tl_catalog catalog = {recording->info.dimensions, recorded_names, recorded_probe_width,
+                                recording};
+    tl_series_target target;
+    tl_buffer text = {0};
+    tl_status status = tl_series_resolve(&catalog, path, &target, &text, error);
+    if (status == TL_OK) {
+        set_labels(series, &target, &text);
+        status = set_source(recording, &target, series, &text, error);
+    }
+    tl_buffer_free(&text);
+    return status;
+}
+
+static tl_status read_values(tl_recording *recording, const tl_dataset *dataset, tl_series *series,
+                             tl_error *error)
+{
+    const tl_series_source *source = &series->source;
+    const size_t count = dataset->shape[0];
+    const uint64_t first_column = source->body < 0 ? 0 : (uint64_t)source->body;
+    const uint64_t columns = source->body < 0 ? dataset->shape[1] : 1;
+    const size_t stride = columns * dataset->shape[2] * dataset->shape[3];
+    const size_t width = (size_t)series->width;
+    const size_t first = source->component < 0 ? 0 : (size_t)source->component;
+    void *raw = tl_resize(NULL, count, stride * dataset->item_size);
+    const tl_status status =
+        tl_recording_read_columns(recording, dataset, 0, count, first_column, columns, raw, error);
+    series->values = tl_arena_allocate(&series->storage, count, width * sizeof(double));
+    for (size_t row = 0; row < count && status == TL_OK; row++) {
+        for (size_t i = 0; i < width; i++) {
+            series->values[row * width + i] =
+                tl_scalar_value(dataset->type, raw, row * stride + first + i);
+        }
+    }
+    free(raw);
+    return status;
+}
+
+tl_status tl_series_read(tl_recording *recording, const char *path, tl_series *series,
+                         tl_error *error)
+{
+    TL_TRY(tl_series_find(recording, path, series, error));
+    const tl_dataset *times = &tl_store_known(recording->store, series->source.times)->dataset;
+    const tl_dataset *values = &tl_store_known(recording->store, series->source.dataset)->dataset;
+    const size_t count = times->shape[0];
+    series->times = tl_arena_allocate(&series->storage, count, sizeof *series->times);
+    TL_TRY(tl_recording_read(recording, times, 0, count, series->times, error));
+    TL_TRY(tl_reading_check_times(recording, times->path, series->times, count, error));
+    TL_TRY(read_values(recording, values, series, error));
+    series->count = count;
+    return TL_OK;
+}
+
+void tl_series_free(tl_series *series)
+{
+    tl_arena_free(&series->storage);
+    *series = (tl_series){0};
+}
+
+tl_status tl_series_list(tl_recording *recording, void (*visit)(void *context, const char *path),
+                         void *context, tl_error *error)
+{
+    for (int i = 0; i < TL_SECTION_COUNT; i++) {
+        const tl_section_def *section = &tl_sections[i];
+        tl_names names = {.count = 1};
+        if (section->noun != NULL) {
+            TL_TRY(recorded_names(recording, (tl_section)i, &names, error));
+        }
+        tl_buffer path = {0};
+        for (size_t entry = 0; entry < names.count; entry++) {
+            for (size_t k = 0; k < tl_most(section->quantity_count, 1); k++) {
+                tl_buffer_truncate(&path, 0);
+                tl_buffer_append_text(&path, section->name);
+                if (section->noun != NULL) {
+                    tl_buffer_append_text(&path, ".");
+                    tl_series_append_name(&path, tl_names_at(names, entry));
+                }
+                if (section->quantities != NULL) {
+                    tl_buffer_print(&path, ".%s", section->quantities[k].name);
+                }
+                visit(context, path.bytes);
+            }
+        }
+        tl_buffer_free(&path);
+    }
+    return TL_OK;
+}

@@ -1,0 +1,64 @@
+/* From a series' path to the quantity that it names, for a model and a recording alike. */
+#ifndef TALUS_RECORD_SERIES_PATH_H
+#define TALUS_RECORD_SERIES_PATH_H
+
+#include <stddef.h>
+
+#include "base/buffer.h"
+#include "base/error.h"
+#include "record/layout.h"
+
+typedef enum tl_section {
+    TL_SECTION_PROBES,
+    TL_SECTION_TOTALS,
+    TL_SECTION_FLUIDS,
+    TL_SECTION_BODIES,
+    TL_SECTION_COUNT
+} tl_section;
+
+typedef struct tl_section_def {
+    const char *name;
+    const char *noun;              /* of one entry; NULL if it has none */
+    const tl_quantity *quantities; /* NULL if an entry is itself the series */
+    size_t quantity_count;
+} tl_section_def;
+
+extern const tl_section_def tl_sections[TL_SECTION_COUNT];
+
+/* The names of a section's entries: a member of each item of an array. */
+typedef struct tl_names {
+    const void *first;
+    size_t stride;
+    size_t count;
+} tl_names;
+
+static inline const char *tl_names_at(tl_names names, size_t index)
+{
+    return *(const char *const *)(const void *)((const char *)names.first + index * names.stride);
+}
+
+/* What there is to choose from. */
+typedef struct tl_catalog {
+    int dimensions;
+    tl_status (*names)(void *context, tl_section section, tl_names *names, tl_error *error);
+    int (*probe_width)(void *context, size_t probe);
+    void *context;
+} tl_catalog;
+
+typedef struct tl_series_target {
+    tl_section section;
+    size_t entry;
+    const char *name;            /* the entry's, or NULL */
+    const tl_quantity *quantity; /* NULL for a probe */
+    int width;                   /* of the whole quantity */
+    int component;               /* or -1 */
+} tl_series_target;
+
+/* Also appends the path as it is properly written, without its component, to `proper`. */
+tl_status tl_series_resolve(const tl_catalog *catalog, const char *path, tl_series_target *target,
+                            tl_buffer *proper, tl_error *error);
+
+/* "x", "y", "z", "w". */
+extern const char *const tl_component_names[4];
+
+#endif

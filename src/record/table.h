@@ -1,0 +1,51 @@
+/* The datasets of one group that have their rows in common, on their way to a journal. Values are
+ * added column by column, in the types and widths that the layout gives them. */
+#ifndef TALUS_RECORD_TABLE_H
+#define TALUS_RECORD_TABLE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/buffer.h"
+#include "base/vector.h"
+#include "record/journal.h"
+#include "record/layout.h"
+
+enum {
+    TL_MOST_COLUMNS = 10,
+    TL_KEYWORD_SIZE = 16 /* bytes of an item in a column of text that grows */
+};
+
+typedef struct tl_table {
+    const tl_quantity *quantities;
+    size_t column_count;
+    int dimensions;
+    tl_buffer values[TL_MOST_COLUMNS]; /* not yet written; for text, pointers */
+    tl_stream *streams[TL_MOST_COLUMNS];
+} tl_table;
+
+tl_table tl_table_make(const tl_quantity *quantities, size_t count, int dimensions);
+void tl_table_free(tl_table *table);
+
+/* Fills a value of any width with one number. */
+void tl_table_number(tl_table *table, size_t column, double value);
+void tl_table_integer(tl_table *table, size_t column, int64_t value);
+void tl_table_vector(tl_table *table, size_t column, tl_vec3 value);
+void tl_table_rotation(tl_table *table, size_t column, tl_quat value);
+
+/* The text must last until it is written. */
+void tl_table_text(tl_table *table, size_t column, const char *text);
+
+/* Writes the values as whole datasets, and frees the table. */
+void tl_table_put(tl_table *table, tl_journal *journal, const char *group);
+
+/* Starts datasets that grow, to which tl_table_append then moves the values. In a table of motion,
+ * the values so far are one for each body, and hold for every frame. */
+void tl_table_start(tl_table *table, tl_journal *journal, const char *group);
+void tl_table_append(tl_table *table);
+
+/* Starts one dataset that grows. */
+tl_stream *tl_table_stream(tl_journal *journal, const char *group, const tl_quantity *quantity,
+                           int dimensions);
+
+#endif

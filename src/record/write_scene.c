@@ -1,0 +1,176 @@
+#include "record/write_scene.h"
+
+#include <string.h>
+
+#include "record/assembly.h"
+#include "record/lookup.h"
+#include "record/recording.h"
+#include "world/world.h"
+
+tl_codec tl_write_codec(const tl_output_def *output)
+{
+    return tl_codec_settle((tl_codec){output->compression, output->compression_level});
+}
+
+static void write_root(tl_journal *journal, const tl_model *model, const tl_output_def *output)
+{
+    const int64_t format_version = TL_FORMAT_VERSION;
+    const int64_t physics_revision = TL_PHYSICS_REVISION;
+    const int64_t dimensions = model->dimensions;
+    const double duration = (double)model->step_count * model->step;
+    const tl_attribute attributes[] = {
+        tl_attribute_text("format", "talus"),
+        tl_attribute_number("format_version", TL_INT64, &format_version),
+        tl_attribute_number("physics_revision", TL_INT64, &physics_revision),
+        tl_attribute_text("talus_version", PACKAGE_VERSION),
+        tl_attribute_text("title", model->title),
+        tl_attribute_number("dimensions", TL_INT64, &dimensions),
+        tl_attribute_number("step", TL_FLOAT64, &model->step),
+        tl_attribute_number("duration", TL_FLOAT64, &duration),
+        tl_attribute_number("seed", TL_UINT64, &model->seed),
+        tl_attribute_number("precision", TL_FLOAT64, &output->precision),
+        tl_attribute_text("status", tl_run_status_name(TL_RUN_PARTIAL)),
+        tl_attribute_text("message", ""),
+    };
+    for (size_t i = 0; i < TL_COUNT(attributes); i++) {
+        tl_journal_attribute(journal, "", attributes[i]);
+    }
+    int64_t level = 0;
+    tl_attribute compression[TL_CODEC_ATTRIBUTES];
+    tl_assembly_describe(tl_write_codec(output), &level, compression);
+    for (size_t i = 0; i < TL_COUNT(compression); i++) {
+        tl_journal_attribute(journal, "", compression[i]);
+    }
+}
+
+static void write_parameters(tl_journal *journal, const tl_scene *scene)
+{
+    tl_journal_group(journal, "scene/parameters");
+    for (size_t i = 0; i < scene->parameter_count; i++) {
+        const tl_parameter *parameter = &scene->parameters[i];
+        const tl_attribute attribute = {.name = parameter->name,
+                                        .text = parameter->text,
+                                        .type = TL_FLOAT64,
+                                        .list = parameter->text == NULL && parameter->vector,
+                                        .count = parameter->count,
+                                        .values = parameter->values};
+        tl_journal_attribute(journal, "scene/parameters", attribute);
+    }
+}
+
+static void write_assets(tl_journal *journal, const tl_scene *scene, bool embed)
+{
+    static const tl_quantity columns[] = {
+        {"asset_name", TL_UINT8, TL_FORM_TEXT, NULL, "A file that the scene read, as it names it"},
+        {"asset_hash", TL_UINT8, TL_FORM_TEXT, NULL, "XXH3-128 of its bytes"},
+    };
+    static const tl_quantity bytes = {"", TL_UINT8, TL_FORM_SCALAR, "1",
+                                      "The bytes of a file that the scene read"};
+    tl_table table = tl_table_make(columns, TL_COUNT(columns), scene->model.dimensions);
+    tl_lookup written = {0};
+    tl_buffer path = {0};
+    tl_journal_group(journal, "scene/assets");
+    for (size_t i = 0; i < scene->asset_count; i++) {
+        const tl_asset *asset = &scene->assets[i];
+        tl_table_text(&table, 0, asset->name);
+        tl_table_text(&table, 1, asset->hash);
+        if (embed && tl_lookup_add(&written, asset->hash, strlen(asset->hash), i) == i) {
+            tl_buffer_truncate(&path, 0);
+            tl_buffer_print(&path, "scene/assets/%s", asset->hash);
+            tl_dataset dataset = tl_quantity_dataset(&bytes, path.bytes, table.dimensions, 0, 0);
+            dataset.shape[0] = asset->length;
+            tl_journal_put(journal, dataset, asset->bytes);
+        }
+    }
+    tl_table_put(&table, journal, "scene");
+    tl_buffer_free(&path);
+    tl_lookup_free(&written);
+}
+
+void tl_write_scene(tl_journal *journal, const tl_scene *scene, const tl_output_def *output)
+{
+    write_root(journal, &scene->model, output);
+    tl_table yaml = tl_table_make(&tl_yaml_column, 1, scene->model.dimensions);
+    tl_table_text(&yaml, 0, scene->yaml);
+    tl_table_put(&yaml, journal, "scene");
+    write_parameters(journal, scene);
+    write_assets(journal, scene, output->embed_assets);
+}
+
+static void add_collider(tl_table *table, const tl_collider_def *collider)
+{
+    const tl_shape *shape = &collider->shape;
+    tl_table_text(table, TL_COLLIDER_TYPE, tl_shape_type_name(shape->type));
+    tl_table_vector(table, TL_COLLIDER_POSITION, shape->pose.position);
+    tl_table_rotation(table, TL_COLLIDER_ROTATION, shape->pose.rotation);
+    tl_table_vector(table, TL_COLLIDER_SIZE, shape->size);
+    tl_table_vector(table, TL_COLLIDER_NORMAL, shape->normal);
+    tl_table_number(table, TL_COLLIDER_RADIUS, shape->radius);
+    tl_table_number(table, TL_COLLIDER_LENGTH, shape->length);
+    tl_table_number(table, TL_COLLIDER_THICKNESS, shape->thickness);
+    tl_table_integer(table, TL_COLLIDER_LID, shape->lid);
+    tl_table_integer(table, TL_COLLIDER_VISIBLE, collider->visible);
+}
+
+/* Bodies whose colliders would be written alike share their rows. */
+static void write_shapes(tl_journal *journal, const tl_model *model)
+{
+    tl_table owners = tl_table_make(tl_owner_columns, TL_OWNER_COLUMNS, model->dimensions);
+    tl_table colliders = tl_table_make(tl_collider_columns, TL_COLLIDER_COLUMNS, model->dimensions);
+    tl_lookup seen = {0};
+    tl_buffer key = {0};
+    size_t rows = 0;
+    for (size_t i = 0; i < model->body_count; i++) {
+        const tl_body_def *body = &model->bodies[i];
+        size_t before[TL_COLLIDER_COLUMNS];
+        for (size_t column = 0; column < TL_COLLIDER_COLUMNS; column++) {
+            before[column] = colliders.values[column].length;
+        }
+        for (size_t k = 0; k < body->collider_count; k++) {
+            add_collider(&colliders, &body->colliders[k]);
+        }
+        tl_buffer_truncate(&key, 0);
+        for (size_t column = 0; column < TL_COLLIDER_COLUMNS; column++) {
+            const tl_buffer *values = &colliders.values[column];
+            tl_buffer_append(&key, tl_buffer_text(values) + before[column],
+                             values->length - before[column]);
+        }
+        const size_t first = tl_lookup_add(&seen, key.bytes, key.length, rows);
+        for (size_t column = 0; first != rows && column < TL_COLLIDER_COLUMNS; column++) {
+            tl_buffer_truncate(&colliders.values[column], before[column]);
+        }
+        rows += first == rows ? body->collider_count : 0;
+        tl_table_integer(&owners, TL_OWNER_FIRST, (int64_t)first);
+        tl_table_integer(&owners, TL_OWNER_COUNT, (int64_t)body->collider_count);
+    }
+    tl_buffer_free(&key);
+    tl_lookup_free(&seen);
+    tl_table_put(&owners, journal, "shapes");
+    tl_table_put(&colliders, journal, "shapes");
+}
+
+void tl_write_bodies(tl_journal *journal, const tl_model *model, tl_table *motion)
+{
+    tl_table roster = tl_table_make(tl_roster_columns, TL_ROSTER_COLUMNS, model->dimensions);
+    *motion = tl_table_make(tl_motion_columns, TL_MOTION_COLUMNS, model->dimensions);
+    for (size_t i = 0; i < model->body_count; i++) {
+        const tl_body_def *body = &model->bodies[i];
+        tl_table_text(&roster, TL_ROSTER_NAME, body->name);
+        tl_table_text(&roster, TL_ROSTER_TYPE, "static");
+        tl_table_text(&roster, TL_ROSTER_PROTOTYPE, "");
+        tl_table_number(&roster, TL_ROSTER_MASS, 0);
+        tl_table_number(&roster, TL_ROSTER_INERTIA, 0);
+        tl_table_number(&roster, TL_ROSTER_CENTER_OF_MASS, 0);
+        tl_table_integer(&roster, TL_ROSTER_PARENT, -1);
+        tl_table_number(&roster, TL_ROSTER_BORN, 0);
+        tl_table_number(&roster, TL_ROSTER_DIED, (double)NAN);
+        tl_table_vector(motion, TL_MOTION_POSITION, body->pose.position);
+        tl_table_rotation(motion, TL_MOTION_ROTATION, body->pose.rotation);
+        tl_table_number(motion, TL_MOTION_VELOCITY, 0);
+        tl_table_number(motion, TL_MOTION_ANGULAR_VELOCITY, 0);
+        tl_table_integer(motion, TL_MOTION_STATE, TL_BODY_AWAKE);
+    }
+    tl_table_put(&roster, journal, "bodies");
+    tl_table_start(motion, journal, "bodies");
+    write_shapes(journal, model);
+}

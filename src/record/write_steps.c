@@ -1,0 +1,334 @@
+#include "record/write_steps.h"
+
+#include <assert.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "record/lookup.h"
+#include "record/table.h"
+#include "record/write_scene.h"
+
+typedef struct fluid_writer {
+    tl_table tally;
+    tl_stream *frame;
+    tl_stream *offset;
+    tl_stream *fields[TL_PARTICLE_FIELD_COUNT]; /* NULL for those that are not recorded */
+    int64_t rows;
+} fluid_writer;
+
+typedef struct probe_writer {
+    tl_stream *time;
+    tl_stream *value;
+} probe_writer;
+
+struct tl_step_writer {
+    tl_journal *journal;
+    const tl_model *model;
+    tl_output_def output;
+    int64_t frame_count;
+    tl_table frames;
+    tl_table totals;
+    tl_table motion;
+    fluid_writer *fluids;
+    probe_writer *probes;
+    tl_table log;
+    tl_stream *names;
+    size_t name_size;
+    tl_lookup named; /* the row of each name */
+    int64_t dropped;
+    tl_buffer scratch;
+};
+
+static const char *path_in(tl_step_writer *writer, const char *group, const char *name)
+{
+    tl_buffer_truncate(&writer->scratch, 0);
+    tl_buffer_print(&writer->scratch, "%s/%s", group, name);
+    return writer->scratch.bytes;
+}
+
+static void start_fluid(tl_step_writer *writer, size_t index)
+{
+    tl_journal *journal = writer->journal;
+    const tl_model *model = writer->model;
+    const int dimensions = model->dimensions;
+    const tl_fluid_def *def = &model->fluids[index];
+    const char *group = path_in(writer, "fluids", def->name);
+    const int64_t id = (int64_t)index;
+    const double spacing = model->particles.spacing;
+    const double mass = def->density * spacing * spacing * (dimensions == 3 ? spacing : 1);
+    tl_journal_attribute(journal, group, tl_attribute_number("index", TL_INT64, &id));
+    tl_journal_attribute(journal, group, tl_attribute_number("spacing", TL_FLOAT64, &spacing));
+    tl_journal_attribute(journal, group, tl_attribute_number("density", TL_FLOAT64, &def->density));
+    tl_journal_attribute(journal, group, tl_attribute_number("particle_mass", TL_FLOAT64, &mass));
+
+    fluid_writer *fluid = &writer->fluids[index];
+    fluid->tally = tl_table_make(tl_tally_columns, TL_TALLY_COLUMNS, dimensions);
+    tl_table_start(&fluid->tally, journal, group);
+    fluid->frame = tl_table_stream(journal, group, &tl_particle_frame_column, dimensions);
+    fluid->offset = tl_table_stream(journal, group, &tl_particle_offset_column, dimensions);
+    tl_stream_append(fluid->offset, &fluid->rows, 1);
+    for (int field = 0; field < TL_PARTICLE_FIELD_COUNT; field++) {
+        const tl_quantity *quantity = &tl_particle_columns[field];
+        assert(tl_quantity_width(quantity, dimensions) ==
+               tl_particle_field_width((tl_particle_field)field, dimensions));
+        if (writer->output.particle_fields >> field & 1) {
+            fluid->fields[field] = tl_table_stream(journal, group, quantity, dimensions);
+        }
+    }
+}
+
+static void start_probe(tl_step_writer *writer, size_t index)
+{
+    tl_journal *journal = writer->journal;
+    const int dimensions = writer->model->dimensions;
+    const tl_probe_def *def = &writer->model->probes[index];
+    const char *group = path_in(writer, "probes", def->name);
+    const int64_t id = (int64_t)index;
+    tl_journal_attribute(journal, group, tl_attribute_number("index", TL_INT64, &id));
+    tl_journal_attribute(journal, group, tl_attribute_text("type", tl_probe_type_name(def->type)));
+    const tl_quantity value = tl_probe_value_column(def->type, dimensions);
+    writer->probes[index].time = tl_table_stream(journal, group, &tl_probe_time_column, dimensions);
+    writer->probes[index].value = tl_table_stream(journal, group, &value, dimensions);
+}
+
+static int64_t name_row(tl_step_writer *writer, const char *name)
+{
+    const size_t count = writer->named.count;
+    const size_t row = tl_lookup_add(&writer->named, name, strlen(name), count);
+    if (row == count) {
+        assert(strlen(name) < writer->name_size);
+        tl_buffer_truncate(&writer->scratch, 0);
+        char *item = tl_buffer_extend(&writer->scratch, writer->name_size);
+        tl_stream_append(writer->names, strncpy(item, name, writer->name_size), 1);
+    }
+    return (int64_t)row;
+}
+
+static void write_dropped(tl_step_writer *writer)
+{
+    tl_journal_attribute(writer->journal, "events",
+                         tl_attribute_number("dropped", TL_INT64, &writer->dropped));
+}
+
+/* The fluids' names come first, in the order of their ids; others when an event first has them. */
+static void start_log(tl_step_writer *writer)
+{
+    const tl_model *model = writer->model;
+    writer->name_size = 1;
+    for (size_t i = 0; i < model->body_count; i++) {
+        writer->name_size = tl_most(writer->name_size, strlen(model->bodies[i].name) + 1);
+    }
+    for (size_t i = 0; i < model->fluid_count; i++) {
+        writer->name_size = tl_most(writer->name_size, strlen(model->fluids[i].name) + 1);
+    }
+    const char *path = path_in(writer, "events", tl_log_names_column.name);
+    writer->names = tl_journal_stream(
+        writer->journal,
+        tl_quantity_dataset(&tl_log_names_column, path, model->dimensions, writer->name_size, 0));
+    name_row(writer, "");
+    for (size_t i = 0; i < model->fluid_count; i++) {
+        name_row(writer, model->fluids[i].name);
+    }
+    writer->log = tl_table_make(tl_log_columns, TL_LOG_COLUMNS, model->dimensions);
+    tl_table_start(&writer->log, writer->journal, "events");
+    write_dropped(writer);
+}
+
+tl_step_writer *tl_step_writer_create(tl_journal *journal, const tl_model *model,
+                                      tl_output_def output)
+{
+    tl_step_writer *writer = tl_allocate(1, sizeof *writer);
+    writer->journal = journal;
+    writer->model = model;
+    writer->output = output;
+    tl_write_bodies(journal, model, &writer->motion);
+    writer->frames = tl_table_make(tl_frame_columns, TL_FRAME_COLUMNS, model->dimensions);
+    tl_table_start(&writer->frames, journal, "frames");
+    writer->totals = tl_table_make(tl_total_columns, TL_TOTAL_COLUMNS, model->dimensions);
+    tl_table_start(&writer->totals, journal, "totals");
+    tl_journal_group(journal, "fluids");
+    writer->fluids = tl_allocate(model->fluid_count, sizeof *writer->fluids);
+    for (size_t i = 0; i < model->fluid_count; i++) {
+        start_fluid(writer, i);
+    }
+    tl_journal_group(journal, "probes");
+    writer->probes = tl_allocate(model->probe_count, sizeof *writer->probes);
+    for (size_t i = 0; i < model->probe_count; i++) {
+        start_probe(writer, i);
+    }
+    start_log(writer);
+    tl_journal_group(journal, "snapshots");
+    return writer;
+}
+
+void tl_step_writer_destroy(tl_step_writer *writer)
+{
+    if (writer == NULL) {
+        return;
+    }
+    for (size_t i = 0; i < writer->model->fluid_count; i++) {
+        tl_table_free(&writer->fluids[i].tally);
+    }
+    tl_table_free(&writer->frames);
+    tl_table_free(&writer->totals);
+    tl_table_free(&writer->log);
+    tl_lookup_free(&writer->named);
+    tl_buffer_free(&writer->scratch);
+    free(writer->fluids);
+    free(writer->probes);
+    free(writer);
+}
+
+static void write_probes(tl_step_writer *writer, const tl_world *world, double time)
+{
+    for (size_t i = 0; i < writer->model->probe_count; i++) {
+        const double *value = tl_world_probe(world, i);
+        if (value != NULL) {
+            tl_stream_append(writer->probes[i].time, &time, 1);
+            tl_stream_append(writer->probes[i].value, value, 1);
+        }
+    }
+}
+
+static void write_events(tl_step_writer *writer, const tl_world *world, double time)
+{
+    const tl_events events = tl_world_events(world);
+    tl_table *log = &writer->log;
+    for (size_t i = 0; i < events.count; i++) {
+        const tl_event *event = &events.items[i];
+        if (writer->output.event_kinds >> event->kind & 1) {
+            tl_table_integer(log, TL_LOG_STEP, tl_world_steps(world));
+            tl_table_number(log, TL_LOG_TIME, time);
+            tl_table_text(log, TL_LOG_KIND, tl_event_kind_name(event->kind));
+            tl_table_integer(log, TL_LOG_SUBJECT, name_row(writer, event->subject));
+            tl_table_integer(log, TL_LOG_OTHER, name_row(writer, event->other));
+            tl_table_vector(log, TL_LOG_POSITION, event->position);
+            tl_table_vector(log, TL_LOG_NORMAL, event->normal);
+            tl_table_number(log, TL_LOG_VALUE, event->value);
+        }
+    }
+    if (log->values[TL_LOG_STEP].length > 0) {
+        tl_table_append(log);
+    }
+    if (events.dropped > 0 && writer->output.event_kinds != 0) {
+        writer->dropped += events.dropped;
+        write_dropped(writer);
+    }
+}
+
+/* Rounds to multiples of the greatest power of two within `precision`. That zeroes the low bits,
+ * and moves a point by at most √3/2 of it. */
+static void round_positions(float *values, size_t count, double precision)
+{
+    int exponent = 0;
+    frexp(tl_clamp(precision, 1e-30, 1e30), &exponent);
+    const double unit = ldexp(1, exponent - 1);
+    for (size_t i = 0; i < count; i++) {
+        values[i] = (float)(floor(values[i] / unit + 0.5) * unit);
+    }
+}
+
+/* One field at a time, so that a frame never needs more memory than its widest. */
+static void write_particles(tl_step_writer *writer, tl_world *world, size_t index, int64_t count)
+{
+    fluid_writer *fluid = &writer->fluids[index];
+    const size_t dimensions = (size_t)writer->model->dimensions;
+    void *rows = tl_resize(NULL, (size_t)count, dimensions * sizeof(float));
+    for (int field = 0; field < TL_PARTICLE_FIELD_COUNT && count > 0; field++) {
+        if (fluid->fields[field] == NULL) {
+            continue;
+        }
+        tl_world_particles(world, index, (tl_particle_field)field, rows);
+        if (field == TL_PARTICLE_POSITION && writer->output.precision > 0) {
+            round_positions(rows, (size_t)count * dimensions, writer->output.precision);
+        }
+        tl_stream_append(fluid->fields[field], rows, (size_t)count);
+    }
+    free(rows);
+    fluid->rows += count;
+    tl_stream_append(fluid->frame, &writer->frame_count, 1);
+    tl_stream_append(fluid->offset, &fluid->rows, 1);
+}
+
+static void write_fluid(tl_step_writer *writer, tl_world *world, size_t index, bool with_particles)
+{
+    const tl_fluid_totals totals = tl_world_fluid_totals(world, index);
+    tl_table *tally = &writer->fluids[index].tally;
+    tl_table_integer(tally, TL_TALLY_COUNT, totals.count);
+    tl_table_integer(tally, TL_TALLY_EMITTED, totals.emitted);
+    tl_table_integer(tally, TL_TALLY_DRAINED, totals.drained);
+    tl_table_integer(tally, TL_TALLY_ASLEEP, totals.asleep);
+    tl_table_number(tally, TL_TALLY_COMPRESSION, totals.compression);
+    tl_table_append(tally);
+    if (with_particles && writer->output.particle_fields != 0) {
+        write_particles(writer, world, index, totals.count);
+    }
+}
+
+static void write_frame(tl_step_writer *writer, tl_world *world, double time, bool with_particles)
+{
+    tl_table_number(&writer->frames, TL_FRAME_TIME, time);
+    tl_table_integer(&writer->frames, TL_FRAME_STEP, tl_world_steps(world));
+    tl_table_integer(&writer->frames, TL_FRAME_HASH, (int64_t)tl_world_hash(world));
+    tl_table_vector(&writer->frames, TL_FRAME_ORIGIN, tl_world_origin(world));
+    tl_table_append(&writer->frames);
+
+    const tl_totals totals = tl_world_totals(world);
+    tl_table_number(&writer->totals, TL_TOTAL_KINETIC_ENERGY, totals.kinetic_energy);
+    tl_table_number(&writer->totals, TL_TOTAL_POTENTIAL_ENERGY, totals.potential_energy);
+    tl_table_vector(&writer->totals, TL_TOTAL_MOMENTUM, totals.momentum);
+    tl_table_vector(&writer->totals, TL_TOTAL_ANGULAR_MOMENTUM, totals.angular_momentum);
+    tl_table_number(&writer->totals, TL_TOTAL_MASS, totals.mass);
+    tl_table_integer(&writer->totals, TL_TOTAL_SUBSTEPS, totals.substeps);
+    tl_table_append(&writer->totals);
+
+    for (size_t i = 0; i < TL_MOTION_COLUMNS; i++) {
+        tl_stream_repeat(writer->motion.streams[i]);
+    }
+    for (size_t i = 0; i < writer->model->fluid_count; i++) {
+        write_fluid(writer, world, i, with_particles);
+    }
+    writer->frame_count++;
+}
+
+static void write_snapshot(tl_step_writer *writer, tl_world *world, double time)
+{
+    tl_journal *journal = writer->journal;
+    tl_state_table state = {0};
+    tl_world_state(world, &state);
+    tl_buffer group = {0};
+    tl_buffer_print(&group, "snapshots/%" PRId64, tl_world_steps(world));
+    tl_journal_attribute(journal, group.bytes, tl_attribute_number("time", TL_FLOAT64, &time));
+    for (size_t i = 0; i < state.count; i++) {
+        const tl_state_array *array = &state.arrays[i];
+        const tl_quantity quantity = {array->name, array->type, TL_FORM_SCALAR, array->units,
+                                      array->description};
+        tl_dataset dataset = tl_quantity_dataset(
+            &quantity, path_in(writer, group.bytes, array->name), writer->model->dimensions, 0, 0);
+        dataset.shape[0] = array->count;
+        tl_journal_put(journal, dataset, array->values);
+    }
+    tl_buffer_free(&group);
+    tl_state_free(&state);
+}
+
+bool tl_step_writer_take(tl_step_writer *writer, tl_world *world)
+{
+    const tl_output_def *output = &writer->output;
+    const int64_t step = tl_world_steps(world);
+    const double time = (double)step * writer->model->step;
+    const bool last = step == writer->model->step_count;
+    write_probes(writer, world, time);
+    write_events(writer, world, time);
+    const bool frame = last || step % output->every == 0;
+    if (frame) {
+        write_frame(writer, world, time, last || step % output->particles_every == 0);
+    }
+    const int64_t every = output->snapshot_every;
+    if (every >= 0 && (last || (every > 0 && step % every == 0))) {
+        write_snapshot(writer, world, time);
+    }
+    return frame;
+}

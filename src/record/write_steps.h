@@ -1,0 +1,22 @@
+/* What a recording says of each step: frames, totals, particles, probes, events and snapshots. */
+#ifndef TALUS_RECORD_WRITE_STEPS_H
+#define TALUS_RECORD_WRITE_STEPS_H
+
+#include <stdbool.h>
+
+#include "model/model.h"
+#include "record/journal.h"
+#include "world/world.h"
+
+typedef struct tl_step_writer tl_step_writer;
+
+/* Declares the bodies, and all that grows. `output` stands in for the model's own; a negative
+ * `snapshot_every` in it means no snapshot at all. */
+tl_step_writer *tl_step_writer_create(tl_journal *journal, const tl_model *model,
+                                      tl_output_def output);
+void tl_step_writer_destroy(tl_step_writer *writer);
+
+/* Writes what is due at the world's step, and tells whether that was a frame. */
+bool tl_step_writer_take(tl_step_writer *writer, tl_world *world);
+
+#endif
