@@ -1,0 +1,2 @@
+outputspecdir = $(docdir)
+dist_outputspec_DATA = formats/output.md
