@@ -181,13 +181,12 @@ static int open_temporary(tl_output_file *file)
 
 static void release(tl_output_file *file)
 {
-    if (open_files == file) {
-        open_files = file->next_open;
+    tl_output_file *volatile *link = &open_files;
+    while (*link != NULL && *link != file) {
+        link = &(*link)->next_open;
     }
-    for (tl_output_file *other = open_files; other != NULL; other = other->next_open) {
-        if (other->next_open == file) {
-            other->next_open = file->next_open;
-        }
+    if (*link == file) {
+        *link = file->next_open;
     }
     free(file->temporary);
     free(file->path);
@@ -260,13 +259,16 @@ static tl_status give_name(const tl_output_file *file, tl_error *error)
     return TL_OK;
 }
 
+tl_status tl_file_close(tl_output_file *file, tl_error *error)
+{
+    const int cause = file->stream != NULL ? close_stream(file) : 0;
+    return cause == 0 ? TL_OK : fail_to_write(file->path, cause, TL_SYSTEM, error);
+}
+
 tl_status tl_file_commit(tl_output_file *file, tl_error *error)
 {
-    const int cause = close_stream(file);
-    tl_status status = TL_OK;
-    if (cause != 0) {
-        status = fail_to_write(file->path, cause, TL_SYSTEM, error);
-    } else if (file->target != NULL) {
+    tl_status status = tl_file_close(file, error);
+    if (status == TL_OK && file->target != NULL) {
         status = give_name(file, error);
     }
     if (status == TL_OK) {

@@ -40,6 +40,10 @@ tl_status tl_file_check(const char *path, bool force, tl_error *error);
  * below. Only one thread may start and end outputs. */
 tl_status tl_file_create(tl_output_file *file, const char *path, bool force, tl_error *error);
 
+/* Syncs and closes `stream`, leaving the commit for later: so that many files can get their names
+ * together. If it fails, discard the file. */
+tl_status tl_file_close(tl_output_file *file, tl_error *error);
+
 /* Reports any failed write to `stream`, syncs, and gives the file its name. If that fails, the
  * temporary is removed and an earlier file stays as it was. */
 tl_status tl_file_commit(tl_output_file *file, tl_error *error);
