@@ -1,0 +1,282 @@
+/* Binary glTF. The format cannot change a mesh's triangles over time, so each frame of a liquid is
+ * a node of its own, scaled to nothing outside its turn. Nor do renderers draw bare points, so each
+ * particle is a small solid. */
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "view/export/glb_file.h"
+#include "view/export/print.h"
+#include "view/export/tessellate.h"
+#include "view/export/writers.h"
+
+enum {
+    MOST_FINE_BEADS = 10000
+};
+
+/* Of its particle's volume: a ball one spacing across. */
+static const double bead_share = M_PI / 6;
+
+/* All frames of an actor share the normals and indices of its beads. */
+typedef struct beads {
+    tl_triangles shape;
+    size_t capacity; /* beads that the two views serve */
+    size_t normal_view, index_view;
+} beads;
+
+typedef struct scene {
+    tl_stage *stage;
+    tl_glb file;
+    beads beads;
+} scene;
+
+/* In glTF y is up. */
+static tl_vec3 upright(const scene *self, tl_vec3 v)
+{
+    return self->stage->dimensions == 3 ? (tl_vec3){v.x, v.z, 0 - v.y} : v;
+}
+
+/* Returns the vector as it is stored, as bounds. */
+static tl_bounds write_vector(scene *self, tl_vec3 vector)
+{
+    const tl_vec3 v = upright(self, vector);
+    const float row[3] = {(float)v.x, (float)v.y, (float)v.z};
+    fwrite_unlocked(row, sizeof row, 1, self->file.binary);
+    return (tl_bounds){v, v};
+}
+
+/* Views of the normals and indices of `copies` copies of a mesh. */
+static size_t write_normals(scene *self, const tl_triangles *mesh, size_t copies)
+{
+    const int64_t start = ftello(self->file.binary);
+    tl_vec3 *normals = tl_triangles_normals(mesh);
+    for (size_t i = 0; i < copies * mesh->vertex_count; i++) {
+        write_vector(self, normals[i % mesh->vertex_count]);
+    }
+    free(normals);
+    return tl_glb_view(&self->file, start, TL_GLB_VERTICES);
+}
+
+static size_t write_indices(scene *self, const tl_triangles *mesh, size_t copies)
+{
+    const int64_t start = ftello(self->file.binary);
+    for (size_t copy = 0; copy < copies; copy++) {
+        for (size_t i = 0; i < 3 * mesh->count; i++) {
+            const uint32_t index = (uint32_t)(copy * mesh->vertex_count) + mesh->corners[i];
+            fwrite_unlocked(&index, sizeof index, 1, self->file.binary);
+        }
+    }
+    return tl_glb_view(&self->file, start, TL_GLB_INDICES);
+}
+
+/* An accessor of the vertices of `mesh`, scaled and then set at each of `places`. */
+static size_t write_positions(scene *self, const tl_triangles *mesh, double scale,
+                              const tl_vec3 *places, size_t count)
+{
+    const int64_t start = ftello(self->file.binary);
+    tl_bounds bounds = tl_points_bounds(NULL, 0);
+    for (size_t copy = 0; copy < count; copy++) {
+        for (size_t i = 0; i < mesh->vertex_count; i++) {
+            const tl_vec3 vertex = tl_vec3_add_scaled(places[copy], mesh->vertices[i], scale);
+            bounds = tl_bounds_join(bounds, write_vector(self, vertex));
+        }
+    }
+    const size_t view = tl_glb_view(&self->file, start, TL_GLB_VERTICES);
+    return tl_glb_accessor(&self->file, view, 3, count * mesh->vertex_count, &bounds);
+}
+
+static void provide_beads(scene *self, size_t count)
+{
+    beads *shared = &self->beads;
+    if (count <= shared->capacity) {
+        return;
+    }
+    shared->capacity = count > 2 * shared->capacity ? count : 2 * shared->capacity;
+    tl_triangles_clear(&shared->shape);
+    tl_tessellate_bead(&shared->shape, shared->capacity <= MOST_FINE_BEADS);
+    shared->normal_view = write_normals(self, &shared->shape, shared->capacity);
+    shared->index_view = write_indices(self, &shared->shape, shared->capacity);
+}
+
+/* Writes the stage's piece, which must not be empty. */
+static size_t write_mesh(scene *self, const tl_actor *actor)
+{
+    tl_triangles *mesh = &self->stage->piece.mesh;
+    size_t copies = 1;
+    size_t positions = 0;
+    size_t views[2];
+    if (actor->kind == TL_ACTOR_PARTICLES) {
+        copies = mesh->vertex_count;
+        provide_beads(self, copies);
+        positions = write_positions(self, &self->beads.shape, cbrt(bead_share) * actor->spacing,
+                                    mesh->vertices, copies);
+        mesh = &self->beads.shape;
+        views[0] = self->beads.normal_view;
+        views[1] = self->beads.index_view;
+    } else {
+        if (actor->kind == TL_ACTOR_BODY || self->stage->dimensions == 2) {
+            tl_triangles_split_creases(mesh);
+        }
+        positions = write_positions(self, mesh, 1, &(tl_vec3){0, 0, 0}, 1);
+        views[0] = write_normals(self, mesh, 1);
+        views[1] = write_indices(self, mesh, 1);
+    }
+    tl_glb *file = &self->file;
+    const size_t normals = tl_glb_accessor(file, views[0], 3, copies * mesh->vertex_count, NULL);
+    const size_t indices = tl_glb_accessor(file, views[1], 0, copies * 3 * mesh->count, NULL);
+    fprintf(tl_glb_item(file, TL_GLB_MESHES),
+            "{\"primitives\":[{\"attributes\":{\"POSITION\":%zu,\"NORMAL\":%zu},\"indices\":%zu,"
+            "\"material\":%zu}]}",
+            positions, normals, indices, actor->material);
+    return file->counts[TL_GLB_MESHES] - 1;
+}
+
+/* The time into the animation that is halfway between two frames. */
+static float halfway(const tl_frame_range *frames, size_t a, size_t b)
+{
+    const double middle = (tl_frame_range_time(frames, a) + tl_frame_range_time(frames, b)) / 2;
+    return (float)tl_min(middle - tl_frame_range_time(frames, 0), 1e30);
+}
+
+/* A node shows while its frame is the nearest, so a player at any frame rate sees exactly one. */
+static void write_turn(scene *self, size_t node, size_t frame)
+{
+    tl_glb *file = &self->file;
+    const tl_frame_range *frames = &self->stage->frames;
+    const bool last = frame == frames->count - 1;
+    float times[3] = {0, halfway(frames, frame > 0 ? frame - 1 : 0, frame),
+                      halfway(frames, frame, last ? frame : frame + 1)};
+    const size_t skipped = frame == 0;
+    for (size_t i = 1 + skipped; i < 3; i++) {
+        times[i] = fmaxf(times[i], nextafterf(times[i - 1], INFINITY));
+    }
+    const float end = last ? 1 : 0;
+    const float scales[3][3] = {{0, 0, 0}, {1, 1, 1}, {end, end, end}};
+    const tl_bounds span = {{0, 0, 0}, {times[2], 0, 0}};
+    int64_t start = ftello(file->binary);
+    fwrite(times + skipped, sizeof *times, 3 - skipped, file->binary);
+    const size_t input =
+        tl_glb_accessor(file, tl_glb_view(file, start, TL_GLB_KEYS), 1, 3 - skipped, &span);
+    start = ftello(file->binary);
+    fwrite(scales + skipped, sizeof *scales, 3 - skipped, file->binary);
+    const size_t output =
+        tl_glb_accessor(file, tl_glb_view(file, start, TL_GLB_KEYS), 3, 3 - skipped, NULL);
+    fprintf(tl_glb_item(file, TL_GLB_CHANNELS),
+            "{\"sampler\":%zu,\"target\":{\"node\":%zu,\"path\":\"scale\"}}",
+            file->counts[TL_GLB_SAMPLERS], node);
+    fprintf(tl_glb_item(file, TL_GLB_SAMPLERS),
+            "{\"input\":%zu,\"output\":%zu,\"interpolation\":\"STEP\"}", input, output);
+}
+
+/* Leaves the node's object open. */
+static FILE *begin_node(scene *self, const char *name)
+{
+    FILE *out = tl_glb_item(&self->file, TL_GLB_NODES);
+    fputs("{\"name\":", out);
+    tl_print_text(out, tl_text_json, name);
+    return out;
+}
+
+static tl_status write_frame(scene *self, const tl_actor *actor, size_t frame, bool animated,
+                             tl_error *error)
+{
+    tl_stage *stage = self->stage;
+    TL_TRY(tl_stage_load(stage, actor, frame, error));
+    tl_buffer name = {0};
+    tl_buffer_append_text(&name, actor->name);
+    if (animated) {
+        tl_buffer_print(&name, " %04zu", stage->frames.first + frame);
+        write_turn(self, self->file.counts[TL_GLB_NODES], frame);
+    }
+    FILE *out = begin_node(self, name.bytes);
+    tl_buffer_free(&name);
+    if (stage->piece.mesh.vertex_count > 0) {
+        fprintf(out, ",\"mesh\":%zu", write_mesh(self, actor));
+    }
+    if (!actor->still) {
+        fprintf(out, ",\"extras\":{\"time\":%.15g}", tl_frame_range_time(&stage->frames, frame));
+    }
+    fputs(frame > 0 ? ",\"scale\":[0,0,0]}" : "}", out);
+    return tl_glb_health(&self->file, error);
+}
+
+/* The actor's own node is the last that this writes. */
+static tl_status write_actor(scene *self, const tl_actor *actor, tl_error *error)
+{
+    const size_t count = tl_stage_frames_of(self->stage, actor);
+    const size_t first = self->file.counts[TL_GLB_NODES];
+    self->beads.capacity = 0;
+    for (size_t frame = 0; frame < count; frame++) {
+        TL_TRY(write_frame(self, actor, frame, count > 1, error));
+    }
+    if (count > 1) {
+        FILE *out = begin_node(self, actor->name);
+        for (size_t i = 0; i < count; i++) {
+            fprintf(out, "%s%zu", i == 0 ? ",\"children\":[" : ",", first + i);
+        }
+        fputs("]}", out);
+    }
+    return TL_OK;
+}
+
+static void write_material(scene *self, const tl_material *material)
+{
+    FILE *out = tl_glb_item(&self->file, TL_GLB_MATERIALS);
+    fprintf(out,
+            "{\"name\":\"%s\",\"pbrMetallicRoughness\":{\"baseColorFactor\":[%.4g,%.4g,%.4g,%.4g],"
+            "\"metallicFactor\":0,\"roughnessFactor\":%.4g}",
+            material->name, (double)material->color[0], (double)material->color[1],
+            (double)material->color[2], (double)material->opacity, (double)material->roughness);
+    if (self->stage->dimensions == 2) {
+        fputs(",\"doubleSided\":true", out);
+    }
+    if (material->opacity < 1) {
+        fputs(",\"alphaMode\":\"BLEND\"", out);
+    }
+    if (material->refracts) {
+        fprintf(out,
+                ",\"extensions\":{\"KHR_materials_transmission\":{\"transmissionFactor\":0.9},"
+                "\"KHR_materials_ior\":{\"ior\":%g}}",
+                TL_WATER_REFRACTION);
+    }
+    fputs("}", out);
+}
+
+/* `text` is scratch. */
+static tl_status write_scene(scene *self, tl_buffer *text, tl_error *error)
+{
+    const tl_stage *stage = self->stage;
+    for (size_t i = 0; i < stage->material_count; i++) {
+        write_material(self, &stage->materials[i]);
+    }
+    for (size_t i = 0; i < stage->actor_count; i++) {
+        TL_TRY(write_actor(self, &stage->actors[i], error));
+        tl_buffer_print(text, "%s%zu", i > 0 ? "," : "", self->file.counts[TL_GLB_NODES] - 1);
+    }
+    const size_t root = self->file.counts[TL_GLB_NODES];
+    const tl_vec3 anchor = upright(self, stage->anchor);
+    fprintf(begin_node(self, "talus"), ",\"translation\":[%.17g,%.17g,%.17g],\"children\":[%s]}",
+            anchor.x, anchor.y, anchor.z, tl_buffer_text(text));
+
+    tl_buffer_truncate(text, 0);
+    tl_buffer_append_text(text, "\"asset\":{\"version\":\"2.0\",\"generator\":\"talus\"}");
+    if (stage->options->surface) {
+        tl_buffer_append_text(
+            text, ",\"extensionsUsed\":[\"KHR_materials_transmission\",\"KHR_materials_ior\"]");
+    }
+    tl_buffer_print(text, ",\"scene\":0,\"scenes\":[{\"nodes\":[%zu],\"name\":", root);
+    tl_text_json(text, stage->title);
+    tl_buffer_append_text(text, "}]");
+    return tl_glb_end(&self->file, text->bytes, error);
+}
+
+tl_status tl_write_glb(tl_stage *stage, tl_outputs *outputs, tl_error *error)
+{
+    scene self = {.stage = stage};
+    TL_TRY(tl_outputs_open(outputs, stage->options->path, error));
+    TL_TRY(tl_glb_begin(&self.file, outputs, error));
+    tl_buffer text = {0};
+    const tl_status status = write_scene(&self, &text, error);
+    tl_buffer_free(&text);
+    tl_triangles_free(&self.beads.shape);
+    return status;
+}

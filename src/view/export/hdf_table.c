@@ -1,0 +1,169 @@
+#include "view/export/hdf_table.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum {
+    LEAST_CHUNK_ROWS = 64,
+    MOST_CHUNK_ROWS = 1 << 14,
+    GZIP_LEVEL = 1 /* higher levels cost twice the time for a few per cent */
+};
+
+hid_t tl_hdf_check(tl_hdf_file *file, hid_t result)
+{
+    if (result < 0 && !file->failed) {
+        file->failed = true;
+        file->cause = errno;
+    }
+    return result;
+}
+
+/* Without times, so that one recording always gives the same bytes. */
+static hid_t creation_list(tl_hdf_file *file, hid_t class)
+{
+    const hid_t list = tl_hdf_check(file, H5Pcreate(class));
+    tl_hdf_check(file, H5Pset_obj_track_times(list, false));
+    return list;
+}
+
+static hid_t utf8_link_list(tl_hdf_file *file)
+{
+    const hid_t list = tl_hdf_check(file, H5Pcreate(H5P_LINK_CREATE));
+    tl_hdf_check(file, H5Pset_char_encoding(list, H5T_CSET_UTF8));
+    return list;
+}
+
+tl_hdf_file tl_hdf_create(const char *path)
+{
+    /* HDF5 would otherwise try again at exit to close a file that it could not, and crash. */
+    H5dont_atexit();
+    H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+    tl_hdf_file file = {0};
+    const hid_t creation = creation_list(&file, H5P_FILE_CREATE);
+    const hid_t access = tl_hdf_check(&file, H5Pcreate(H5P_FILE_ACCESS));
+    /* Tables write whole chunks, so a cache would only put off the news of a full disk. */
+    tl_hdf_check(&file, H5Pset_cache(access, 0, 0, 0, 1));
+#if H5_VERSION_GE(1, 12, 1) || (H5_VERSION_GE(1, 10, 7) && H5_VERS_MINOR == 10)
+    tl_hdf_check(&file, H5Pset_file_locking(access, false, true)); /* fails on cluster disks */
+#endif
+    file.id = tl_hdf_check(&file, H5Fcreate(path, H5F_ACC_TRUNC, creation, access));
+    H5Pclose(creation);
+    H5Pclose(access);
+    return file;
+}
+
+void tl_hdf_close(tl_hdf_file *file)
+{
+    tl_hdf_check(file, H5Fclose(file->id));
+}
+
+hid_t tl_hdf_group(tl_hdf_file *file, hid_t parent, const char *name)
+{
+    const hid_t list = creation_list(file, H5P_GROUP_CREATE);
+    tl_hdf_check(file,
+                 H5Pset_link_creation_order(list, H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED));
+    const hid_t group =
+        tl_hdf_check(file, H5Gcreate2(parent, name, H5P_DEFAULT, list, H5P_DEFAULT));
+    H5Pclose(list);
+    return group;
+}
+
+void tl_hdf_soft_link(tl_hdf_file *file, hid_t parent, const char *name, const char *target)
+{
+    const hid_t list = utf8_link_list(file);
+    tl_hdf_check(file, H5Lcreate_soft(target, parent, name, list, H5P_DEFAULT));
+    H5Pclose(list);
+}
+
+static void write_attribute(tl_hdf_file *file, hid_t owner, const char *name, hid_t type,
+                            const void *values, hsize_t count)
+{
+    const hid_t space =
+        tl_hdf_check(file, count == 1 ? H5Screate(H5S_SCALAR) : H5Screate_simple(1, &count, NULL));
+    const hid_t attribute =
+        tl_hdf_check(file, H5Acreate2(owner, name, type, space, H5P_DEFAULT, H5P_DEFAULT));
+    tl_hdf_check(file, H5Awrite(attribute, type, values));
+    tl_hdf_check(file, H5Aclose(attribute));
+    H5Sclose(space);
+}
+
+void tl_hdf_integers(tl_hdf_file *file, hid_t owner, const char *name, const int64_t *values,
+                     hsize_t count)
+{
+    write_attribute(file, owner, name, H5T_NATIVE_INT64, values, count);
+}
+
+void tl_hdf_word(tl_hdf_file *file, hid_t owner, const char *name, const char *word)
+{
+    const hid_t type = tl_hdf_check(file, H5Tcopy(H5T_C_S1));
+    tl_hdf_check(file, H5Tset_size(type, strlen(word)));
+    tl_hdf_check(file, H5Tset_strpad(type, H5T_STR_NULLPAD));
+    write_attribute(file, owner, name, type, word, 1);
+    H5Tclose(type);
+}
+
+tl_hdf_table tl_hdf_table_create(tl_hdf_file *file, hid_t parent, const char *name, hid_t type,
+                                 hsize_t width, size_t expected_rows)
+{
+    tl_hdf_table table = {.type = type, .width = width, .chunk_rows = LEAST_CHUNK_ROWS};
+    while (table.chunk_rows < expected_rows && table.chunk_rows < MOST_CHUNK_ROWS) {
+        table.chunk_rows *= 2;
+    }
+    const int rank = width > 1 ? 2 : 1;
+    const hid_t space = tl_hdf_check(
+        file, H5Screate_simple(rank, (hsize_t[]){0, width}, (hsize_t[]){H5S_UNLIMITED, width}));
+    const hid_t list = creation_list(file, H5P_DATASET_CREATE);
+    tl_hdf_check(file, H5Pset_chunk(list, rank, (hsize_t[]){table.chunk_rows, width}));
+    tl_hdf_check(file, H5Pset_shuffle(list));
+    tl_hdf_check(file, H5Pset_deflate(list, GZIP_LEVEL));
+    table.id =
+        tl_hdf_check(file, H5Dcreate2(parent, name, type, space, H5P_DEFAULT, list, H5P_DEFAULT));
+    H5Pclose(list);
+    H5Sclose(space);
+    return table;
+}
+
+static size_t row_size(const tl_hdf_table *table)
+{
+    return table->width * H5Tget_size(table->type);
+}
+
+/* Writes the first `rows` of those pending. */
+static void store(tl_hdf_file *file, tl_hdf_table *table, hsize_t rows)
+{
+    if (rows == 0 || file->failed) {
+        return;
+    }
+    const hsize_t shape[2] = {rows, table->width};
+    tl_hdf_check(file, H5Dset_extent(table->id, (hsize_t[]){table->stored + rows, table->width}));
+    const hid_t memory =
+        tl_hdf_check(file, H5Screate_simple(table->width > 1 ? 2 : 1, shape, NULL));
+    const hid_t space = tl_hdf_check(file, H5Dget_space(table->id));
+    tl_hdf_check(file, H5Sselect_hyperslab(space, H5S_SELECT_SET, (hsize_t[]){table->stored, 0},
+                                           NULL, shape, NULL));
+    tl_hdf_check(
+        file, H5Dwrite(table->id, table->type, memory, space, H5P_DEFAULT, table->pending.bytes));
+    H5Sclose(space);
+    H5Sclose(memory);
+    table->stored += rows;
+    const size_t rest = (table->count - table->stored) * row_size(table);
+    memmove(table->pending.bytes, table->pending.bytes + table->pending.length - rest, rest);
+    tl_buffer_truncate(&table->pending, rest);
+}
+
+void tl_hdf_table_add(tl_hdf_file *file, tl_hdf_table *table, const void *rows, size_t count)
+{
+    tl_buffer_append(&table->pending, rows, count * row_size(table));
+    table->count += count;
+    store(file, table, (table->count - table->stored) / table->chunk_rows * table->chunk_rows);
+}
+
+void tl_hdf_table_close(tl_hdf_file *file, tl_hdf_table *table)
+{
+    if (table->id > 0) {
+        store(file, table, table->count - table->stored);
+        tl_hdf_check(file, H5Dclose(table->id));
+    }
+    tl_buffer_free(&table->pending);
+    *table = (tl_hdf_table){0};
+}

@@ -1,0 +1,317 @@
+#include "view/export/stage.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "view/export/surface.h"
+#include "view/export/tessellate.h"
+
+/* A scene is far out when its middle is this many of its own sizes from the origin. */
+static const double far_sizes = 8;
+
+/* m. Nothing real is further out, and squares of it still fit single precision. */
+static const double farthest = 1e18;
+
+static bool is_sane(tl_vec3 point)
+{
+    return tl_vec3_length(point) < farthest;
+}
+
+static tl_status pose_bodies(tl_stage *stage, size_t frame, tl_error *error)
+{
+    if (stage->posed_frame != frame + 1 && stage->body_count > 0) {
+        stage->posed_frame = 0;
+        TL_TRY(tl_recording_poses(stage->recording, tl_frame_range_number(&stage->frames, frame),
+                                  stage->poses, stage->states, error));
+        stage->posed_frame = frame + 1;
+    }
+    return TL_OK;
+}
+
+static size_t shapes_present(const tl_stage *stage, size_t body)
+{
+    return stage->states[body] == TL_BODY_ABSENT ? 0 : stage->bodies[body].shape_count;
+}
+
+/* Relative to the anchor. */
+static tl_shape placed_shape(const tl_stage *stage, size_t body, size_t index)
+{
+    tl_shape shape = stage->bodies[body].shapes[index].shape;
+    shape.pose = tl_pose_compose(stage->poses[body], shape.pose);
+    shape.pose.position = tl_vec3_sub(shape.pose.position, stage->anchor);
+    return shape;
+}
+
+tl_attribute_rows *tl_piece_add_attribute(tl_piece *piece, const char *name, int width, bool whole)
+{
+    tl_attribute_rows *attribute = &piece->attributes[piece->attribute_count++];
+    tl_buffer_truncate(&attribute->values, 0);
+    *attribute = (tl_attribute_rows){name, width, whole, attribute->values};
+    return attribute;
+}
+
+/* Gives the vertices that have no value yet this one. */
+static void fill_attribute(tl_attribute_rows *attribute, size_t vertex_count, size_t value)
+{
+    const int64_t number = (int64_t)value;
+    while (attribute->values.length < vertex_count * sizeof number) {
+        tl_buffer_append(&attribute->values, &number, sizeof number);
+    }
+}
+
+static tl_status load_bodies(tl_stage *stage, const tl_actor *actor, size_t frame, tl_error *error)
+{
+    TL_TRY(pose_bodies(stage, frame, error));
+    tl_triangles *mesh = &stage->piece.mesh;
+    const tl_vec3 size = tl_vec3_sub(stage->bounds.max, stage->bounds.min);
+    const tl_tessellation how = {
+        .dimensions = stage->dimensions,
+        .whole_containers = stage->options->whole_containers,
+        .center = tl_vec3_add_scaled(stage->bounds.min, size, 0.5),
+        .reach = tl_vec3_length(size) > 0 ? tl_vec3_length(size) : 1,
+    };
+    tl_attribute_rows *numbers = tl_piece_add_attribute(&stage->piece, "body", 1, true);
+    tl_triangles one = {0};
+    for (size_t body = actor->source; body < actor->source + actor->source_count; body++) {
+        tl_triangles_clear(&one);
+        for (size_t i = 0; i < shapes_present(stage, body); i++) {
+            const tl_shape shape = placed_shape(stage, body, i);
+            if (stage->bodies[body].shapes[i].visible) {
+                tl_tessellate(&one, &shape, &how);
+            }
+        }
+        tl_triangles_extrude(&one, stage->dimensions == 2 ? stage->options->depth : 0);
+        tl_triangles_append(mesh, &one);
+        fill_attribute(numbers, mesh->vertex_count, body);
+    }
+    tl_triangles_free(&one);
+    for (size_t i = 0; i < mesh->vertex_count; i++) {
+        if (!is_sane(mesh->vertices[i])) {
+            return tl_fail_at(error, TL_BAD_INPUT,
+                              (tl_place){.file = tl_recording_info(stage->recording)->path},
+                              "the body \"%s\" is too large or too far out to export", actor->name);
+        }
+    }
+    return TL_OK;
+}
+
+static tl_status read_rows(tl_stage *stage, size_t fluid, size_t frame, tl_particle_field field,
+                           tl_error *error)
+{
+    return tl_recording_particles(stage->recording, fluid,
+                                  tl_frame_range_number(&stage->frames, frame), field, &stage->rows,
+                                  error);
+}
+
+/* A run that blew up may have lost some particles: those are left out. `kept`, which may be NULL,
+ * gets a byte for each that says whether it stays. */
+static tl_status load_positions(tl_stage *stage, size_t fluid, size_t frame, tl_buffer *kept,
+                                tl_error *error)
+{
+    TL_TRY(read_rows(stage, fluid, frame, TL_PARTICLE_POSITION, error));
+    const tl_vec3 origin = stage->frames.all.origins[tl_frame_range_number(&stage->frames, frame)];
+    const tl_vec3 shift = tl_vec3_sub(origin, stage->anchor);
+    for (size_t i = 0; i < stage->rows.count; i++) {
+        const float *row = stage->rows.values + i * (size_t)stage->rows.width;
+        const tl_vec3 point = tl_vec3_add(
+            shift, (tl_vec3){row[0], row[1], stage->rows.width == 3 ? (double)row[2] : 0});
+        const bool stays = is_sane(point);
+        if (stays) {
+            tl_triangles_add_vertex(&stage->piece.mesh, point);
+        }
+        if (kept != NULL) {
+            tl_buffer_append(kept, &stays, 1);
+        }
+    }
+    return TL_OK;
+}
+
+/* The vectors of a 2D scene get a third component of 0. */
+static void keep_rows(tl_stage *stage, tl_particle_field field, const tl_buffer *kept)
+{
+    const tl_particle_rows *rows = &stage->rows;
+    const size_t width = (size_t)rows->width;
+    tl_attribute_rows *attribute = tl_piece_add_attribute(
+        &stage->piece, tl_particle_field_name(field), width == 1 ? 1 : 3, field == TL_PARTICLE_ID);
+    const size_t size = tl_attribute_row_size(attribute);
+    char *next = tl_buffer_extend(&attribute->values, stage->piece.mesh.vertex_count * size);
+    memset(next, 0, attribute->values.length);
+    for (size_t i = 0; i < rows->count && i < kept->length; i++) {
+        if (kept->bytes[i] == 0) {
+            continue;
+        }
+        if (attribute->whole) {
+            memcpy(next, rows->ids + i, size);
+        } else {
+            memcpy(next, rows->values + i * width, width * sizeof *rows->values);
+        }
+        next += size;
+    }
+}
+
+static tl_status load_particles(tl_stage *stage, size_t fluid, size_t frame, tl_error *error)
+{
+    if (!stage->casting.fields) {
+        return load_positions(stage, fluid, frame, NULL, error);
+    }
+    tl_buffer kept = {0};
+    tl_status status = load_positions(stage, fluid, frame, &kept, error);
+    for (int field = 0; field < TL_PARTICLE_FIELD_COUNT && status == TL_OK; field++) {
+        if (field != TL_PARTICLE_POSITION && stage->fields >> field & 1) {
+            status = read_rows(stage, fluid, frame, (tl_particle_field)field, error);
+            if (status == TL_OK) {
+                keep_rows(stage, (tl_particle_field)field, &kept);
+            }
+        }
+    }
+    fill_attribute(tl_piece_add_attribute(&stage->piece, "fluid", 1, true),
+                   stage->piece.mesh.vertex_count, fluid);
+    tl_buffer_free(&kept);
+    return status;
+}
+
+static tl_status load_surface(tl_stage *stage, const tl_actor *actor, size_t frame, tl_error *error)
+{
+    TL_TRY(pose_bodies(stage, frame, error));
+    TL_TRY(load_positions(stage, actor->source, frame, NULL, error));
+    tl_shape *walls = NULL;
+    size_t capacity = 0;
+    size_t count = 0;
+    for (size_t body = 0; body < stage->body_count; body++) {
+        for (size_t i = 0; i < shapes_present(stage, body); i++) {
+            walls = tl_reserve(walls, &capacity, count + 1, sizeof *walls);
+            walls[count++] = placed_shape(stage, body, i);
+        }
+    }
+    tl_triangles particles = stage->piece.mesh;
+    tl_triangles *mesh = &stage->piece.mesh;
+    *mesh = (tl_triangles){0};
+    const tl_surface_input input = {stage->dimensions,      actor->spacing, particles.vertices,
+                                    particles.vertex_count, walls,          count};
+    tl_surface_build(mesh, &input, stage->options->pool);
+    tl_triangles_extrude(mesh, stage->dimensions == 2 ? stage->options->depth : 0);
+    fill_attribute(tl_piece_add_attribute(&stage->piece, "fluid", 1, true), mesh->vertex_count,
+                   actor->source);
+    tl_triangles_free(&particles);
+    free(walls);
+    return TL_OK;
+}
+
+tl_status tl_stage_load(tl_stage *stage, const tl_actor *actor, size_t frame, tl_error *error)
+{
+    if (stage->options->progress != NULL && !actor->still) {
+        stage->options->progress(stage->options->progress_context, stage->loads++,
+                                 stage->expected_loads);
+    }
+    tl_triangles_clear(&stage->piece.mesh);
+    stage->piece.attribute_count = 0;
+    switch (actor->kind) {
+    case TL_ACTOR_PARTICLES:
+        return load_particles(stage, actor->source, frame, error);
+    case TL_ACTOR_SURFACE:
+        return load_surface(stage, actor, frame, error);
+    default:
+        return load_bodies(stage, actor, frame, error);
+    }
+}
+
+void tl_stage_place_in_world(tl_stage *stage)
+{
+    tl_triangles *mesh = &stage->piece.mesh;
+    for (size_t i = 0; i < mesh->vertex_count; i++) {
+        mesh->vertices[i] = tl_vec3_add(mesh->vertices[i], stage->anchor);
+    }
+}
+
+/* Joins the bounds of the fluids shown in a frame to the stage's. */
+static tl_status survey_fluids(tl_stage *stage, size_t frame, tl_error *error)
+{
+    const tl_triangles *mesh = &stage->piece.mesh;
+    for (size_t i = 0; i < stage->actor_count && stage->actors[i].kind != TL_ACTOR_BODY; i++) {
+        tl_triangles_clear(&stage->piece.mesh);
+        TL_TRY(load_positions(stage, stage->actors[i].source, frame, NULL, error));
+        const tl_bounds bounds = tl_points_bounds(mesh->vertices, mesh->vertex_count);
+        stage->bounds =
+            tl_bounds_join(stage->bounds, tl_bounds_widen(bounds, stage->actors[i].spacing));
+    }
+    return TL_OK;
+}
+
+static void survey_bodies(tl_stage *stage)
+{
+    for (size_t body = 0; body < stage->body_count; body++) {
+        for (size_t i = 0; i < shapes_present(stage, body); i++) {
+            const tl_shape shape = placed_shape(stage, body, i);
+            const tl_bounds bounds = tl_region_bounds(&shape, stage->dimensions);
+            if (is_sane(bounds.min) && is_sane(bounds.max)) {
+                stage->bounds = tl_bounds_join(stage->bounds, bounds);
+            }
+        }
+    }
+}
+
+/* The anchor is in whole metres, at the liquid if there is any, since that needs the digits. */
+static tl_vec3 anchor_for(tl_bounds bounds)
+{
+    const tl_vec3 size = tl_vec3_sub(bounds.max, bounds.min);
+    const tl_vec3 middle = tl_vec3_add_scaled(bounds.min, size, 0.5);
+    if (!is_sane(middle) || tl_vec3_length(middle) < far_sizes * tl_max(tl_vec3_length(size), 1)) {
+        return (tl_vec3){0, 0, 0};
+    }
+    return (tl_vec3){floor(middle.x + 0.5), floor(middle.y + 0.5), floor(middle.z + 0.5)};
+}
+
+static tl_status survey(tl_stage *stage, tl_error *error)
+{
+    stage->bounds = tl_points_bounds(NULL, 0);
+    TL_TRY(pose_bodies(stage, 0, error));
+    TL_TRY(survey_fluids(stage, 0, error));
+    const tl_bounds liquid = stage->bounds;
+    survey_bodies(stage);
+    const tl_vec3 anchor = anchor_for(is_sane(liquid.min) ? liquid : stage->bounds);
+    TL_TRY(survey_fluids(stage, stage->frames.count - 1, error));
+    if (!is_sane(stage->bounds.min) || !is_sane(stage->bounds.max)) {
+        stage->bounds = (tl_bounds){anchor, anchor};
+    }
+    stage->anchor = anchor;
+    stage->bounds =
+        (tl_bounds){tl_vec3_sub(stage->bounds.min, anchor), tl_vec3_sub(stage->bounds.max, anchor)};
+    if (stage->dimensions == 2) {
+        stage->bounds.min.z = stage->bounds.max.z = 0;
+    }
+    return TL_OK;
+}
+
+tl_status tl_stage_open(tl_stage *stage, tl_recording *recording, const tl_export_options *options,
+                        tl_casting casting, tl_error *error)
+{
+    const tl_run_info *info = tl_recording_info(recording);
+    *stage = (tl_stage){.options = options,
+                        .title = info->title,
+                        .dimensions = info->dimensions,
+                        .recording = recording,
+                        .casting = casting};
+    TL_TRY(tl_recording_bodies(recording, &stage->bodies, &stage->body_count, error));
+    TL_TRY(tl_recording_fluids(recording, &stage->fluids, &stage->fluid_count, error));
+    TL_TRY(tl_stage_cast(stage, error));
+    const tl_actor *first = &stage->actors[0];
+    const tl_recorded_fluid *fluid =
+        first->kind != TL_ACTOR_BODY ? &stage->fluids[first->source] : NULL;
+    TL_TRY(tl_frame_range_choose(&stage->frames, recording, fluid, options, error));
+    for (size_t i = 0; i < stage->actor_count; i++) {
+        stage->expected_loads += stage->actors[i].still ? 0 : stage->frames.count;
+    }
+    stage->poses = tl_arena_allocate(&stage->arena, stage->body_count, sizeof *stage->poses);
+    stage->states = tl_arena_allocate(&stage->arena, stage->body_count, sizeof *stage->states);
+    return survey(stage, error);
+}
+
+void tl_stage_close(tl_stage *stage)
+{
+    tl_triangles_free(&stage->piece.mesh);
+    for (size_t i = 0; i < TL_MOST_ATTRIBUTES; i++) {
+        tl_buffer_free(&stage->piece.attributes[i].values);
+    }
+    tl_particle_rows_free(&stage->rows);
+    tl_arena_free(&stage->arena);
+}

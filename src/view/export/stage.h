@@ -1,0 +1,132 @@
+/* What an export shows, in the terms that all formats share: actors, each of which has points or
+ * triangles in each frame. Writers know nothing else of the recording. */
+#ifndef TALUS_VIEW_EXPORT_STAGE_H
+#define TALUS_VIEW_EXPORT_STAGE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/buffer.h"
+#include "base/memory.h"
+#include "record/recording.h"
+#include "view/export/export.h"
+#include "view/export/frame_range.h"
+#include "view/export/mesh.h"
+
+typedef enum tl_actor_kind {
+    TL_ACTOR_PARTICLES,
+    TL_ACTOR_SURFACE,
+    TL_ACTOR_BODY
+} tl_actor_kind;
+
+typedef struct tl_material {
+    const char *name; /* a word that any format takes */
+    float color[3];   /* linear sRGB */
+    float roughness;  /* 0 to 1 */
+    float opacity;    /* under 1 for what one must see through */
+    bool refracts;    /* as water does */
+} tl_material;
+
+#define TL_WATER_REFRACTION 1.333
+
+typedef struct tl_actor {
+    const char *name;  /* the user's: any bytes */
+    const char *label; /* made from it: ASCII letters, digits and _, and no other actor's */
+    tl_actor_kind kind;
+    bool still;      /* the same in every frame */
+    size_t material; /* among the stage's */
+    size_t source;   /* a fluid, or the first of a run of bodies */
+    size_t source_count;
+    double spacing; /* m; a fluid's */
+} tl_actor;
+
+/* A number or a vector at each vertex. */
+typedef struct tl_attribute_rows {
+    const char *name;
+    int width;  /* 1 or 3 */
+    bool whole; /* int64_t, not float */
+    tl_buffer values;
+} tl_attribute_rows;
+
+static inline size_t tl_attribute_row_size(const tl_attribute_rows *attribute)
+{
+    return (size_t)attribute->width * (attribute->whole ? sizeof(int64_t) : sizeof(float));
+}
+
+enum {
+    TL_MOST_ATTRIBUTES = TL_PARTICLE_FIELD_COUNT
+};
+
+/* An actor in one frame. It has the same attributes in every frame, as have all of its kind. */
+typedef struct tl_piece {
+    tl_triangles mesh; /* finite, and relative to the anchor; particles are vertices alone */
+    tl_attribute_rows attributes[TL_MOST_ATTRIBUTES];
+    size_t attribute_count;
+} tl_piece;
+
+/* Adds an attribute that has no values yet. */
+tl_attribute_rows *tl_piece_add_attribute(tl_piece *piece, const char *name, int width, bool whole);
+
+/* What a format wants of a stage. */
+typedef struct tl_casting {
+    bool join_parts;   /* bodies named parent/part make one actor, `parent` */
+    bool fluids_alone; /* bodies only when they are asked for, or all that there is */
+    bool fields;       /* attributes are wanted */
+} tl_casting;
+
+typedef struct tl_stage {
+    const tl_export_options *options;
+    const char *title;
+    int dimensions;
+    tl_frame_range frames;
+    tl_vec3 anchor; /* m; zero unless the scene is so far out that single precision would blur it */
+    tl_actor *actors; /* at least one; in the order of their kinds */
+    size_t actor_count;
+    tl_material *materials;
+    size_t material_count;
+    tl_piece piece; /* the one loaded last */
+
+    /* The rest is private. */
+    tl_recording *recording;
+    tl_casting casting;
+    tl_arena arena;
+    const tl_recorded_body *bodies;
+    size_t body_count;
+    const tl_recorded_fluid *fluids;
+    size_t fluid_count;
+    unsigned fields;  /* those that every fluid shown has */
+    tl_bounds bounds; /* of the action, relative to the anchor */
+    tl_pose *poses;   /* in world coordinates */
+    tl_body_state *states;
+    size_t posed_frame; /* the frame of those, plus 1 */
+    tl_particle_rows rows;
+    size_t loads, expected_loads;
+} tl_stage;
+
+/* Close the stage either way. */
+tl_status tl_stage_open(tl_stage *stage, tl_recording *recording, const tl_export_options *options,
+                        tl_casting casting, tl_error *error);
+void tl_stage_close(tl_stage *stage);
+
+/* Fills `stage->piece`. `frame` counts among the stage's. */
+tl_status tl_stage_load(tl_stage *stage, const tl_actor *actor, size_t frame, tl_error *error);
+
+/* The frames in which an actor differs: all, or the first alone. */
+static inline size_t tl_stage_frames_of(const tl_stage *stage, const tl_actor *actor)
+{
+    return actor->still ? 1 : stage->frames.count;
+}
+
+static inline bool tl_stage_is_far(const tl_stage *stage)
+{
+    return tl_vec3_length(stage->anchor) > 0;
+}
+
+/* Moves the piece's vertices into world coordinates. */
+void tl_stage_place_in_world(tl_stage *stage);
+
+/* stage_cast.c: chooses the actors and their materials. */
+tl_status tl_stage_cast(tl_stage *stage, tl_error *error);
+
+#endif

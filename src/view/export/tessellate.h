@@ -1,0 +1,23 @@
+/* Shapes as triangles. Each solid piece is closed in 3D, and flat in 2D. */
+#ifndef TALUS_VIEW_EXPORT_TESSELLATE_H
+#define TALUS_VIEW_EXPORT_TESSELLATE_H
+
+#include <stdbool.h>
+
+#include "geometry/shape.h"
+#include "view/export/mesh.h"
+
+typedef struct tl_tessellation {
+    int dimensions;
+    bool whole_containers; /* false: a 3D container is its floor and a bar along each edge */
+    tl_vec3 center;        /* in the frame that the shape's pose is given in */
+    double reach;          /* m; a plane is a slab that reaches this far each way from `center` */
+} tl_tessellation;
+
+/* Adds `shape`, at its pose, to `mesh`. */
+void tl_tessellate(tl_triangles *mesh, const tl_shape *shape, const tl_tessellation *how);
+
+/* Adds a coarse ball of unit volume round the origin: 20 triangles if `fine`, else 8. */
+void tl_tessellate_bead(tl_triangles *mesh, bool fine);
+
+#endif
