@@ -1,5 +1,5 @@
 /* Smoothing, and the volume of each drop. The bulk is smoothed most and spray least, since
- * smoothing shrinks what is thin (Löschner et al. 2023). Vertices on a wall, and those next to
+ * smoothing shrinks what is thin. Vertices on a wall, and those next to
  * them, only slide along it. */
 #include <stdlib.h>
 #include <string.h>
