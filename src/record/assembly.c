@@ -282,7 +282,7 @@ static tl_status build(builder *b, int descriptor, tl_error *error)
     b->link_creation = H5Pcreate(H5P_LINK_CREATE);
     H5Pset_char_encoding(b->link_creation, H5T_CSET_UTF8);
     b->group_creation = H5Pcreate(H5P_GROUP_CREATE);
-    H5Pset_obj_track_times(b->group_creation, false);
+    tl_hdf5_set_up_group(b->group_creation);
     if (status == TL_OK) {
         status = tl_store_walk(b->plan->source, "", write_node, b, error);
     }

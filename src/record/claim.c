@@ -13,8 +13,9 @@
 #include "record/disk.h"
 #include "record/recording.h"
 
-#define REPLACEMENT_SUFFIX ".partnew" /* no longer than the journal's, so it fits where that does  \
-                                       */
+#define REPLACEMENT_SUFFIX                                                                         \
+    ".partnew" /* no longer than the journal's, so it fits where that does                         \
+                */
 
 enum {
     MOST_TRIES = 100

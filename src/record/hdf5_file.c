@@ -190,13 +190,23 @@ static hid_t access_list(tl_hdf5_file *file)
     return access;
 }
 
+void tl_hdf5_set_up_group(hid_t creation)
+{
+    /* Up to so many links or attributes stay in the group's header. The library's own limit of 8
+     * gives most of our groups a heap and a tree, which take time and kilobytes. */
+    const unsigned few = 32;
+    H5Pset_obj_track_times(creation, false);
+    H5Pset_link_phase_change(creation, few, few);
+    H5Pset_attr_phase_change(creation, few, few);
+}
+
 bool tl_hdf5_create(tl_hdf5_file *file, int descriptor)
 {
     *file = (tl_hdf5_file){.descriptor = descriptor};
     const hid_t access = access_list(file);
     H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110);
     const hid_t creation = H5Pcreate(H5P_FILE_CREATE);
-    H5Pset_obj_track_times(creation, false);
+    tl_hdf5_set_up_group(creation);
     file->id = H5Fcreate("talus", H5F_ACC_TRUNC, creation, access);
     H5Pclose(creation);
     H5Pclose(access);

@@ -27,6 +27,9 @@ void tl_hdf5_start(void);
  * writing. Close it either way. */
 bool tl_hdf5_create(tl_hdf5_file *file, int descriptor);
 
+/* Sets a group's creation list as the root's is set. */
+void tl_hdf5_set_up_group(hid_t creation);
+
 /* Opens one for reading. Close it either way. */
 bool tl_hdf5_open(tl_hdf5_file *file, int descriptor, uint64_t size);
 
