@@ -1,5 +1,31 @@
 libio_a_SOURCES += \
+    src/scene/build.h \
+    src/scene/build_bodies.c \
+    src/scene/build_expects.c \
+    src/scene/build_fluids.c \
+    src/scene/build_probes.c \
+    src/scene/build_settings.c \
+    src/scene/build_shape.c \
+    src/scene/build_track.c \
+    src/scene/canonical.c src/scene/canonical.h \
+    src/scene/compose.c src/scene/compose.h \
     src/scene/csv.c src/scene/csv.h \
     src/scene/csv_number.c src/scene/csv_number.h \
     src/scene/csv_split.c src/scene/csv_split.h \
-    src/scene/encoding.c src/scene/encoding.h
+    src/scene/cursor.c src/scene/cursor.h \
+    src/scene/diagnostics.c src/scene/diagnostics.h \
+    src/scene/encoding.c src/scene/encoding.h \
+    src/scene/files.c src/scene/files.h \
+    src/scene/key.c src/scene/key.h \
+    src/scene/loader.h \
+    src/scene/node.c src/scene/node.h \
+    src/scene/override.c \
+    src/scene/parameters.c src/scene/parameters.h \
+    src/scene/parse.c src/scene/parse.h \
+    src/scene/print.c src/scene/print.h \
+    src/scene/scene.c src/scene/scene.h \
+    src/scene/section.c src/scene/section.h \
+    src/scene/spelling.c src/scene/spelling.h \
+    src/scene/syntax.c src/scene/syntax.h \
+    src/scene/tables.c src/scene/tables.h \
+    src/scene/values.c src/scene/values.h

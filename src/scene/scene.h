@@ -64,4 +64,8 @@ typedef struct tl_scene {
 tl_status tl_scene_load(const tl_scene_source *source, tl_scene *scene);
 void tl_scene_free(tl_scene *scene);
 
+/* Appends a scene that has loaded as YAML with parameters, draws and `repeat` filled in and without
+ * disabled entries. That loads to the same model. */
+void tl_scene_print_resolved(const tl_scene *scene, tl_buffer *out);
+
 #endif

@@ -1,0 +1,39 @@
+/* From the scene's tree to the model, a part at a time. Each function reports what is wrong, and
+ * leaves the model fit for the next to find its own errors. */
+#ifndef TALUS_SCENE_BUILD_H
+#define TALUS_SCENE_BUILD_H
+
+#include "scene/cursor.h"
+#include "scene/tables.h"
+
+/* In this order, since each refers to those before it. */
+void tl_build_settings(const tl_cursor *root, tl_model *model);
+void tl_build_bodies(const tl_cursor *root, tl_model *model);
+void tl_build_fluids(const tl_cursor *root, tl_model *model);
+void tl_build_probes(const tl_cursor *root, tl_model *model);
+void tl_build_expects(const tl_cursor *root, tl_model *model);
+
+/* The parts that they share. `entry` is what tl_read_record gave for `at`. */
+bool tl_build_pose(const tl_cursor *at, const tl_placement_entry *entry, tl_pose *pose);
+bool tl_build_shape(const tl_cursor *at, const tl_shape_entry *entry, tl_shape *shape);
+
+/* Scales `vector`, the value of `key`, to unit length. */
+bool tl_build_direction(const tl_cursor *record, const char *key, tl_vec3 *vector);
+
+/* Checks that `min` is below `max` on every axis. */
+bool tl_build_corners(const tl_cursor *record, tl_vec3 min, tl_vec3 max);
+
+bool tl_build_track(const tl_cursor *at, tl_track *track);
+
+/* `seconds`, the value of `key`, in steps; `fallback` if it is NaN or no multiple of the step. */
+int64_t tl_build_interval(const tl_cursor *record, const char *key, double seconds,
+                          const tl_model *model, int64_t fallback);
+
+/* The first body that is `name` or a part of it, and the fluid that is; -1 for none. */
+ptrdiff_t tl_build_find_body(const tl_model *model, const char *name);
+int tl_build_find_fluid(const tl_model *model, const char *name);
+
+/* Moves a list made with tl_reserve into the scene's arena. */
+void *tl_build_keep(tl_loader *loader, void *items, size_t count, size_t size);
+
+#endif

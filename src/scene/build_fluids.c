@@ -1,0 +1,151 @@
+/* Fluids, their fills and their single particles. */
+#include "scene/build.h"
+
+#include <string.h>
+
+#include "scene/files.h"
+#include "scene/section.h"
+#include "scene/values.h"
+
+typedef struct fluid_list {
+    tl_model *model;
+    tl_fluid_def *items;
+    size_t count, capacity;
+    bool spacing_given; /* or perhaps misspelt */
+} fluid_list;
+
+static void build_fill(const tl_cursor *at, tl_fill_def *fill)
+{
+    tl_fill_entry entry = {0};
+    fill->place = at->place;
+    if (!tl_read_record(at, &entry) || !tl_build_shape(at, &entry.shape, &fill->region)) {
+        return;
+    }
+    memcpy(fill->velocity, entry.velocity, sizeof fill->velocity);
+    if (fill->region.type == TL_SHAPE_PLANE) {
+        TL_FAIL_AT_KEY(at, "type", "is plane, which has no end; fill a box");
+    }
+}
+
+static void build_fills(const tl_cursor *fluid, tl_fluid_def *def)
+{
+    const tl_cursor list = tl_cursor_key(fluid, "fill");
+    def->fill_count = tl_cursor_count(&list);
+    tl_fill_def *fills = tl_arena_allocate(&fluid->loader->arena, def->fill_count, sizeof *fills);
+    def->fills = fills;
+    for (size_t i = 0; i < def->fill_count; i++) {
+        const tl_cursor item = tl_cursor_item(&list, i);
+        build_fill(&item, &fills[i]);
+    }
+}
+
+static void read_particle_file(const tl_cursor *at, tl_fluid_def *def)
+{
+    static const char *const usual[] = {"x", "y", "z"};
+    const int dimensions = at->loader->dimensions;
+    tl_columns columns;
+    char no_fields = 0;
+    if (!tl_read_record(at, &no_fields) ||
+        !tl_files_columns(at, usual, (size_t)dimensions, false, &columns)) {
+        return;
+    }
+    tl_vec3 *points = tl_arena_allocate(&at->loader->arena, columns.rows, sizeof *points);
+    tl_cursor row = *at;
+    for (size_t i = 0; i < columns.rows; i++) {
+        row.place = (tl_place){columns.path, columns.lines[i], 0};
+        for (int axis = 0; axis < dimensions; axis++) {
+            if (!tl_read_in_range(&row, columns.values[axis][i])) {
+                return;
+            }
+            tl_vec3_set(&points[i], axis, columns.values[axis][i] + 0.0);
+        }
+    }
+    def->particles = points;
+    def->particle_count = columns.rows;
+}
+
+static void build_particles(const tl_cursor *fluid, tl_fluid_def *def)
+{
+    const tl_cursor list = tl_cursor_key(fluid, "particles");
+    def->particles_place = list.place;
+    if (tl_cursor_is_map(&list)) {
+        read_particle_file(&list, def);
+        return;
+    }
+    def->particle_count = tl_cursor_count(&list);
+    tl_vec3 *points = tl_arena_allocate(&fluid->loader->arena, def->particle_count, sizeof *points);
+    def->particles = points;
+    for (size_t i = 0; i < def->particle_count; i++) {
+        const tl_cursor item = tl_cursor_item(&list, i);
+        tl_read_vector(&item, &points[i]);
+    }
+}
+
+static void take_spacing(const tl_cursor *fluid, double spacing, tl_particle_solver_def *solver)
+{
+    if (isnan(spacing)) {
+        return;
+    }
+    if (solver->spacing == 0) {
+        solver->spacing = spacing;
+        solver->place = tl_cursor_key(fluid, "spacing").place;
+    } else if (fabs(spacing - solver->spacing) > 1e-12 * spacing) {
+        TL_FAIL_AT_KEY(fluid, "spacing", "is %.10g, but another fluid's is %.10g; a scene has one",
+                       spacing, solver->spacing);
+    }
+}
+
+static void add_fluid(const tl_cursor *at, void *context)
+{
+    fluid_list *list = context;
+    tl_fluid_entry entry = {0};
+    tl_read_record(at, &entry);
+    tl_fluid_def fluid = {
+        .name = at->name, .place = at->place, .density = entry.density, .friction = entry.friction};
+    if (list->count == TL_MOST_FLUIDS) {
+        tl_cursor_fail(at, "is one fluid too many; the most is %d", TL_MOST_FLUIDS);
+    }
+    if (tl_build_find_body(list->model, at->name) >= 0) {
+        tl_cursor_fail(at, "has the name of a body; bodies and fluids need names of their own");
+    }
+    if (tl_cursor_is_map(at)) {
+        const tl_key *preset = tl_key_child(at->key, "preset");
+        if (!tl_cursor_has(at, "preset") && tl_key_is_later(preset->later, at->name)) {
+            tl_cursor_fail(at, "is named after a preset that is not in this version of talus; for "
+                               "a liquid like water, add \"preset: water\"");
+        }
+        if (!tl_cursor_has(at, "fill") && !tl_cursor_has(at, "particles")) {
+            tl_cursor_lacks(at, "\"fill\" or \"particles\"");
+        }
+        take_spacing(at, entry.spacing, &list->model->particles);
+        build_fills(at, &fluid);
+        build_particles(at, &fluid);
+    }
+    list->spacing_given |= tl_cursor_has(at, "spacing") || !tl_cursor_is_map(at);
+    list->items = tl_reserve(list->items, &list->capacity, list->count + 1, sizeof fluid);
+    list->items[list->count++] = fluid;
+}
+
+void tl_build_fluids(const tl_cursor *root, tl_model *model)
+{
+    const tl_cursor section = tl_cursor_key(root, "fluids");
+    fluid_list list = {.model = model};
+    tl_section_visit(&section, add_fluid, &list);
+    model->fluids = tl_build_keep(root->loader, list.items, list.count, sizeof *list.items);
+    model->fluid_count = list.count;
+    if (list.count > 0 && !list.spacing_given) {
+        const tl_cursor first =
+            tl_cursor_pair(&section, tl_node_find(section.node, model->fluids[0].name));
+        tl_cursor_lacks(&first, "\"spacing\", the distance between particles in m");
+    }
+}
+
+int tl_build_find_fluid(const tl_model *model, const char *name)
+{
+    for (size_t i = 0; i < model->fluid_count && i <= TL_MOST_FLUIDS; i++) {
+        if (strcmp(model->fluids[i].name, name) == 0) {
+            return (int)i;
+        }
+    }
+    return -1;
+}

@@ -1,0 +1,94 @@
+/* Probes, brought into world coordinates. */
+#include "scene/build.h"
+
+#include <string.h>
+
+#include "scene/section.h"
+#include "scene/values.h"
+
+typedef struct probe_list {
+    const tl_model *model;
+    tl_probe_def *items;
+    size_t count, capacity;
+} probe_list;
+
+static void find_fluid(const tl_cursor *probe, const tl_model *model, tl_probe_def *def)
+{
+    const tl_cursor at = tl_cursor_key(probe, "fluid");
+    const char *name = NULL;
+    if (tl_read_name(&at, &name)) {
+        def->fluid = tl_build_find_fluid(model, name);
+        if (def->fluid < 0) {
+            tl_section_explain(&at, "fluids", name);
+        }
+    }
+}
+
+static void ride_on_body(const tl_cursor *probe, const tl_model *model, tl_probe_def *def)
+{
+    const tl_cursor at = tl_cursor_key(probe, "body");
+    const char *name = NULL;
+    if (def->type == TL_PROBE_EXTENT || !tl_read_name(&at, &name)) {
+        return;
+    }
+    const ptrdiff_t body = tl_build_find_body(model, name);
+    if (body < 0 || strcmp(model->bodies[body].name, name) != 0) {
+        tl_section_explain(&at, "bodies", name);
+        return;
+    }
+    if (def->type == TL_PROBE_COUNT && !def->has_region) {
+        tl_cursor_fail(&at, "does nothing without a region");
+    }
+    const tl_pose pose = model->bodies[body].pose;
+    def->position = tl_pose_apply(pose, def->position);
+    def->direction = tl_quat_rotate(pose.rotation, def->direction);
+    if (def->has_region) {
+        def->region.pose = tl_pose_compose(pose, def->region.pose);
+    }
+}
+
+static void build_region(const tl_cursor *probe, tl_probe_def *def)
+{
+    const tl_cursor at = tl_cursor_key(probe, "region");
+    tl_shape_entry entry = {0};
+    def->has_region = at.node != NULL;
+    if (def->has_region && tl_read_record(&at, &entry)) {
+        tl_build_shape(&at, &entry, &def->region);
+    }
+}
+
+static void add_probe(const tl_cursor *at, void *context)
+{
+    probe_list *list = context;
+    tl_probe_entry entry = {0};
+    const bool read = tl_read_record(at, &entry);
+    tl_probe_def probe = {.name = at->name,
+                          .place = at->place,
+                          .type = entry.type,
+                          .fluid = -1,
+                          .position = entry.position,
+                          .radius = entry.radius > 0 ? entry.radius : 0};
+    if (!tl_cursor_is_map(at)) {
+        return;
+    }
+    if (read && (entry.type == TL_PROBE_EXTENT || entry.type == TL_PROBE_FLOW)) {
+        const bool flow = entry.type == TL_PROBE_FLOW;
+        probe.direction = flow ? entry.normal : entry.direction;
+        tl_build_direction(at, flow ? "normal" : "direction", &probe.direction);
+    }
+    probe.every = tl_build_interval(at, "every", entry.every, list->model, 1);
+    build_region(at, &probe);
+    find_fluid(at, list->model, &probe);
+    ride_on_body(at, list->model, &probe);
+    list->items = tl_reserve(list->items, &list->capacity, list->count + 1, sizeof probe);
+    list->items[list->count++] = probe;
+}
+
+void tl_build_probes(const tl_cursor *root, tl_model *model)
+{
+    const tl_cursor section = tl_cursor_key(root, "probes");
+    probe_list list = {.model = model};
+    tl_section_visit(&section, add_probe, &list);
+    model->probes = tl_build_keep(root->loader, list.items, list.count, sizeof *list.items);
+    model->probe_count = list.count;
+}

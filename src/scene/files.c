@@ -1,0 +1,203 @@
+#include "scene/files.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <xxhash.h>
+
+#include "scene/csv.h"
+#include "scene/values.h"
+
+static const uint64_t largest_asset = UINT64_C(4) << 30;
+
+const char *tl_files_name(tl_loader *loader, const char *folder, const char *written)
+{
+    tl_buffer whole = {0};
+    tl_buffer_print(&whole, "%s%s", written[0] == '/' ? "" : folder, written);
+    char *name = tl_arena_allocate(&loader->arena, whole.length + 2, 1);
+    size_t length = 0;
+    if (whole.bytes[0] == '/') {
+        name[length++] = '/';
+    }
+    size_t fixed = length; /* what no ".." can take back */
+    for (const char *part = whole.bytes; *part != '\0'; part += strspn(part, "/")) {
+        const size_t size = strcspn(part, "/");
+        const bool up = size == 2 && strncmp(part, "..", 2) == 0;
+        if (up && length > fixed) {
+            for (length--; length > fixed && name[length - 1] != '/';) {
+                length--;
+            }
+        } else if (size > 1 || (size == 1 && part[0] != '.')) {
+            memcpy(name + length, part, size);
+            length += size;
+            name[length++] = '/';
+            fixed = up ? length : fixed;
+        }
+        part += size;
+    }
+    name[length > 1 ? length - 1 : length] = '\0';
+    tl_buffer_free(&whole);
+    return length > 0 ? name : ".";
+}
+
+const char *tl_files_path(tl_loader *loader, const char *name)
+{
+    const char *scene = loader->source->path;
+    const char *slash = strrchr(scene, '/');
+    if (slash == NULL || name[0] == '/') {
+        return name;
+    }
+    const size_t folder = (size_t)(slash + 1 - scene);
+    const size_t size = strlen(name) + 1;
+    char *path = tl_arena_allocate(&loader->arena, folder + size, 1);
+    memcpy(path, scene, folder);
+    memcpy(path + folder, name, size);
+    return path;
+}
+
+bool tl_files_read(tl_loader *loader, const char *name, uint64_t limit, tl_place place,
+                   tl_buffer *bytes)
+{
+    const tl_scene_source *source = loader->source;
+    const char *path = tl_files_path(loader, name);
+    tl_error error;
+    if (source->read == NULL) {
+        tl_fail(&error, TL_BAD_INPUT, "this scene has no files");
+    } else if (source->read(source->context, path, limit, bytes, &error) == TL_OK) {
+        return true;
+    }
+    tl_diagnostics_error(&loader->diagnostics, place, "cannot read \"%.500s\": %s%s", path,
+                         error.message,
+                         strchr(name, '\\') != NULL ? "; write / between folders" : "");
+    return false;
+}
+
+const char *tl_files_name_at(const tl_cursor *at)
+{
+    const char *written = NULL;
+    return tl_read_text(at, &written) ? tl_files_name(at->loader, at->node->origin->folder, written)
+                                      : NULL;
+}
+
+static const tl_asset *load_asset(const tl_cursor *at)
+{
+    tl_loader *loader = at->loader;
+    const char *name = tl_files_name_at(at);
+    if (name == NULL) {
+        return NULL;
+    }
+    size_t slot = 0;
+    while (slot < loader->asset_count && strcmp(loader->assets[slot].name, name) < 0) {
+        slot++;
+    }
+    if (slot < loader->asset_count && strcmp(loader->assets[slot].name, name) == 0) {
+        return &loader->assets[slot];
+    }
+    tl_buffer bytes = {0};
+    if (!tl_files_read(loader, name, largest_asset, at->place, &bytes)) {
+        tl_buffer_free(&bytes);
+        return NULL;
+    }
+    tl_buffer_append(&bytes, "", 0);
+    loader->assets = tl_reserve(loader->assets, &loader->asset_capacity, loader->asset_count + 1,
+                                sizeof *loader->assets);
+    tl_asset *asset = &loader->assets[slot];
+    memmove(asset + 1, asset, (loader->asset_count++ - slot) * sizeof *asset);
+    *asset = (tl_asset){.name = name, .bytes = bytes.bytes, .length = bytes.length};
+    const XXH128_hash_t hash = XXH3_128bits(bytes.bytes, bytes.length);
+    snprintf(asset->hash, sizeof asset->hash, "%016" PRIx64 "%016" PRIx64, hash.high64, hash.low64);
+    return asset;
+}
+
+static bool find_named_columns(const tl_cursor *names, tl_csv *table, size_t count, size_t *found)
+{
+    if (tl_cursor_count(names) != count) {
+        return tl_cursor_fail(names, "needs %zu columns, not %zu", count, tl_cursor_count(names));
+    }
+    bool all = true;
+    for (size_t i = 0; i < count; i++) {
+        const tl_cursor item = tl_cursor_item(names, i);
+        const char *name = NULL;
+        tl_error error;
+        if (!tl_read_text(&item, &name)) {
+            all = false;
+        } else if (tl_csv_find(table, name, &found[i], &error) != TL_OK) {
+            all = tl_cursor_fail(&item, "is not in %s: %s", table->fault.file, error.message);
+        }
+    }
+    return all;
+}
+
+static bool find_usual_columns(const tl_cursor *record, tl_csv *table, const char *const *usual,
+                               size_t count, size_t *found)
+{
+    tl_error error;
+    size_t named = 0;
+    while (named < count && tl_csv_find(table, usual[named], &found[named], &error) == TL_OK) {
+        named++;
+    }
+    if (named == count) {
+        return true;
+    }
+    size_t numeric = 0;
+    bool misplaced = false;
+    for (size_t column = 0; column < table->column_count; column++) {
+        if (tl_csv_is_numeric(table, column) && numeric++ < count) {
+            found[numeric - 1] = column;
+        }
+    }
+    for (size_t i = 0; i < count && numeric == count; i++) {
+        size_t column = 0;
+        misplaced |= tl_csv_find(table, usual[i], &column, &error) == TL_OK && column != found[i];
+    }
+    return (numeric == count && !misplaced) ||
+           tl_cursor_fail(record,
+                          "needs \"columns\" to say which %zu to read, in order: its file has %zu "
+                          "of numbers",
+                          count, numeric);
+}
+
+static bool report_table(const tl_cursor *record, const tl_csv *table, const tl_error *error)
+{
+    tl_diagnostics_add(&record->loader->diagnostics, false, table->fault, error->message);
+    return false;
+}
+
+static bool read_columns(const tl_cursor *record, tl_csv *table, const size_t *found, size_t count,
+                         bool allow_gaps, tl_columns *columns)
+{
+    tl_arena *arena = &record->loader->arena;
+    columns->rows = table->row_count;
+    int *lines = tl_arena_allocate(arena, table->row_count, sizeof *lines);
+    columns->lines = memcpy(lines, table->lines, table->row_count * sizeof *lines);
+    for (size_t i = 0; i < count; i++) {
+        tl_error error;
+        columns->values[i] = tl_arena_allocate(arena, table->row_count, sizeof(double));
+        if (tl_csv_column(table, found[i], allow_gaps, columns->values[i], &error) != TL_OK) {
+            return report_table(record, table, &error);
+        }
+    }
+    return true;
+}
+
+bool tl_files_columns(const tl_cursor *record, const char *const *usual, size_t count,
+                      bool allow_gaps, tl_columns *columns)
+{
+    const tl_cursor file = tl_cursor_key(record, "file");
+    const tl_cursor names = tl_cursor_key(record, "columns");
+    const tl_asset *asset = load_asset(&file);
+    if (asset == NULL || names.failed) {
+        return false;
+    }
+    *columns = (tl_columns){.path = tl_files_path(record->loader, asset->name)};
+    tl_csv table;
+    tl_error error;
+    size_t found[4] = {0};
+    bool read = tl_csv_parse(columns->path, asset->bytes, asset->length, &table, &error) == TL_OK ||
+                report_table(record, &table, &error);
+    read = read && (names.node != NULL ? find_named_columns(&names, &table, count, found)
+                                       : find_usual_columns(record, &table, usual, count, found));
+    read = read && read_columns(record, &table, found, count, allow_gaps, columns);
+    tl_csv_free(&table);
+    return read;
+}

@@ -1,0 +1,33 @@
+/* The files that a scene names. A file's name is relative to the main scene's folder. */
+#ifndef TALUS_SCENE_FILES_H
+#define TALUS_SCENE_FILES_H
+
+#include "scene/cursor.h"
+
+/* The name of the file that `written` means in `folder`, without "." and needless "..". */
+const char *tl_files_name(tl_loader *loader, const char *folder, const char *written);
+
+/* Where to find the file of that name. */
+const char *tl_files_path(tl_loader *loader, const char *name);
+
+/* Appends a file's bytes, or reports at `place` why it cannot. */
+bool tl_files_read(tl_loader *loader, const char *name, uint64_t limit, tl_place place,
+                   tl_buffer *bytes);
+
+/* The name that a TL_KEY_FILE gives, or NULL after an error. */
+const char *tl_files_name_at(const tl_cursor *at);
+
+/* Columns of numbers from a CSV file. */
+typedef struct tl_columns {
+    size_t rows;
+    double *values[4]; /* in the loader's arena */
+    const int *lines;  /* [rows] */
+    const char *path;
+} tl_columns;
+
+/* Reads the `file` and `columns` of `record`, and keeps the file as an asset. There must be a
+ * column for each of the `count` `usual` headers, which are taken if the scene names none. */
+bool tl_files_columns(const tl_cursor *record, const char *const *usual, size_t count,
+                      bool allow_gaps, tl_columns *columns);
+
+#endif

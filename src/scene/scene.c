@@ -1,0 +1,99 @@
+#include "scene/scene.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "scene/build.h"
+#include "scene/canonical.h"
+#include "scene/compose.h"
+#include "scene/parameters.h"
+#include "scene/section.h"
+#include "scene/spelling.h"
+#include "scene/values.h"
+
+static bool read_early(const tl_cursor *root, const char *key, void *field)
+{
+    const tl_cursor at = tl_cursor_key(root, key);
+    return tl_read_field(&at, field);
+}
+
+/* Returns early where going on would only bury the cause under errors that follow from it. */
+static void build_model(tl_loader *loader, tl_scene *scene)
+{
+    const tl_cursor root = tl_cursor_root(loader);
+    tl_model *model = &scene->model;
+    tl_parameters_prepare(loader);
+    read_early(&root, "seed", &loader->seed);
+    loader->seeded = true;
+    int format = 0;
+    if (read_early(&root, "format", &format) && format > 1) {
+        TL_FAIL_AT_KEY(&root, "format", "is %d, but this version of talus reads format 1", format);
+        return;
+    }
+    tl_spelling_check(loader);
+    tl_parameters_list(loader, scene);
+    read_early(&root, "expanded", &loader->expanded);
+    if (!read_early(&root, "dimensions", &loader->dimensions) || !tl_sections_check(&root)) {
+        return;
+    }
+    model->dimensions = loader->dimensions;
+    tl_build_settings(&root, model);
+    tl_build_bodies(&root, model);
+    tl_build_fluids(&root, model);
+    tl_build_probes(&root, model);
+    tl_build_expects(&root, model);
+    tl_parameters_check_overrides(loader);
+}
+
+tl_status tl_scene_load(const tl_scene_source *source, tl_scene *scene)
+{
+    tl_loader *loader = tl_allocate(1, sizeof *loader);
+    *scene = (tl_scene){.storage = loader};
+    tl_origin *origin = tl_arena_allocate(&loader->arena, 1, sizeof *origin);
+    *origin =
+        (tl_origin){tl_arena_copy(&loader->arena, source->path, strlen(source->path)), "", false};
+    tl_diagnostics *diagnostics = &loader->diagnostics;
+    diagnostics->arena = &loader->arena;
+    loader->source = source;
+    loader->origin = origin;
+    loader->root = tl_compose_scene(loader);
+    if (loader->root != NULL) {
+        build_model(loader, scene);
+    }
+    if (diagnostics->errors == 0) {
+        tl_canonical_print(loader, false, TL_LARGEST_SCENE, &loader->yaml);
+    }
+    if (loader->yaml.length > TL_LARGEST_SCENE) {
+        tl_diagnostics_error(diagnostics, (tl_place){origin->name, 0, 0},
+                             "with its aliases expanded, the scene is larger than 256 MiB");
+    }
+    loader->source = NULL;
+    tl_diagnostics_finish(diagnostics, origin->name);
+    scene->yaml = tl_buffer_text(&loader->yaml);
+    scene->assets = loader->assets;
+    scene->asset_count = loader->asset_count;
+    scene->diagnostics = diagnostics->items;
+    scene->diagnostic_count = diagnostics->count;
+    return diagnostics->errors == 0 ? TL_OK : TL_BAD_INPUT;
+}
+
+void tl_scene_print_resolved(const tl_scene *scene, tl_buffer *out)
+{
+    tl_canonical_print(scene->storage, true, SIZE_MAX, out);
+}
+
+void tl_scene_free(tl_scene *scene)
+{
+    tl_loader *loader = scene->storage;
+    if (loader != NULL) {
+        for (size_t i = 0; i < loader->asset_count; i++) {
+            free((void *)loader->assets[i].bytes);
+        }
+        free(loader->assets);
+        free(loader->diagnostics.items);
+        tl_buffer_free(&loader->yaml);
+        tl_arena_free(&loader->arena);
+        free(loader);
+    }
+    *scene = (tl_scene){0};
+}

@@ -1,0 +1,197 @@
+#include "scene/section.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "scene/tables.h"
+#include "scene/values.h"
+
+/* How many copies an entry makes along i, j and k. */
+typedef struct copies {
+    bool repeated;
+    double counts[3];
+} copies;
+
+static bool read_copies(const tl_cursor *entry, copies *made)
+{
+    *made = (copies){false, {1, 1, 1}};
+    if (tl_key_child(entry->key, "repeat") == NULL || !tl_cursor_has(entry, "repeat")) {
+        return true;
+    }
+    const tl_cursor repeat = tl_cursor_key(entry, "repeat");
+    made->repeated = true;
+    if (!tl_read_field(&repeat, made->counts)) {
+        return false;
+    }
+    for (int i = 0; i < 3; i++) {
+        /* 0.3 / 0.1 is meant to be 3. */
+        const double whole = floor(made->counts[i] + 0.5);
+        if (fabs(made->counts[i] - whole) > 1e-9) {
+            return tl_cursor_fail(&repeat, "must be whole numbers, not %.10g", made->counts[i]);
+        }
+        made->counts[i] = whole;
+    }
+    return true;
+}
+
+static bool is_valid_part(const char *part, const char *end)
+{
+    if (end - part <= 2 && strspn(part, ".") >= (size_t)(end - part)) {
+        return false;
+    }
+    while (part < end) {
+        const uint32_t c = tl_text_next(&part);
+        if (c < 0x20 || (c >= 0x7f && c < 0xa0)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void check_name(const tl_cursor *section, const tl_cursor *entry)
+{
+    const char *name = entry->name;
+    const char *end = name + strcspn(name, "/");
+    bool valid = is_valid_part(name, end);
+    if (valid && *end == '/') {
+        const char *parent = tl_arena_copy(&entry->loader->arena, name, (size_t)(end - name));
+        valid = entry->loader->expanded && end[1] != '\0' &&
+                end[1 + strspn(end + 1, "0123456789")] == '\0' && !tl_cursor_has(section, parent) &&
+                !tl_cursor_has(entry, "repeat");
+    }
+    if (!valid) {
+        tl_cursor_fail(entry, "needs another name: one has no \"/\" or control character, and is "
+                              "not empty, \".\" or \"..\"");
+    }
+}
+
+/* Adds the section's copies to `*nodes`. */
+static bool check_section(const tl_cursor *section, double most_entries, double *nodes)
+{
+    double entries = 0;
+    for (size_t i = 0; i < section->node->count; i++) {
+        const tl_pair *pair = &section->node->pairs[i];
+        const tl_cursor entry = tl_cursor_pair(section, pair);
+        copies made;
+        if (entry.key == NULL && tl_cursor_is_map(&entry) && !entry.node->anchored) {
+            tl_cursor_warn(&entry, "is left out, as is every key that starts with \"x-\"");
+        }
+        if (entry.key == NULL || entry.node == NULL) {
+            continue;
+        }
+        check_name(section, &entry);
+        if (!read_copies(&entry, &made)) {
+            continue;
+        }
+        const double count = made.counts[0] * made.counts[1] * made.counts[2];
+        entries += tl_cursor_has(&entry, "enabled") ? 0 : count;
+        *nodes += (count - 1) * (double)entry.node->weight;
+        if (entries > most_entries) {
+            return tl_cursor_fail(&entry, "brings the %s to %.0f; the most is %.0f", section->name,
+                                  entries, most_entries);
+        }
+        if (*nodes > TL_MOST_NODES) {
+            return tl_cursor_fail(&entry,
+                                  "makes %.0f copies, which bring the scene to more than "
+                                  "50 million nodes",
+                                  count);
+        }
+    }
+    return true;
+}
+
+bool tl_sections_check(const tl_cursor *root)
+{
+    double nodes = (double)root->node->weight;
+    const tl_key_table *table = root->key->table;
+    for (size_t i = 0; i < table->count; i++) {
+        if (table->keys[i].type != TL_KEY_SECTION) {
+            continue;
+        }
+        const tl_cursor section = tl_cursor_declared(root, &table->keys[i]);
+        const double most = strcmp(section.name, "bodies") == 0 ? TL_MOST_BODIES : INFINITY;
+        if (section.node != NULL && !tl_cursor_is_map(&section)) {
+            tl_cursor_fail(&section,
+                           "must map names to entries, as in {name: ...}, without \"- \"");
+        } else if (section.node != NULL && section.key->entry->type == TL_KEY_RECORD &&
+                   !check_section(&section, most, &nodes)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool is_enabled(const tl_cursor *entry)
+{
+    const tl_cursor key = tl_cursor_key(entry, "enabled");
+    bool enabled = true;
+    return tl_read_field(&key, &enabled) && enabled;
+}
+
+static void visit_copies(const tl_cursor *entry, const copies *made, tl_entry_visitor *visit,
+                         void *context)
+{
+    tl_loader *loader = entry->loader;
+    const size_t errors = loader->diagnostics.errors;
+    const size_t across = (size_t)made->counts[0];
+    const size_t along = (size_t)made->counts[1];
+    const size_t count = (size_t)(made->counts[0] * made->counts[1] * made->counts[2]);
+    tl_buffer name = {0};
+    for (size_t n = 0; n < count && loader->diagnostics.errors == errors; n++) {
+        const size_t row = n / across;
+        const size_t layer = row / along;
+        const tl_copy numbers = {
+            {(double)(n % across), (double)(row % along), (double)layer, (double)n}};
+        tl_buffer_truncate(&name, 0);
+        tl_buffer_print(&name, "%s/%zu", entry->name, n);
+        tl_cursor copy = *entry;
+        copy.copy = &numbers;
+        copy.name = name.bytes;
+        if (is_enabled(&copy)) {
+            copy.name = tl_arena_copy(&loader->arena, name.bytes, name.length);
+            visit(&copy, context);
+        }
+    }
+    tl_buffer_free(&name);
+}
+
+void tl_section_visit(const tl_cursor *section, tl_entry_visitor *visit, void *context)
+{
+    for (size_t i = 0; tl_cursor_is_map(section) && i < section->node->count; i++) {
+        const tl_cursor entry = tl_cursor_pair(section, &section->node->pairs[i]);
+        copies made;
+        if (entry.key == NULL || entry.node == NULL || !read_copies(&entry, &made)) {
+            continue;
+        }
+        if (made.repeated) {
+            visit_copies(&entry, &made, visit, context);
+        } else if (is_enabled(&entry)) {
+            visit(&entry, context);
+        }
+    }
+}
+
+void tl_section_explain(const tl_cursor *at, const char *section, const char *name)
+{
+    tl_loader *loader = at->loader;
+    const tl_cursor root = tl_cursor_root(loader);
+    const tl_cursor entries = tl_cursor_key(&root, section);
+    const char *parent = tl_arena_copy(&loader->arena, name, strcspn(name, "/"));
+    const tl_pair *pair = tl_node_find(entries.node, parent);
+    if (pair == NULL || pair->value->kind == TL_NODE_NULL || tl_name_is_private(parent)) {
+        tl_cursor_fail(at, "is \"%.80s\", which is not among the %s%s", name, section,
+                       tl_node_suggest(&loader->diagnostics, entries.node, parent));
+        return;
+    }
+    const tl_cursor entry = tl_cursor_pair(&entries, pair);
+    const bool part = strchr(name, '/') != NULL;
+    if (!part && tl_cursor_has(&entry, "repeat")) {
+        tl_cursor_fail(at, "is \"%.80s\", which is repeated; name one copy, such as \"%.80s/0\"",
+                       name, name);
+    } else if (part) {
+        tl_cursor_fail(at, "is \"%.80s\", but \"%.80s\" has no such copy", name, parent);
+    } else if (!entry.failed) {
+        tl_cursor_fail(at, "is \"%.80s\", which is not enabled", name);
+    }
+}

@@ -1,0 +1,405 @@
+#include "scene/tables.h"
+
+#include "base/memory.h"
+
+/* clang-format off */
+
+#define FIELD(record, member) \
+    .offset = offsetof(record, member), .size = sizeof(((record *)NULL)->member)
+#define KEYS(array) .keys = (array), .count = TL_COUNT(array)
+#define WORDS(...) .words = (const char *const[]){__VA_ARGS__, NULL}
+#define RANGE(least, most) .low = (least), .high = (most)
+#define LENGTH .unit = "m", RANGE(TL_SHORTEST, TL_LONGEST)
+#define COORDINATES .unit = "m", RANGE(-TL_LONGEST, TL_LONGEST)
+#define DIRECTION RANGE(-1e100, 1e100)
+#define INTERVAL .unit = "s", RANGE(1e-12, 1e12)
+#define MOMENT .unit = "s", RANGE(0, 1e12)
+#define AUTO .fallback = "auto", .word = "auto"
+#define BIT(index) (1U << (index))
+#define QUOTE(text) #text
+#define TEXT_OF(macro) QUOTE(macro)
+
+#define ENABLED_KEY \
+    {"enabled", TL_KEY_BOOLEAN, .fallback = "true", \
+     .help = "Whether the entry is in the scene; may be a comparison"}
+#define REPEAT_KEY \
+    {"repeat", TL_KEY_NUMBERS, .least = 1, .most = 3, RANGE(0, 1e15), \
+     .help = "How many copies to make along i, j and k"}
+#define FILE_KEY(text) {"file", TL_KEY_FILE, .required = true, .help = (text)}
+#define COLUMNS_KEY(text) \
+    {"columns", TL_KEY_TEXT, .list = true, .otherwise = "all, if the file has just so many", \
+     .help = text ", by header or by number from 1"}
+
+/* In the order of tl_event_kind. */
+static const char *const event_words[] = {"out_of_bounds", "budget", NULL};
+static const char later_events[] =
+    "impact contact_begin contact_end sleep wake freeze thaw fluid_enter fluid_exit trigger_enter "
+    "trigger_exit joint_break fracture tear spawn remove load unload origin_shift";
+
+static const tl_key placement_keys[] = {
+    {"position", TL_KEY_VECTOR, FIELD(tl_placement_entry, position), COORDINATES,
+     .otherwise = "the centre between min and max, or else zero",
+     .help = "The origin of its own frame"},
+    {"rotation", TL_KEY_ROTATION, FIELD(tl_placement_entry, rotation), .unit = "degrees",
+     RANGE(-1e9, 1e9), .word = "random",
+     .help = "Turns it about the fixed x, then y, then z axis; one anticlockwise angle in 2D"},
+    {"quaternion", TL_KEY_NUMBERS, FIELD(tl_placement_entry, quaternion), .least = 4, .most = 4,
+     DIRECTION, .help = "The rotation as [x, y, z, w], of any length but zero"},
+};
+static const tl_key_table placement_table = {"placement", "Placement", KEYS(placement_keys)};
+
+#define BOXES (BIT(TL_SHAPE_BOX) | BIT(TL_SHAPE_CONTAINER))
+#define RODS (BIT(TL_SHAPE_CAPSULE) | BIT(TL_SHAPE_CYLINDER))
+static const tl_key shape_keys[] = {
+    {"type", TL_KEY_WORD, FIELD(tl_shape_entry, type), .required = true, .selects = true,
+     WORDS("sphere", "box", "capsule", "cylinder", "plane", "container", "circle"),
+     .later = "hull hulls mesh heightfield revolve layer polygon polyline",
+     .help = "The kind of shape; sphere and circle are the same"},
+    {"radius", TL_KEY_NUMBER, FIELD(tl_shape_entry, radius), LENGTH, .required = true,
+     .variants = BIT(TL_SHAPE_SPHERE) | BIT(TL_SHAPE_CIRCLE) | RODS,
+     .help = "The radius"},
+    {"length", TL_KEY_NUMBER, FIELD(tl_shape_entry, length), LENGTH, .required = true,
+     .variants = RODS,
+     .help = "The length along the up axis; for a capsule, between the centres of its caps"},
+    {"size", TL_KEY_VECTOR, FIELD(tl_shape_entry, size), LENGTH, .variants = BOXES,
+     .help = "The full edges of a box, or of a container's inside"},
+    {"min", TL_KEY_VECTOR, FIELD(tl_shape_entry, min), COORDINATES, .variants = BOXES,
+     .help = "The lowest corner; with max, in place of size"},
+    {"max", TL_KEY_VECTOR, FIELD(tl_shape_entry, max), COORDINATES, .variants = BOXES,
+     .help = "The highest corner"},
+    {"normal", TL_KEY_VECTOR, FIELD(tl_shape_entry, normal), DIRECTION, .otherwise = "up",
+     .variants = BIT(TL_SHAPE_PLANE),
+     .help = "Points out of the solid side"},
+    {"lid", TL_KEY_BOOLEAN, FIELD(tl_shape_entry, lid), .fallback = "false",
+     .variants = BIT(TL_SHAPE_CONTAINER),
+     .help = "Whether the top is closed"},
+    {"thickness", TL_KEY_NUMBER, FIELD(tl_shape_entry, thickness), LENGTH, .fallback = "0.1",
+     .variants = BIT(TL_SHAPE_CONTAINER),
+     .help = "The thickness of the walls, outward from the inside"},
+};
+static const tl_key_table shape_table = {
+    "shape", "Shapes and regions", KEYS(shape_keys), .base = &placement_table,
+    .later = "points file max_hulls tolerance scale up surfaces lods simplify height cells range "
+             "profile on depth"};
+
+static const tl_key collider_keys[] = {
+    {"fluid_friction", TL_KEY_NUMBER, FIELD(tl_collider_entry, fluid_friction), RANGE(0, 1),
+     .otherwise = "the body's",
+     .help = "Takes the place of each fluid's friction on this shape"},
+    {"visible", TL_KEY_BOOLEAN, FIELD(tl_collider_entry, visible), .otherwise = "the body's",
+     .help = "Whether pictures show the shape"},
+};
+static const tl_key_table collider_table = {
+    "collider", "A body's shape", KEYS(collider_keys), .base = &shape_table,
+    .later = "material density friction restitution rolling_friction filter continuous collide"};
+
+static const tl_key body_keys[] = {
+    {"type", TL_KEY_WORD, FIELD(tl_body_entry, type), WORDS("static"),
+     .later = "dynamic kinematic", .otherwise = "static with a plane or a container; else required",
+     .help = "How the body moves"},
+    {"shape", TL_KEY_RECORD, .table = &collider_table,
+     .help = "The body's one shape, in its frame"},
+    {"shapes", TL_KEY_RECORD, .table = &collider_table, .list = true,
+     .help = "Several shapes, in place of shape"},
+    {"fluid_friction", TL_KEY_NUMBER, FIELD(tl_body_entry, fluid_friction), RANGE(0, 1),
+     .otherwise = "each fluid's friction",
+     .help = "Takes the place of each fluid's friction on this body"},
+    {"visible", TL_KEY_BOOLEAN, FIELD(tl_body_entry, visible), .fallback = "true",
+     .help = "Whether pictures show the body"},
+    REPEAT_KEY,
+    ENABLED_KEY,
+};
+static const tl_key_table body_table = {
+    "body", "bodies.NAME", KEYS(body_keys), .base = &placement_table,
+    .later = "prototype visual scale velocity angular_velocity material density friction "
+             "restitution rolling_friction mass inertia center_of_mass motion damping lock "
+             "continuous sleep field_weights aerodynamics charge lifetime fracture filter collide "
+             "avoid_overlap simulation_distance"};
+
+static const tl_key fill_keys[] = {
+    {"velocity", TL_KEY_FORMULAS, FIELD(tl_fill_entry, velocity), .unit = "m/s", RANGE(-1e6, 1e6),
+     .variables = "xyz", .otherwise = "zero",
+     .help = "The velocity at the start, in world axes"},
+};
+static const tl_key_table fill_table = {
+    "fill", "fluids.NAME.fill", KEYS(fill_keys), .base = &shape_table};
+
+static const tl_key points_keys[] = {
+    FILE_KEY("A CSV file with a row for each particle"),
+    {"columns", TL_KEY_TEXT, .list = true,
+     .otherwise = "those headed x, y and z; else all, if the file has just so many",
+     .help = "The columns of the coordinates, by header or by number from 1"},
+};
+static const tl_key_table points_table = {
+    "points", "fluids.NAME.particles", KEYS(points_keys)};
+
+static const tl_key fluid_keys[] = {
+    {"preset", TL_KEY_WORD, FIELD(tl_fluid_entry, preset), WORDS("water"),
+     .later = "oil honey sand gravel snow clay mud dough", .otherwise = "water",
+     .help = "The material that the defaults come from"},
+    {"spacing", TL_KEY_NUMBER, FIELD(tl_fluid_entry, spacing), .unit = "m", RANGE(1e-7, 1e5),
+     .help = "The distance between particles: one value for the scene, given on any fluid"},
+    {"density", TL_KEY_NUMBER, FIELD(tl_fluid_entry, density), .unit = "kg/m^3", RANGE(1e-3, 1e6),
+     .fallback = TEXT_OF(TL_WATER_DENSITY),
+     .help = "The density at rest"},
+    {"friction", TL_KEY_NUMBER, FIELD(tl_fluid_entry, friction), RANGE(0, 1),
+     .fallback = TEXT_OF(TL_WATER_FRICTION),
+     .help = "Against walls: 0 slips and 1 sticks"},
+    {"fill", TL_KEY_RECORD, .table = &fill_table, .list = true,
+     .help = "Regions that start full; a plane cannot be one"},
+    {"particles", TL_KEY_VECTOR, .table = &points_table, .list = true, COORDINATES,
+     .help = "The positions of single particles, which start at rest"},
+    ENABLED_KEY,
+};
+static const tl_key_table fluid_table = {
+    "fluid", "fluids.NAME", KEYS(fluid_keys),
+    .later = "viscosity surface_tension xsph vorticity artificial_pressure softness max_speed "
+             "gravity_scale elastic_modulus poisson_ratio friction_angle dilation_angle cohesion "
+             "yield_stress flow_index hardening critical_compression critical_stretch emitters "
+             "drains filter field_weights simulation_distance charge"};
+
+#define GAUGES (BIT(TL_PROBE_PRESSURE) | BIT(TL_PROBE_DENSITY) | BIT(TL_PROBE_VELOCITY))
+#define PLACED (GAUGES | BIT(TL_PROBE_LEVEL) | BIT(TL_PROBE_FLOW))
+static const tl_key probe_keys[] = {
+    {"type", TL_KEY_WORD, FIELD(tl_probe_entry, type), .required = true, .selects = true,
+     WORDS("level", "pressure", "density", "velocity", "extent", "flow", "count"),
+     .later = "force torque ray",
+     .help = "What the probe measures"},
+    {"position", TL_KEY_VECTOR, FIELD(tl_probe_entry, position), COORDINATES, .required = true,
+     .variants = PLACED,
+     .help = "Where it measures: a point, a point of a level's vertical, or of a flow's plane"},
+    {"radius", TL_KEY_NUMBER, FIELD(tl_probe_entry, radius), LENGTH, .variants = GAUGES,
+     .otherwise = "two spacings",
+     .help = "How far round the point it averages"},
+    {"direction", TL_KEY_VECTOR, FIELD(tl_probe_entry, direction), DIRECTION, .required = true,
+     .variants = BIT(TL_PROBE_EXTENT),
+     .help = "The direction in which the reach is measured"},
+    {"normal", TL_KEY_VECTOR, FIELD(tl_probe_entry, normal), DIRECTION, .required = true,
+     .variants = BIT(TL_PROBE_FLOW),
+     .help = "The direction through the plane that counts as positive"},
+    {"region", TL_KEY_RECORD, .table = &shape_table, .otherwise = "everywhere",
+     .variants = BIT(TL_PROBE_FLOW) | BIT(TL_PROBE_COUNT),
+     .help = "Only particles in here count"},
+    {"body", TL_KEY_NAME, .variants = PLACED | BIT(TL_PROBE_COUNT), .otherwise = "the world",
+     .help = "The body in whose frame position, normal and region are given"},
+    {"fluid", TL_KEY_NAME, .otherwise = "all",
+     .help = "The one fluid that the probe sees"},
+    {"every", TL_KEY_NUMBER, FIELD(tl_probe_entry, every), INTERVAL, .otherwise = "step",
+     .help = "The time between samples: a multiple of step"},
+    REPEAT_KEY,
+    ENABLED_KEY,
+};
+static const tl_key_table probe_table = {
+    "probe", "probes.NAME", KEYS(probe_keys), .later = "joint filter"};
+
+static const tl_key matches_keys[] = {
+    FILE_KEY("A CSV file of measurements; rows with a gap are left out"),
+    COLUMNS_KEY("The columns of the time and of the value"),
+    {"shift", TL_KEY_NUMBER, FIELD(tl_matches_entry, shift), .unit = "s", RANGE(-1e12, 1e12),
+     .fallback = "0",
+     .help = "Is added to the file's times"},
+};
+static const tl_key_table matches_table = {"matches", "expect.matches", KEYS(matches_keys)};
+
+static const tl_key expect_keys[] = {
+    {"series", TL_KEY_NAME, FIELD(tl_expect_entry, series),
+     .help = "The series to check, such as probes.front"},
+    {"at", TL_KEY_NUMBER, FIELD(tl_expect_entry, at), MOMENT, .word = "end", .word_value = INFINITY,
+     .help = "Checks the sample nearest to this time"},
+    {"over", TL_KEY_NUMBERS, FIELD(tl_expect_entry, over), .least = 2, .most = 2, MOMENT,
+     .word = "end", .word_value = INFINITY, .otherwise = "the whole run",
+     .help = "Checks the samples from the first time to the second"},
+    {"take", TL_KEY_WORD, FIELD(tl_expect_entry, take), WORDS("min", "max", "mean"),
+     .otherwise = "each sample must pass",
+     .help = "What to make of those samples"},
+    {"near", TL_KEY_NUMBER, FIELD(tl_expect_entry, near),
+     .help = "The value that it should have; needs within"},
+    {"within", TL_KEY_TOLERANCE, FIELD(tl_expect_entry, within), RANGE(0, 1e100),
+     .help = "The error allowed: an amount, or a percentage of near or of the measurements' peak"},
+    {"above", TL_KEY_NUMBER, FIELD(tl_expect_entry, above),
+     .help = "A value that it must stay above"},
+    {"below", TL_KEY_NUMBER, FIELD(tl_expect_entry, below),
+     .help = "A value that it must stay below"},
+    {"matches", TL_KEY_RECORD, .table = &matches_table,
+     .help = "Measurements from which its RMS error must be small; needs within"},
+    {"event", TL_KEY_WORD, FIELD(tl_expect_entry, event), .words = event_words,
+     .later = later_events,
+     .help = "The kind of event to count, in place of series"},
+    {"subject", TL_KEY_NAME, .otherwise = "any",
+     .help = "Counts only events about this fluid or body, or its parts"},
+    {"count", TL_KEY_INTEGER, FIELD(tl_expect_entry, count), RANGE(0, INT32_MAX),
+     .help = "How many events there must be"},
+    {"at_least", TL_KEY_INTEGER, FIELD(tl_expect_entry, at_least), RANGE(0, INT32_MAX),
+     .otherwise = "1, without count",
+     .help = "The fewest events that there may be"},
+    {"after", TL_KEY_NUMBER, FIELD(tl_expect_entry, after), MOMENT,
+     .help = "Counts only events after this time"},
+    {"before", TL_KEY_NUMBER, FIELD(tl_expect_entry, before), MOMENT,
+     .help = "Counts only events before this time"},
+};
+static const tl_key_table expect_table = {"expectation", "expect", KEYS(expect_keys)};
+
+static const tl_key track_keys[] = {
+    {"keys", TL_KEY_NUMBERS, .list = true, .least = 3, .most = 4, RANGE(-1e12, 1e12),
+     .help = "Rows of a time and the components at that time, with the times rising"},
+    {"file", TL_KEY_FILE,
+     .help = "A CSV file of such rows, in place of keys"},
+    COLUMNS_KEY("The file's columns of the time and of each component"),
+    {"interpolate", TL_KEY_WORD, FIELD(tl_track, interpolation), .fallback = "linear",
+     WORDS("linear", "smooth", "step"),
+     .help = "How the value goes from one row to the next"},
+    {"loop", TL_KEY_BOOLEAN, FIELD(tl_track, loop), .fallback = "false",
+     .help = "Whether the rows repeat, from the first time to the last"},
+};
+static const tl_key_table track_table = {"track", "A track", KEYS(track_keys)};
+
+static const tl_key bounds_keys[] = {
+    {"min", TL_KEY_VECTOR, FIELD(tl_bounds_entry, min), .unit = "m", RANGE(-INFINITY, TL_LONGEST),
+     .otherwise = "-inf",
+     .help = "The lowest corner"},
+    {"max", TL_KEY_VECTOR, FIELD(tl_bounds_entry, max), .unit = "m", RANGE(-TL_LONGEST, INFINITY),
+     .otherwise = "inf",
+     .help = "The highest corner"},
+    {"periodic", TL_KEY_WORD, FIELD(tl_bounds_entry, periodic), .list = true, WORDS("x", "y", "z"),
+     .help = "Axes on which particles wrap round; min and max must be finite on them"},
+};
+static const tl_key_table bounds_table = {"bounds", "bounds", KEYS(bounds_keys)};
+
+static const tl_key particle_solver_keys[] = {
+    {"substeps", TL_KEY_INTEGER, FIELD(tl_particle_solver_def, substeps), RANGE(1, 1e6), AUTO,
+     .help = "The fewest substeps in a step"},
+    {"iterations", TL_KEY_INTEGER, FIELD(tl_particle_solver_def, iterations), RANGE(1, 64), AUTO,
+     .help = "Iterations of the density constraint in a substep"},
+    {"compression", TL_KEY_NUMBER, FIELD(tl_particle_solver_def, compression), RANGE(1e-6, 0.1),
+     .fallback = "0.001",
+     .help = "The mean of max(density / rest density - 1, 0) over particles and time that auto "
+             "aims to stay under"},
+    {"kernel_radius", TL_KEY_NUMBER, FIELD(tl_particle_solver_def, kernel_radius), RANGE(2, 4),
+     .unit = "spacings", AUTO,
+     .help = "How far a particle feels its neighbours"},
+    {"max", TL_KEY_INTEGER, FIELD(tl_particle_solver_def, max), RANGE(1, INT32_MAX),
+     .fallback = "16777216",
+     .help = "The most particles; a scene with more is refused"},
+};
+static const tl_key_table particle_solver_table = {
+    "particle_solver", "solver.particles", KEYS(particle_solver_keys)};
+
+static const tl_key solver_keys[] = {
+    {"particles", TL_KEY_RECORD, FIELD(tl_solver_entry, particles), .table = &particle_solver_table,
+     .help = "Settings for fluids"},
+    {"max_substeps", TL_KEY_INTEGER, FIELD(tl_solver_entry, max_substeps), RANGE(1, 1e6),
+     .fallback = "2000",
+     .help = "The most substeps in a step; at this budget the run goes on, with an event and a "
+             "warning"},
+};
+static const tl_key_table solver_table = {
+    "solver", "solver", KEYS(solver_keys), .later = "rigid deformables"};
+
+static const tl_key sleep_keys[] = {
+    {"enabled", TL_KEY_BOOLEAN, FIELD(tl_sleep_entry, enabled),
+     .help = "Must be false: nothing sleeps in this version"},
+};
+static const tl_key_table sleep_table = {
+    "sleep", "sleep", KEYS(sleep_keys),
+    .later = "linear_speed angular_speed steps particle_speed particle_time wake_speed stop"};
+
+#define COMPRESSION_WORDS WORDS("zstd", "gzip", "none")
+static const tl_key compression_keys[] = {
+    {"method", TL_KEY_WORD, FIELD(tl_compression_entry, method), COMPRESSION_WORDS,
+     .selects = true, .fallback = "zstd",
+     .help = "The codec"},
+    {"level", TL_KEY_INTEGER, FIELD(tl_compression_entry, level), RANGE(1, 22), .fallback = "3",
+     .variants = BIT(TL_COMPRESSION_ZSTD) | BIT(TL_COMPRESSION_GZIP),
+     .help = "Higher is smaller and slower; gzip goes up to 9"},
+};
+static const tl_key_table compression_table = {
+    "compression", "output.compression", KEYS(compression_keys), .shorthand = "method"};
+
+static const tl_key output_keys[] = {
+    {"every", TL_KEY_NUMBER, FIELD(tl_output_entry, every), INTERVAL,
+     .otherwise = "the least multiple from 0.05 up",
+     .help = "The time between frames: a multiple of step. The first and last step have a frame too"},
+    {"particles", TL_KEY_WORD, FIELD(tl_output_entry, particles), .list = true,
+     WORDS("id", "position", "velocity", "pressure", "density", "vorticity"),
+     .later = "stress plastic_strain", .otherwise = "[id, position, velocity, pressure]",
+     .help = "What is stored of each particle; [] for nothing"},
+    {"particles_every", TL_KEY_NUMBER, FIELD(tl_output_entry, particles_every), INTERVAL,
+     .otherwise = "every",
+     .help = "The time between frames that hold particles: a multiple of every"},
+    {"snapshot_every", TL_KEY_NUMBER, FIELD(tl_output_entry, snapshot_every), INTERVAL,
+     .otherwise = "only the last step",
+     .help = "The time between copies of the whole state: a multiple of step"},
+    {"events", TL_KEY_WORD, FIELD(tl_output_entry, events), .list = true, .words = event_words,
+     .later = later_events, .word = "all", .fallback = "all",
+     .help = "The kinds of event to store"},
+    {"compression", TL_KEY_WORD, COMPRESSION_WORDS, .table = &compression_table, .fallback = "zstd",
+     .help = "How the large arrays are compressed"},
+    {"assets", TL_KEY_WORD, FIELD(tl_output_entry, assets), WORDS("embed", "hash"),
+     .fallback = "embed",
+     .help = "Whether the files that the scene reads are stored, or only named by checksum"},
+    {"precision", TL_KEY_NUMBER, FIELD(tl_output_entry, precision), LENGTH, .word = "exact",
+     .fallback = "exact",
+     .help = "Stored particle positions are rounded to within this length"},
+};
+static const tl_key_table output_table = {
+    "output", "output", KEYS(output_keys), .later = "contacts"};
+
+static const tl_key parameter_key = {"NAME", TL_KEY_PARAMETER, .help = "A number, vector or text"};
+static const tl_key body_key = {"NAME", TL_KEY_RECORD, .table = &body_table, .help = "A body"};
+static const tl_key fluid_key = {"NAME", TL_KEY_RECORD, .table = &fluid_table, .help = "A fluid"};
+static const tl_key probe_key = {"NAME", TL_KEY_RECORD, .table = &probe_table, .help = "A probe"};
+
+static const tl_key scene_keys[] = {
+    {"format", TL_KEY_INTEGER, FIELD(tl_scene_entry, format), RANGE(1, INT32_MAX), .fallback = "1",
+     .help = "The version of the scene format; this talus reads 1"},
+    {"title", TL_KEY_TEXT, FIELD(tl_scene_entry, title),
+     .help = "A line for reports and pictures"},
+    {"include", TL_KEY_FILE, .list = true,
+     .help = "Scenes merged under this one, key by key; lists are replaced"},
+    {"parameters", TL_KEY_SECTION, .entry = &parameter_key,
+     .help = "Named values for expressions and $name"},
+    {"dimensions", TL_KEY_INTEGER, FIELD(tl_scene_entry, dimensions), RANGE(2, 3), .fallback = "3",
+     .help = "The last axis is up. A 2D world is one metre deep"},
+    {"duration", TL_KEY_NUMBER, FIELD(tl_scene_entry, duration), INTERVAL, .required = true,
+     .help = "The time to simulate, rounded up to whole steps, forgiving a millionth of one"},
+    {"step", TL_KEY_NUMBER, FIELD(tl_scene_entry, step), .unit = "s", RANGE(1e-12, 1e6),
+     .fallback = "0.01",
+     .help = "The tick of events and probes; solvers take substeps inside it"},
+    {"gravity", TL_KEY_FORMULAS, .table = &track_table, .unit = "m/s^2", RANGE(-1e9, 1e9),
+     .variables = "t", .otherwise = "9.81 downward",
+     .help = "The acceleration of free fall"},
+    {"seed", TL_KEY_SEED, FIELD(tl_scene_entry, seed), .fallback = "0",
+     .help = "Decides every random draw"},
+    {"origin", TL_KEY_VECTOR, FIELD(tl_scene_entry, origin), COORDINATES, .otherwise = "zero",
+     .help = "State is kept relative to this point; put it near a scene that lies far out"},
+    {"bounds", TL_KEY_RECORD, .table = &bounds_table,
+     .help = "Particles that leave this box are removed, with an event"},
+    {"solver", TL_KEY_RECORD, FIELD(tl_scene_entry, solver), .table = &solver_table,
+     .help = "Accuracy and budgets"},
+    {"sleep", TL_KEY_RECORD, FIELD(tl_scene_entry, sleep), .table = &sleep_table,
+     .help = "Whether things at rest stop being simulated"},
+    {"output", TL_KEY_RECORD, FIELD(tl_scene_entry, output), .table = &output_table,
+     .help = "What is recorded; nothing here changes the simulation"},
+    {"bodies", TL_KEY_SECTION, .entry = &body_key, .help = "Walls and obstacles"},
+    {"fluids", TL_KEY_SECTION, .entry = &fluid_key, .help = "Liquids, up to 255"},
+    {"probes", TL_KEY_SECTION, .entry = &probe_key,
+     .help = "Gauges, which do not change the simulation"},
+    {"expect", TL_KEY_RECORD, .table = &expect_table, .list = true,
+     .help = "Checks made when the run ends; a miss gives exit status 1"},
+    {"expanded", TL_KEY_BOOLEAN, FIELD(tl_scene_entry, expanded), .fallback = "false",
+     .help = "Whether names may be those of copies, such as posts/3; talus check --resolved sets it"},
+};
+static const tl_key_table scene_table = {
+    "scene", "Top level", KEYS(scene_keys),
+    .later = "simulation_distance air materials prototypes joints ragdolls vehicles characters "
+             "deformables fields waters observers clusters imports triggers timeline"};
+
+const tl_key tl_scene_key = {"", TL_KEY_RECORD, .table = &scene_table, .help = "A talus scene"};
+
+const tl_key_table *const tl_key_tables[] = {
+    &scene_table, &track_table, &bounds_table, &solver_table, &particle_solver_table, &sleep_table,
+    &output_table, &compression_table, &placement_table, &shape_table, &body_table,
+    &collider_table, &fluid_table, &fill_table, &points_table, &probe_table, &expect_table,
+    &matches_table, NULL};
+
+/* clang-format on */

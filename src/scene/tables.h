@@ -1,0 +1,118 @@
+/* The keys of a scene, and the structs that they are read into on their way to the model. */
+#ifndef TALUS_SCENE_TABLES_H
+#define TALUS_SCENE_TABLES_H
+
+#include "model/model.h"
+#include "scene/key.h"
+
+/* Beyond these a length is taken for a mistake: an atom, and three times the way to the Moon. */
+#define TL_SHORTEST 1e-10 /* m */
+#define TL_LONGEST 1e9    /* m */
+
+enum {
+    TL_MOST_BODIES = 10000000,
+    TL_SHAPE_CIRCLE = TL_SHAPE_TYPE_COUNT /* another word for a sphere */
+};
+
+typedef struct tl_placement_entry {
+    tl_vec3 position;
+    tl_vec3 rotation;
+    double quaternion[4];
+} tl_placement_entry;
+
+typedef struct tl_shape_entry {
+    tl_placement_entry placement;
+    int type;
+    double radius, length, thickness;
+    tl_vec3 size, min, max, normal;
+    bool lid;
+} tl_shape_entry;
+
+typedef struct tl_collider_entry {
+    tl_shape_entry shape;
+    double fluid_friction;
+    bool visible;
+} tl_collider_entry;
+
+typedef struct tl_body_entry {
+    tl_placement_entry placement;
+    tl_body_type type;
+    double fluid_friction;
+    bool visible;
+} tl_body_entry;
+
+typedef struct tl_fill_entry {
+    tl_shape_entry shape;
+    tl_formula velocity[3];
+} tl_fill_entry;
+
+typedef struct tl_fluid_entry {
+    int preset;
+    double spacing, density, friction;
+} tl_fluid_entry;
+
+typedef struct tl_probe_entry {
+    tl_probe_type type;
+    double every, radius;
+    tl_vec3 position, direction, normal;
+} tl_probe_entry;
+
+typedef struct tl_matches_entry {
+    double shift;
+} tl_matches_entry;
+
+typedef struct tl_expect_entry {
+    const char *series;
+    double at, over[2];
+    int take;
+    double near, above, below;
+    tl_tolerance within;
+    tl_event_kind event;
+    int count, at_least;
+    double before, after;
+} tl_expect_entry;
+
+typedef struct tl_bounds_entry {
+    tl_vec3 min, max;
+    unsigned periodic;
+} tl_bounds_entry;
+
+typedef struct tl_solver_entry {
+    tl_particle_solver_def particles;
+    int max_substeps;
+} tl_solver_entry;
+
+typedef struct tl_sleep_entry {
+    bool enabled;
+} tl_sleep_entry;
+
+typedef struct tl_compression_entry {
+    tl_compression_method method;
+    int level;
+} tl_compression_entry;
+
+typedef struct tl_output_entry {
+    double every, snapshot_every, particles_every, precision;
+    unsigned particles, events;
+    int assets; /* 0 to embed them */
+} tl_output_entry;
+
+typedef struct tl_scene_entry {
+    int format, dimensions;
+    const char *title;
+    double duration, step;
+    uint64_t seed;
+    tl_vec3 origin;
+    tl_solver_entry solver;
+    tl_sleep_entry sleep;
+    tl_output_entry output;
+    bool expanded;
+} tl_scene_entry;
+
+/* The key whose value is a whole scene. */
+extern const tl_key tl_scene_key;
+
+/* Every table, in the manual's order. Ends with NULL. */
+extern const tl_key_table *const tl_key_tables[];
+
+#endif
