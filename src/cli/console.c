@@ -10,7 +10,8 @@
 #include "base/text.h"
 
 enum {
-    USUAL_COLUMNS = 80
+    USUAL_COLUMNS = 80,
+    LONGEST_LINE = 1 << 14
 };
 
 static int write_failure; /* an errno */
@@ -35,6 +36,19 @@ void tl_console_print(const char *format, ...)
     va_end(arguments);
 }
 
+void tl_console_line(const char *format, ...)
+{
+    char raw[LONGEST_LINE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(raw, sizeof raw, format, arguments);
+    va_end(arguments);
+    tl_buffer line = {0};
+    tl_text_printable(&line, raw);
+    tl_console_print("%s\n", tl_buffer_text(&line));
+    tl_buffer_free(&line);
+}
+
 void tl_console_drain(tl_buffer *text)
 {
     tl_console_write(text->bytes, text->length);
@@ -49,7 +63,7 @@ bool tl_console_failed(void)
 tl_status tl_console_finish(tl_error *error)
 {
     note_outcome(fflush(stdout) != 0 || ferror(stdout));
-    if (write_failure != 0) {
+    if (write_failure != 0 && write_failure != EPIPE) {
         return tl_fail(error, TL_SYSTEM, "cannot write to standard output: %s",
                        strerror(write_failure));
     }

@@ -13,13 +13,17 @@
 void tl_console_write(const void *bytes, size_t length);
 void tl_console_print(const char *format, ...) TL_PRINTF(1, 2);
 
+/* Prints a line that holds text from a file, with its control characters made harmless. */
+void tl_console_line(const char *format, ...) TL_PRINTF(1, 2);
+
 /* Writes the buffer and empties it, keeping its memory. */
 void tl_console_drain(tl_buffer *text);
 
 /* Whether a write has failed, so that a long listing can stop. */
 bool tl_console_failed(void);
 
-/* Flushes standard output and reports the first write that failed. */
+/* Flushes standard output and reports the first write that failed, unless only because the
+ * reader had left. */
 tl_status tl_console_finish(tl_error *error);
 
 /* "FILE:LINE:COLUMN: error: MESSAGE", or "talus: error: MESSAGE". Prints nothing if the message is
@@ -28,6 +32,12 @@ void tl_console_error(tl_error *error);
 
 /* The same form. `kind` is "error", "warning" or "note"; (tl_place){0} is no place. */
 void tl_console_message(tl_place place, const char *kind, const char *format, ...) TL_PRINTF(3, 4);
+
+/* The ending of a noun that `count` counts. */
+static inline const char *tl_console_plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}
 
 /* The width of the terminal at a file descriptor, or 0 if it is none. */
 int tl_console_columns(int descriptor);

@@ -21,12 +21,15 @@ const char *tl_load_name(const char *path)
 static tl_status read_named_file(void *context, const char *path, uint64_t limit, tl_buffer *bytes,
                                  tl_error *error)
 {
-    (void)context;
+    const tl_scene_options *options = context;
+    if (options->output != NULL && tl_file_same(path, options->output)) {
+        return tl_fail(error, TL_BAD_INPUT, "it is also the output; choose another with -o");
+    }
     return tl_file_read(path, limit, bytes, error);
 }
 
 /* Unlike the files that it names, the scene itself may be a pipe: talus run <(make-scene). */
-static tl_status read_scene(const char *path, tl_buffer *text, tl_error *error)
+static tl_status read_file_or_pipe(const char *path, tl_buffer *text, tl_error *error)
 {
     if (strcmp(path, "-") == 0) {
         return tl_file_read_stream(stdin, MOST_SCENE_BYTES, text, error);
@@ -39,6 +42,16 @@ static tl_status read_scene(const char *path, tl_buffer *text, tl_error *error)
     const tl_status status = tl_file_read_stream(pipe, MOST_SCENE_BYTES, text, error);
     fclose(pipe);
     return status;
+}
+
+tl_status tl_load_bytes(const char *path, const char *what, tl_buffer *bytes, tl_error *error)
+{
+    tl_error cause;
+    if (read_file_or_pipe(path, bytes, &cause) != TL_OK) {
+        return tl_fail_at(error, cause.status, (tl_place){.file = tl_load_name(path)},
+                          "cannot read the %s: %s", what, cause.message);
+    }
+    return TL_OK;
 }
 
 static tl_words list_overrides(const tl_scene_options *options, tl_arena *arena)
@@ -73,31 +86,41 @@ static bool is_hdf5(const tl_buffer *text)
     return strncmp(tl_buffer_text(text), "\211HDF\r\n", 6) == 0;
 }
 
+static tl_status parse_scene(const char *name, const tl_buffer *text, tl_scene_options options,
+                             tl_scene *scene)
+{
+    tl_arena arena = {0};
+    const tl_words overrides = list_overrides(&options, &arena);
+    const tl_scene_source source = {.path = name,
+                                    .text = tl_buffer_text(text),
+                                    .length = text->length,
+                                    .overrides = overrides.items,
+                                    .override_count = overrides.count,
+                                    .read = read_named_file,
+                                    .context = &options};
+    const tl_status status = tl_scene_load(&source, scene);
+    tl_arena_free(&arena);
+    return status;
+}
+
 tl_status tl_load_scene_silently(const char *path, const tl_scene_options *options, tl_scene *scene,
                                  tl_error *error)
 {
+    const tl_scene_options chosen = options != NULL ? *options : (tl_scene_options){0};
     const tl_place place = {.file = tl_load_name(path)};
     *scene = (tl_scene){0};
     error->message[0] = '\0';
+    if (chosen.output != NULL &&
+        tl_file_same(strcmp(path, "-") == 0 ? "/dev/stdin" : path, chosen.output)) {
+        return tl_fail_at(error, TL_BAD_INPUT, (tl_place){.file = chosen.output},
+                          "the output would replace the scene itself; choose another with -o");
+    }
     tl_buffer text = {0};
-    tl_error cause;
-    tl_status status = read_scene(path, &text, &cause);
-    if (status != TL_OK) {
-        tl_fail_at(error, status, place, "cannot read the scene: %s", cause.message);
-    } else if (is_hdf5(&text)) {
+    tl_status status = tl_load_bytes(path, "scene", &text, error);
+    if (status == TL_OK && is_hdf5(&text)) {
         status = tl_fail_at(error, TL_BAD_INPUT, place, "this is an HDF5 file, not a YAML scene");
-    } else {
-        tl_arena arena = {0};
-        const tl_words overrides =
-            options != NULL ? list_overrides(options, &arena) : (tl_words){0};
-        const tl_scene_source source = {.path = place.file,
-                                        .text = tl_buffer_text(&text),
-                                        .length = text.length,
-                                        .overrides = overrides.items,
-                                        .override_count = overrides.count,
-                                        .read = read_named_file};
-        status = tl_scene_load(&source, scene);
-        tl_arena_free(&arena);
+    } else if (status == TL_OK) {
+        status = parse_scene(place.file, &text, chosen, scene);
     }
     tl_buffer_free(&text);
     return status;

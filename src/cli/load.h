@@ -9,6 +9,7 @@ typedef struct tl_scene_options {
     tl_words sets;
     const char *seed;
     const char *duration;
+    const char *output; /* optional: a file about to be replaced, which the scene may not read */
 } tl_scene_options;
 
 /* Three rows of an option table; `base` is the offset of the settings' tl_scene_options. */
@@ -33,6 +34,9 @@ void tl_load_print_diagnostics(const tl_scene *scene);
 /* Both of the above. */
 tl_status tl_load_scene(const char *path, const tl_scene_options *options, tl_scene *scene,
                         tl_error *error);
+
+/* Reads a file, a pipe, or standard input for "-". `what` names its kind in a message. */
+tl_status tl_load_bytes(const char *path, const char *what, tl_buffer *bytes, tl_error *error);
 
 /* `path`, or "<stdin>" for "-". */
 const char *tl_load_name(const char *path);

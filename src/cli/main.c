@@ -40,12 +40,13 @@ static void prepare_signals(void)
     signal(SIGXFSZ, SIG_IGN); /* the write fails instead, and is reported */
 }
 
-/* After `2>&-` the first file opened would be standard error, and take our messages. */
+/* After `2>&-` the first file opened would be standard error, and take our messages. Writing
+ * to what holds its place fails, as it would have. */
 static void hold_standard_descriptors(void)
 {
     for (int descriptor = 0; descriptor <= STDERR_FILENO; descriptor++) {
         if (fcntl(descriptor, F_GETFD) < 0 && errno == EBADF) {
-            (void)open("/dev/null", descriptor == STDIN_FILENO ? O_RDONLY : O_WRONLY);
+            (void)open("/dev/null", O_RDONLY);
         }
     }
 }

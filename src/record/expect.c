@@ -134,7 +134,7 @@ static void judge_window(const trial *on, const tl_series *series)
         if (chosen == series->count || rank(item, value) > rank(item, series->values[chosen])) {
             chosen = i;
         }
-        valued += !isnan(value);
+        valued += isnan(value) ? 0U : 1U;
         sum += isnan(value) ? 0 : value;
     }
     if (chosen == series->count) {

@@ -1,0 +1,131 @@
+/* talus dump: a recording's numbers as CSV or JSON. */
+#include "cli/dump.h"
+
+#include <math.h>
+#include <strings.h>
+
+#include "record/selector.h"
+#include "record/series.h"
+
+#define NO_FLUID SIZE_MAX
+
+typedef struct settings {
+    double at; /* NaN if not given */
+    bool json;
+} settings;
+
+/* The fluid that `path` names as a whole, if any. */
+static tl_status find_fluid(tl_recording *recording, const char *path, size_t *found,
+                            tl_error *error)
+{
+    const tl_recorded_fluid *fluids = NULL;
+    size_t count = 0;
+    TL_TRY(tl_recording_fluids(recording, &fluids, &count, error));
+    tl_buffer own = {0};
+    *found = NO_FLUID;
+    for (size_t i = 0; i < count; i++) {
+        tl_buffer_truncate(&own, 0);
+        tl_buffer_append_text(&own, "fluids.");
+        tl_series_append_name(&own, fluids[i].name);
+        if (tl_selector_covers(path, own.bytes) && tl_selector_covers(own.bytes, path)) {
+            *found = i;
+        }
+    }
+    tl_buffer_free(&own);
+    return TL_OK;
+}
+
+/* Turns "end" into a time, and refuses one that the recording does not reach. */
+static tl_status settle_time(tl_recording *recording, double *at, tl_error *error)
+{
+    tl_frames frames;
+    TL_TRY(tl_recording_frames(recording, &frames, error));
+    const tl_run_info *info = tl_recording_info(recording);
+    const double end = frames.times[frames.count - 1];
+    if (isinf(*at)) {
+        *at = end;
+    }
+    if (*at > end + info->step / 2 || *at < frames.times[0] - info->step / 2) {
+        return tl_fail_at(error, TL_BAD_INPUT, (tl_place){.file = info->path},
+                          "--at %.9g: the recording goes from %.9g s to %.9g s", *at,
+                          frames.times[0], end);
+    }
+    return TL_OK;
+}
+
+static tl_status fill_table(tl_recording *recording, tl_words paths, double at, tl_table *table,
+                            tl_error *error)
+{
+    TL_TRY(settle_time(recording, &at, error));
+    for (size_t i = 0; i < paths.count; i++) {
+        const char *path = paths.items[i];
+        const bool events = strcasecmp(path, "events") == 0;
+        size_t fluid = NO_FLUID;
+        TL_TRY(find_fluid(recording, path, &fluid, error));
+        if ((events || fluid != NO_FLUID) && paths.count > 1) {
+            return tl_fail(error, TL_BAD_INPUT, "%s is a table of its own; dump it alone", path);
+        }
+        if (events && !isnan(at)) {
+            return tl_fail(error, TL_BAD_INPUT, "--at does not apply to events");
+        }
+        if (events) {
+            return tl_dump_events(recording, table, error);
+        }
+        if (fluid != NO_FLUID && isnan(at)) {
+            return tl_fail(error, TL_BAD_INPUT,
+                           "%s needs --at T for its particles; or name a series, such as %s.count",
+                           path, path);
+        }
+        if (fluid != NO_FLUID) {
+            return tl_dump_particles(recording, fluid, at, table, error);
+        }
+    }
+    return tl_dump_series(recording, paths, at, table, error);
+}
+
+static tl_status run_dump(const void *given, tl_words operands, tl_error *error)
+{
+    const settings *options = given;
+    if (operands.count < 2) {
+        return tl_fail(error, TL_BAD_INPUT,
+                       "name what to dump; \"talus info %s --series\" lists it", operands.items[0]);
+    }
+    tl_recording *recording = NULL;
+    TL_TRY(tl_recording_open(operands.items[0], &recording, error));
+    tl_table table = {.json = options->json};
+    const tl_words paths = {operands.items + 1, operands.count - 1};
+    const tl_status status = fill_table(recording, paths, options->at, &table, error);
+    if (status == TL_OK) {
+        tl_table_finish(&table);
+    }
+    tl_table_free(&table);
+    tl_recording_close(recording);
+    return status;
+}
+
+static const tl_option options[] = {
+    {"at", 0, TL_OPTION_TIME, offsetof(settings, at), "T",
+     .help = "Only the sample or frame nearest to T seconds, or to \"end\""},
+    TL_JSON_OPTION(offsetof(settings, json)),
+};
+
+const tl_command tl_command_dump = {
+    .name = "dump",
+    .summary = "Print series, events or particles as CSV",
+    .usage = "FILE SERIES... | FILE events | FILE fluids.NAME --at T",
+    .description = "Prints CSV with a time column and a column for each component of each series. "
+                   "A cell is empty where a series has no sample. The start of a path, such as "
+                   "probes, stands for all under it; \"talus info FILE --series\" lists them.",
+    .examples = "talus dump tank.h5 probes.depth totals.kinetic_energy > tank.csv\n"
+                "talus dump tank.h5 probes --at end --json\n"
+                "talus dump tank.h5 fluids.water --at 0.5\n"
+                "talus dump tank.h5 events\n",
+    .options = options,
+    .option_count = TL_COUNT(options),
+    .least_operands = 1,
+    .most_operands = TL_ANY_NUMBER,
+    .operand_kinds = TL_OPERAND_RECORDING | TL_OPERAND_SERIES,
+    .settings_size = sizeof(settings),
+    .defaults = &(const settings){.at = NAN},
+    .run = run_dump,
+};
