@@ -22,8 +22,8 @@ static tl_image blank(void)
 static double ink(tl_image *image)
 {
     double sum = 0;
-    for (int i = 0; i < image->width * image->height; i++) {
-        sum += 1 - tl_image_pixel(image, i % image->width, i / image->width)[0] / 255.0;
+    for (size_t i = 0; i < (size_t)image->width * (size_t)image->height; i++) {
+        sum += 1 - image->pixels[3 * i] / 255.0;
     }
     tl_image_free(image);
     return sum;

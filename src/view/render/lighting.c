@@ -123,21 +123,17 @@ static float sky_exposure(const job *work, int x, int y, const taps *offsets)
     const tl_camera *camera = work->input.camera;
     const int width = lighting->width;
     const float depth = lighting->depths[y * width + x];
-    const float reach = (float)(OCCLUSION_REACH * camera->radius);
+    const float reach =
+        (float)(OCCLUSION_REACH * tl_min(camera->radius, 0.7 * camera->height / camera->scale));
     const float texel = (float)(2 / tl_camera_scale_at(camera, depth));
     const float rough = (float)work->input.shot->spacing + texel;
-    const tl_quad edge = {(float)x, (float)(width - 1 - x), (float)y,
-                          (float)(lighting->height - 1 - y)};
+    /* In texels; near the border the samples draw in, so that both of a pair stay inside. */
+    const float wide = (float)tl_clamp(reach / texel, 0, tl_min(x, width - 1 - x));
+    const float high = (float)tl_clamp(reach / texel, 0, tl_min(y, lighting->height - 1 - y));
     tl_quad hollow = {0};
     for (int i = 0; i < SKY_QUADS; i++) {
-        const tl_quad_int dx = __builtin_convertvector(
-            tl_quad_clamp(offsets->sky[i].x * (reach / texel), -fminf(edge[0], edge[1]),
-                          fminf(edge[0], edge[1])),
-            tl_quad_int);
-        const tl_quad_int dy = __builtin_convertvector(
-            tl_quad_clamp(offsets->sky[i].y * (reach / texel), -fminf(edge[2], edge[3]),
-                          fminf(edge[2], edge[3])),
-            tl_quad_int);
+        const tl_quad_int dx = __builtin_convertvector(offsets->sky[i].x * wide, tl_quad_int);
+        const tl_quad_int dy = __builtin_convertvector(offsets->sky[i].y * high, tl_quad_int);
         const tl_quad across =
             (as_floats(dx) * as_floats(dx) + as_floats(dy) * as_floats(dy)) * (texel * texel) +
             rough * rough;

@@ -9,7 +9,7 @@ static void add_corner(tl_polygon *polygon, tl_vec3 corner)
 
 void tl_polygon_cut(tl_polygon *polygon, tl_vec3 normal, double offset)
 {
-    double heights[TL_MOST_POLYGON_CORNERS];
+    double heights[TL_MOST_POLYGON_CORNERS] = {0};
     int kept = 0;
     for (int i = 0; i < polygon->count; i++) {
         heights[i] = tl_vec3_dot(normal, polygon->corners[i]) + offset;
