@@ -47,8 +47,8 @@ static const char *journal_name(const tl_recorder *recorder)
 
 static tl_status cannot_write(const char *name, int cause, tl_error *error)
 {
-    return tl_fail_at(error, TL_SYSTEM, (tl_place){.file = name}, "cannot write: %s",
-                      strerror(cause));
+    tl_fail_at(error, TL_SYSTEM, (tl_place){.file = name}, "cannot write: %s", strerror(cause));
+    return TL_SYSTEM;
 }
 
 static tl_status check_journal(const tl_recorder *recorder, tl_error *error)

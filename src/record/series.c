@@ -187,7 +187,7 @@ tl_status tl_series_list(tl_recording *recording, void (*visit)(void *context, c
 {
     for (int i = 0; i < TL_SECTION_COUNT; i++) {
         const tl_section_def *section = &tl_sections[i];
-        tl_names names = {.count = 1};
+        tl_names names = {&section->name, 0, 1}; /* a section without entries is its own one */
         if (section->noun != NULL) {
             TL_TRY(recorded_names(recording, (tl_section)i, &names, error));
         }

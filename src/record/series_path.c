@@ -194,7 +194,7 @@ static tl_status resolve(parser *p, const tl_catalog *catalog, tl_series_target 
     const tl_section_def *section = &tl_sections[index];
     *target = (tl_series_target){.section = (tl_section)index, .component = -1};
     if (section->noun != NULL) {
-        tl_names names = {0};
+        tl_names names;
         TL_TRY(catalog->names(catalog->context, target->section, &names, error));
         TL_TRY(choose(p, section->noun, names, false, &target->entry, error));
         target->name = tl_names_at(names, target->entry);
