@@ -15,6 +15,18 @@ libio_a_SOURCES =
 CORE_LIBS = libcore.a
 TALUS_LIBS = libio.a $(CORE_LIBS) $(DEPENDENCY_LIBS) -lm
 
+# Kernels are compiled once for each instruction set, and chosen when talus starts.
+KERNELS =
+libcore_a_SOURCES += $(KERNELS)
+if X86_64
+noinst_LIBRARIES += libavx2.a libavx512.a
+libavx2_a_SOURCES = $(KERNELS)
+libavx2_a_CFLAGS = $(AM_CFLAGS) -DTL_LANES_AVX2 -mavx2 -mpopcnt
+libavx512_a_SOURCES = $(KERNELS)
+libavx512_a_CFLAGS = $(AM_CFLAGS) -DTL_LANES_AVX512 -mavx512f -mavx512dq -mavx512vl -mavx512bw
+CORE_LIBS += libavx2.a libavx512.a libcore.a
+endif
+
 bin_PROGRAMS = talus
 talus_SOURCES =
 talus_LDADD = libcli.a $(TALUS_LIBS)

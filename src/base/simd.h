@@ -14,6 +14,17 @@ typedef enum tl_simd {
     TL_SIMD_COUNT
 } tl_simd;
 
+/* Declares the builds of a kernel, which lanes.h names with TL_VARIANT, and picks one. */
+#define TL_DECLARE_VARIANTS(type, name) type name##_baseline, name##_avx2, name##_avx512
+#if defined(__x86_64__)
+#define TL_VARIANT_FOR(name, simd)                                                                 \
+    ((simd) == TL_SIMD_AVX512 ? name##_avx512                                                      \
+     : (simd) == TL_SIMD_AVX2 ? name##_avx2                                                        \
+                              : name##_baseline)
+#else
+#define TL_VARIANT_FOR(name, simd) ((void)(simd), name##_baseline)
+#endif
+
 const char *tl_simd_name(tl_simd simd);
 
 /* Whether this build has the path and this CPU can run it. */

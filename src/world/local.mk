@@ -1,0 +1,12 @@
+libcore_a_SOURCES += \
+    src/world/bounds.c src/world/bounds.h \
+    src/world/events.c src/world/events.h \
+    src/world/extent.c \
+    src/world/gauge.c \
+    src/world/level.c \
+    src/world/parts.h \
+    src/world/probes.c src/world/probes.h \
+    src/world/readout.c \
+    src/world/step.c \
+    src/world/survey.c src/world/survey.h \
+    src/world/world.c src/world/world.h

@@ -1,0 +1,197 @@
+/* The vector types that kernels are written on. A kernel source is compiled once for each
+ * instruction set, with TL_LANES_AVX2, TL_LANES_AVX512 or neither defined.
+ *
+ * A lane is a particle or a constraint, never a part of one sum, and every operation here rounds
+ * as IEEE 754 says, so the width cannot change a result. A kernel that skips work when no lane
+ * needs it must leave the same bits as one that does the work: choose with tl_select. */
+#ifndef TALUS_BASE_LANES_H
+#define TALUS_BASE_LANES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#if defined(TL_LANES_AVX512)
+#define TL_LANES 16
+#define TL_VARIANT(name) name##_avx512
+#elif defined(TL_LANES_AVX2)
+#define TL_LANES 8
+#define TL_VARIANT(name) name##_avx2
+#else
+#define TL_LANES 4
+#define TL_VARIANT(name) name##_baseline
+#endif
+
+#define TL_INLINE static inline __attribute__((always_inline, unused))
+#define TL_UNROLL _Pragma("GCC unroll 16")
+
+typedef float tl_floats __attribute__((vector_size(4 * TL_LANES)));
+typedef int32_t tl_ints __attribute__((vector_size(4 * TL_LANES))); /* a mask: -1 or 0 a lane */
+typedef uint32_t tl_words __attribute__((vector_size(4 * TL_LANES)));
+
+/* Four floats that lie together in memory. */
+typedef struct tl_record {
+    float value[4];
+} tl_record;
+
+/* One record a lane. */
+typedef struct tl_records {
+    tl_floats value[4];
+} tl_records;
+
+/* A record's slot is twice its index: an offset that an address can scale by 8 for free. */
+TL_INLINE const float *tl_record_at(const tl_record *records, size_t slot)
+{
+    return (const float *)records + 2 * slot;
+}
+
+TL_INLINE tl_floats tl_select(tl_ints mask, tl_floats yes, tl_floats no)
+{
+    return (tl_floats)((mask & (tl_ints)yes) | (~mask & (tl_ints)no));
+}
+
+/* Each target gives:
+ *   tl_lesser, tl_greater  a < b ? a : b and a > b ? a : b, for zeros and NaN too
+ *   tl_root                the square root
+ *   tl_nearest             the nearest integer, ties to even; the argument must be below 2³¹
+ *   tl_mask_bits           a bit a lane
+ *   tl_less_bits           those of a < b
+ *   tl_gather              for each lane, the record at slots[lane * stride]
+ *   tl_spread              writes each lane's record, in order */
+#if defined(__x86_64__)
+#include "base/lanes_x86.h"
+#elif defined(__aarch64__)
+#include "base/lanes_neon.h"
+#else
+#error "talus has kernels for x86-64 and aarch64"
+#endif
+
+TL_INLINE tl_floats tl_splat(float value)
+{
+    return value - (tl_floats){0};
+}
+
+TL_INLINE tl_floats tl_limit(tl_floats value, float low, float high)
+{
+    return tl_lesser(tl_greater(value, tl_splat(low)), tl_splat(high));
+}
+
+TL_INLINE tl_floats tl_positive(tl_floats value)
+{
+    return tl_greater(value, tl_splat(0));
+}
+
+TL_INLINE bool tl_any(tl_ints mask)
+{
+    return tl_mask_bits(mask) != 0;
+}
+
+/* The mask of the first `count` lanes. */
+TL_INLINE tl_ints tl_first_lanes(size_t count)
+{
+    tl_ints index;
+    TL_UNROLL for (int lane = 0; lane < TL_LANES; lane++)
+    {
+        index[lane] = lane;
+    }
+    return index < (int32_t)count;
+}
+
+TL_INLINE tl_floats tl_load(const float *values)
+{
+    tl_floats lanes;
+    memcpy(&lanes, values, sizeof lanes);
+    return lanes;
+}
+
+TL_INLINE tl_words tl_load_words(const uint32_t *values)
+{
+    tl_words lanes;
+    memcpy(&lanes, values, sizeof lanes);
+    return lanes;
+}
+
+/* Stores the first `count` lanes, or all if there are fewer. */
+TL_INLINE void tl_store_words(void *values, tl_words lanes, size_t count)
+{
+    if (__builtin_expect(count >= TL_LANES, 1)) {
+        memcpy(values, &lanes, sizeof lanes);
+    } else {
+        const tl_words copy = lanes;
+        memcpy(values, &copy, 4 * count);
+    }
+}
+
+TL_INLINE void tl_store(float *values, tl_floats lanes, size_t count)
+{
+    tl_store_words(values, (tl_words)lanes, count);
+}
+
+/* Words read as signed. */
+TL_INLINE tl_floats tl_to_floats(tl_words words)
+{
+    return __builtin_convertvector((tl_ints)words, tl_floats);
+}
+
+TL_INLINE float tl_least_lane(tl_floats lanes)
+{
+    float least = lanes[0];
+    TL_UNROLL for (int lane = 1; lane < TL_LANES; lane++)
+    {
+        least = lanes[lane] < least ? lanes[lane] : least;
+    }
+    return least;
+}
+
+TL_INLINE float tl_greatest_lane(tl_floats lanes)
+{
+    return -tl_least_lane(-lanes);
+}
+
+/* For each byte, twice the places of its set bits, and their number. */
+extern uint16_t tl_slot_table[256][8];
+extern uint8_t tl_bit_counts[256];
+
+/* Appends the slots of the lanes in `bits`, where lane 0 has slot `first`, and returns their end.
+ * It may write eight entries beyond that. */
+TL_INLINE uint16_t *tl_pack_slots(uint16_t *slots, unsigned bits, unsigned first)
+{
+    typedef uint16_t eight __attribute__((vector_size(16)));
+    TL_UNROLL for (unsigned lane = 0; lane < TL_LANES; lane += 8)
+    {
+        const size_t byte = TL_LANES > 8 ? bits >> lane & 0xff : bits;
+        eight packed;
+        memcpy(&packed, tl_slot_table[byte], sizeof packed);
+        packed += (uint16_t)(first + 2 * lane);
+        memcpy(slots, &packed, sizeof packed);
+        slots += tl_bit_counts[byte];
+    }
+    return slots;
+}
+
+/* A vector a lane. In 2D the last component is never read. */
+typedef struct tl_vectors {
+    tl_floats at[3];
+} tl_vectors;
+
+#define TL_EACH_AXIS(axis, dimensions)                                                             \
+    TL_UNROLL for (int(axis) = 0; (axis) < (dimensions); (axis)++)
+
+TL_INLINE tl_floats tl_dot(const tl_vectors *a, const tl_vectors *b, int dimensions)
+{
+    const tl_floats plane = a->at[0] * b->at[0] + a->at[1] * b->at[1];
+    return dimensions == 3 ? plane + a->at[2] * b->at[2] : plane;
+}
+
+/* Adds `amount` times `direction` to `vectors`, in the lanes of `mask`. */
+TL_INLINE void tl_add_along(tl_vectors *vectors, tl_ints mask, tl_floats amount,
+                            const tl_vectors *direction, int dimensions)
+{
+    TL_EACH_AXIS (axis, dimensions) {
+        const tl_floats before = vectors->at[axis];
+        vectors->at[axis] = tl_select(mask, before + amount * direction->at[axis], before);
+    }
+}
+
+#endif

@@ -1,0 +1,57 @@
+/* The operations of lanes.h on aarch64. Include lanes.h, not this. */
+#ifndef TALUS_BASE_LANES_NEON_H
+#define TALUS_BASE_LANES_NEON_H
+
+#include <arm_neon.h>
+
+/* Not vminq and vmaxq, which order signed zeros and pass NaN on where x86 does not. */
+TL_INLINE tl_floats tl_lesser(tl_floats a, tl_floats b)
+{
+    return tl_select(a < b, a, b);
+}
+
+TL_INLINE tl_floats tl_greater(tl_floats a, tl_floats b)
+{
+    return tl_select(a > b, a, b);
+}
+
+TL_INLINE tl_floats tl_root(tl_floats value)
+{
+    return (tl_floats)vsqrtq_f32((float32x4_t)value);
+}
+
+TL_INLINE tl_words tl_nearest(tl_floats value)
+{
+    return (tl_words)vcvtnq_s32_f32((float32x4_t)value);
+}
+
+TL_INLINE unsigned tl_mask_bits(tl_ints mask)
+{
+    return vaddvq_u32((uint32x4_t)(mask & (tl_ints){1, 2, 4, 8}));
+}
+
+TL_INLINE unsigned tl_less_bits(tl_floats a, tl_floats b)
+{
+    return tl_mask_bits(a < b);
+}
+
+TL_INLINE tl_records tl_gather(const tl_record *records, const uint16_t *slots, size_t stride)
+{
+    const float32x4x2_t ac = vzipq_f32(vld1q_f32(tl_record_at(records, slots[0])),
+                                       vld1q_f32(tl_record_at(records, slots[2 * stride])));
+    const float32x4x2_t bd = vzipq_f32(vld1q_f32(tl_record_at(records, slots[stride])),
+                                       vld1q_f32(tl_record_at(records, slots[3 * stride])));
+    const float32x4x2_t low = vzipq_f32(ac.val[0], bd.val[0]);
+    const float32x4x2_t high = vzipq_f32(ac.val[1], bd.val[1]);
+    return (tl_records){{(tl_floats)low.val[0], (tl_floats)low.val[1], (tl_floats)high.val[0],
+                         (tl_floats)high.val[1]}};
+}
+
+TL_INLINE void tl_spread(tl_record *records, tl_records lanes)
+{
+    const float32x4x4_t all = {{(float32x4_t)lanes.value[0], (float32x4_t)lanes.value[1],
+                                (float32x4_t)lanes.value[2], (float32x4_t)lanes.value[3]}};
+    vst4q_f32((float *)records, all);
+}
+
+#endif

@@ -1,0 +1,158 @@
+#include "coupling/patch.h"
+
+#include "base/memory.h"
+
+/* A ball of radius a fills about a / (a + this) of what a half-space at the same distance does,
+ * in kernel radii: it is how far from a near particle the solid that its kernel sees lies. */
+static const double kernel_depth = 0.35;
+
+typedef struct patch_search {
+    int dimensions;
+    const tl_patch_query *query;
+    tl_patches *patches;
+} patch_search;
+
+/* A shape along its own axes, measured from the query's centre, in metres. */
+typedef struct framed {
+    tl_vec3 axes[3];
+    double low[3], high[3]; /* the box at its core */
+    double radius;
+} framed;
+
+static framed frame_shape(const tl_shape *shape, int dimensions, tl_vec3 center)
+{
+    framed frame = {.radius = shape->radius};
+    tl_vec3 half = tl_vec3_scale(tl_vec3_axis(dimensions - 1), shape->length / 2);
+    if (shape->type == TL_SHAPE_SPHERE) {
+        half = (tl_vec3){0, 0, 0};
+    } else if (shape->type == TL_SHAPE_BOX) {
+        half = tl_vec3_scale(shape->size, 0.5);
+        frame.radius = 0;
+    } else if (shape->type == TL_SHAPE_CYLINDER && dimensions == 2) {
+        half.x = shape->radius;
+        frame.radius = 0;
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        frame.axes[axis] = tl_quat_rotate(shape->pose.rotation, tl_vec3_axis(axis));
+        const double at = tl_vec3_dot(frame.axes[axis], tl_vec3_sub(shape->pose.position, center));
+        frame.low[axis] = at - tl_vec3_at(half, axis);
+        frame.high[axis] = at + tl_vec3_at(half, axis);
+    }
+    return frame;
+}
+
+/* How far the region reaches along `direction`, from the query's centre. */
+static double furthest(const tl_patch_query *query, tl_vec3 direction)
+{
+    const tl_bounds *region = &query->region;
+    const tl_vec3 corner = {direction.x > 0 ? region->max.x : region->min.x,
+                            direction.y > 0 ? region->max.y : region->min.y,
+                            direction.z > 0 ? region->max.z : region->min.z};
+    return tl_vec3_dot(direction, tl_vec3_sub(corner, query->center));
+}
+
+static double nearest(const tl_patch_query *query, tl_vec3 direction)
+{
+    return -furthest(query, tl_vec3_scale(direction, -1));
+}
+
+static void set_axis(tl_patch *patch, int axis, tl_vec3 direction)
+{
+    for (int i = 0; i < 3; i++) {
+        patch->axes[axis][i] = (float)tl_vec3_at(direction, i);
+    }
+}
+
+static void add(const patch_search *search, tl_patch patch)
+{
+    tl_patches *patches = search->patches;
+    patches->items =
+        tl_reserve(patches->items, &patches->capacity, patches->count + 1, sizeof patch);
+    patches->items[patches->count++] = patch;
+}
+
+static void add_flat(const patch_search *search, tl_vec3 normal, double offset, double friction)
+{
+    if (nearest(search->query, normal) - offset < search->query->reach) {
+        tl_patch patch = {.kind = TL_PATCH_FLAT, .fullness = 1, .friction = (float)friction};
+        set_axis(&patch, 0, normal);
+        patch.high[0] = (float)(offset / search->query->unit);
+        add(search, patch);
+    }
+}
+
+/* Adds a box as a flat patch, if the whole region lies over one of its faces. */
+static bool add_face(const patch_search *search, const framed *box, double friction)
+{
+    int face = -1;
+    for (int axis = 0; axis < search->dimensions; axis++) {
+        if (nearest(search->query, box->axes[axis]) < box->low[axis] ||
+            furthest(search->query, box->axes[axis]) > box->high[axis]) {
+            if (face >= 0) {
+                return false;
+            }
+            face = axis;
+        }
+    }
+    if (face < 0) {
+        return false;
+    }
+    const double middle = (box->low[face] + box->high[face]) / 2;
+    if (nearest(search->query, box->axes[face]) > middle) {
+        add_flat(search, box->axes[face], box->high[face], friction);
+        return true;
+    }
+    if (furthest(search->query, box->axes[face]) < middle) {
+        add_flat(search, tl_vec3_scale(box->axes[face], -1), -box->low[face], friction);
+        return true;
+    }
+    return false;
+}
+
+static double fullness(const tl_shape *shape, int dimensions, double radius)
+{
+    if (radius == 0) {
+        return 1;
+    }
+    const double ball = radius / (radius + kernel_depth);
+    const int curved = (shape->type == TL_SHAPE_SPHERE) + dimensions - 2;
+    return curved == 2 ? ball : curved == 1 ? sqrt(ball) : 1;
+}
+
+static void add_surface(void *context, const tl_surface *surface, tl_vec3 shift)
+{
+    const patch_search *search = context;
+    const tl_shape *shape = &surface->shape;
+    const tl_vec3 center = tl_vec3_add(search->query->center, shift);
+    if (shape->type == TL_SHAPE_PLANE) {
+        const tl_vec3 normal = tl_quat_rotate(shape->pose.rotation, shape->normal);
+        const double offset = tl_vec3_dot(normal, tl_vec3_sub(shape->pose.position, center));
+        add_flat(search, normal, offset, surface->friction);
+        return;
+    }
+    const framed frame = frame_shape(shape, search->dimensions, center);
+    if (frame.radius == 0 && add_face(search, &frame, surface->friction)) {
+        return;
+    }
+    const double unit = search->query->unit;
+    const bool cylinder = shape->type == TL_SHAPE_CYLINDER && search->dimensions == 3;
+    tl_patch patch = {
+        .kind = cylinder ? TL_PATCH_CYLINDER : TL_PATCH_ROUNDED,
+        .radius = (float)(frame.radius / unit),
+        .fullness = (float)fullness(shape, search->dimensions, frame.radius / unit),
+        .friction = (float)surface->friction,
+    };
+    for (int axis = 0; axis < 3; axis++) {
+        set_axis(&patch, axis, frame.axes[axis]);
+        patch.low[axis] = (float)(frame.low[axis] / unit);
+        patch.high[axis] = (float)(frame.high[axis] / unit);
+    }
+    add(search, patch);
+}
+
+void tl_patches_find(const tl_surfaces *surfaces, const tl_patch_query *query, tl_patches *patches)
+{
+    patch_search search = {surfaces->dimensions, query, patches};
+    patches->count = 0;
+    tl_surfaces_visit(surfaces, tl_bounds_widen(query->region, query->reach), add_surface, &search);
+}

@@ -1,0 +1,41 @@
+/* Patches: the surfaces near a small region, in floats and in that region's own coordinates, ready
+ * for kernels. planes.h evaluates them. */
+#ifndef TALUS_COUPLING_PATCH_H
+#define TALUS_COUPLING_PATCH_H
+
+#include "coupling/surface.h"
+
+typedef enum tl_patch_kind {
+    TL_PATCH_FLAT,    /* a plane, or the one face of a box that the region can meet */
+    TL_PATCH_ROUNDED, /* all within `radius` of a box: also a sphere and a capsule */
+    TL_PATCH_CYLINDER /* all within `radius` of the last axis, between two ends */
+} tl_patch_kind;
+
+typedef struct tl_patch {
+    tl_patch_kind kind;
+    float axes[3][3]; /* of its own frame; a flat patch's normal is the first */
+    float low[3];     /* the box along those axes; a flat patch lies at high[0] */
+    float high[3];
+    float radius;
+    float fullness; /* how much of a half-space it fills, as a nearby kernel sees it */
+    float friction; /* as the surface's */
+} tl_patch;
+
+/* A zeroed list is empty. */
+typedef struct tl_patches {
+    tl_patch *items;
+    size_t count;
+    size_t capacity;
+} tl_patches;
+
+typedef struct tl_patch_query {
+    tl_bounds region; /* holds every point that will be asked about */
+    double reach;     /* m; surfaces further than this from the region may be left out */
+    tl_vec3 center;   /* the patches' origin */
+    double unit;      /* m; their unit of length: the kernel's radius */
+} tl_patch_query;
+
+/* Replaces the contents of `patches`. */
+void tl_patches_find(const tl_surfaces *surfaces, const tl_patch_query *query, tl_patches *patches);
+
+#endif

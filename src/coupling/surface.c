@@ -1,0 +1,102 @@
+#include "coupling/surface.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+
+void tl_surfaces_add(tl_surfaces *surfaces, tl_shape shape, size_t owner, double friction)
+{
+    tl_shape pieces[TL_MOST_CONTAINER_WALLS] = {shape};
+    const int count = shape.type == TL_SHAPE_CONTAINER
+                          ? tl_container_walls(&shape, surfaces->dimensions, pieces)
+                          : 1;
+    surfaces->items = tl_reserve(surfaces->items, &surfaces->capacity,
+                                 surfaces->count + (size_t)count, sizeof *surfaces->items);
+    for (int i = 0; i < count; i++) {
+        surfaces->items[surfaces->count++] = (tl_surface){pieces[i], owner, friction};
+    }
+}
+
+void tl_surfaces_index(tl_surfaces *surfaces)
+{
+    tl_bounds *boxes = tl_allocate(surfaces->count, sizeof *boxes);
+    for (size_t i = 0; i < surfaces->count; i++) {
+        boxes[i] = tl_region_bounds(&surfaces->items[i].shape, surfaces->dimensions);
+    }
+    surfaces->tree = tl_tree_build(boxes, surfaces->count);
+    free(boxes);
+}
+
+void tl_surfaces_free(tl_surfaces *surfaces)
+{
+    free(surfaces->items);
+    tl_tree_free(&surfaces->tree);
+}
+
+typedef struct image_search {
+    const tl_surfaces *surfaces;
+    tl_vec3 shift;
+    tl_surface_visitor *visit;
+    void *context;
+} image_search;
+
+/* A shape repeats along a periodic axis, unless it is so long, as a plane is, that it runs through
+ * both sides by itself. */
+static void visit_image(void *context, size_t index)
+{
+    const image_search *search = context;
+    const tl_surfaces *surfaces = search->surfaces;
+    const tl_surface *surface = &surfaces->items[index];
+    for (int axis = 0; axis < 3; axis++) {
+        if (tl_vec3_at(search->shift, axis) != 0) {
+            const tl_bounds box = tl_region_bounds(&surface->shape, surfaces->dimensions);
+            const double length = tl_vec3_at(tl_vec3_sub(box.max, box.min), axis);
+            if (length > 2 * tl_vec3_at(surfaces->period, axis)) {
+                return;
+            }
+        }
+    }
+    search->visit(search->context, surface, search->shift);
+}
+
+void tl_surfaces_visit(const tl_surfaces *surfaces, tl_bounds region, tl_surface_visitor *visit,
+                       void *context)
+{
+    const tl_vec3 period = surfaces->period;
+    const int wraps[3] = {period.x > 0, period.y > 0, period.z > 0};
+    image_search search = {surfaces, {0, 0, 0}, visit, context};
+    for (int k = -wraps[2]; k <= wraps[2]; k++) {
+        for (int j = -wraps[1]; j <= wraps[1]; j++) {
+            for (int i = -wraps[0]; i <= wraps[0]; i++) {
+                search.shift = (tl_vec3){i * period.x, j * period.y, k * period.z};
+                const tl_bounds shifted = {tl_vec3_add(region.min, search.shift),
+                                           tl_vec3_add(region.max, search.shift)};
+                tl_tree_visit(&surfaces->tree, shifted, visit_image, &search);
+            }
+        }
+    }
+}
+
+typedef struct clearance_search {
+    int dimensions;
+    tl_vec3 point;
+    tl_clearance nearest;
+} clearance_search;
+
+static void keep_nearest(void *context, const tl_surface *surface, tl_vec3 shift)
+{
+    clearance_search *search = context;
+    const tl_vec3 point = tl_vec3_add(search->point, shift);
+    const double distance = tl_region_distance(&surface->shape, search->dimensions, point);
+    if (distance < search->nearest.distance) {
+        search->nearest = (tl_clearance){distance, surface, shift};
+    }
+}
+
+tl_clearance tl_surfaces_clearance(const tl_surfaces *surfaces, tl_vec3 point, double reach)
+{
+    clearance_search search = {surfaces->dimensions, point, {.distance = reach}};
+    tl_surfaces_visit(surfaces, tl_bounds_widen((tl_bounds){point, point}, reach), keep_nearest,
+                      &search);
+    return search.nearest;
+}

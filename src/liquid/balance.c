@@ -1,0 +1,159 @@
+/* The start of a liquid. A lattice cut by walls and other fills has wrong densities along every
+ * cut, and at the liquid's stiffness those would burst it. So each particle gets an offset that
+ * makes its density give exactly the pressure of the column above it. */
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/sort.h"
+#include "base/sum.h"
+#include "liquid/passes.h"
+
+/* Particles further apart than this along gravity are in different columns, in spacings. */
+static const double longest_gap = 2.5;
+
+/* A particle whose density falls short by more than this is at a free surface, and bears nothing.
+ */
+static const float surface_deficit = 0.01F;
+
+typedef struct weighing {
+    tl_liquid *liquid;
+    const double *fill_tops;
+    tl_vec3 up;
+    double gravity;
+    tl_sum overburden;
+} weighing;
+
+static double height(const weighing *weigher, size_t i)
+{
+    return tl_vec3_dot(tl_particle_position(weigher->liquid->particles, i), weigher->up);
+}
+
+/* Whether a wall lies just above (+1) or below (-1) a particle. */
+static bool walled(const weighing *weigher, size_t i, double side)
+{
+    const tl_particles *particles = weigher->liquid->particles;
+    for (int quarter = 2; quarter <= 5; quarter++) {
+        const tl_vec3 point = tl_vec3_add_scaled(tl_particle_position(particles, i), weigher->up,
+                                                 side * quarter / 4 * particles->spacing);
+        const double reach = particles->spacing / 5;
+        if (tl_surfaces_clearance(weigher->liquid->surfaces, point, reach).surface != NULL) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A column, from the top down. One that nothing holds up is falling, and has no pressure. */
+static void weigh_column(weighing *weigher, const uint32_t *column, size_t count)
+{
+    tl_liquid *liquid = weigher->liquid;
+    const size_t top = column[0];
+    const double gravity = walled(weigher, column[count - 1], -1) ? weigher->gravity : 0;
+    double level = walled(weigher, top, 1) ? weigher->fill_tops[top] : height(weigher, top);
+    double mass = liquid->rest_density[top] * liquid->particles->spacing / 2;
+    for (size_t n = 0; n < count; n++) {
+        const size_t i = column[n];
+        const double density =
+            (liquid->rest_density[i] + liquid->rest_density[column[n - (n > 0)]]) / 2;
+        mass += density * (level - height(weigher, i));
+        level = height(weigher, i);
+        liquid->pressure[i] = (float)(mass * gravity);
+        tl_sum_add(&weigher->overburden, mass);
+    }
+}
+
+/* Sorts the particles into columns, each from the top down. */
+static void find_columns(const weighing *weigher, uint64_t *columns, uint32_t *order)
+{
+    const tl_particles *particles = weigher->liquid->particles;
+    const tl_vec3 across[2] = {tl_vec3_perpendicular(weigher->up),
+                               tl_vec3_cross(tl_vec3_perpendicular(weigher->up), weigher->up)};
+    double top = -HUGE_VAL;
+    for (size_t i = 0; i < particles->count; i++) {
+        top = tl_max(top, height(weigher, i));
+    }
+    for (size_t i = 0; i < particles->count; i++) {
+        order[i] = (uint32_t)i;
+        columns[i] = (uint64_t)((top - height(weigher, i)) / particles->spacing * 16);
+    }
+    tl_sort_keyed(columns, order, particles->count);
+    for (size_t n = 0; n < particles->count; n++) {
+        const tl_vec3 at = tl_vec3_sub(tl_particle_position(particles, order[n]),
+                                       tl_particle_position(particles, 0));
+        columns[n] = 0;
+        for (int side = 0; side < 2; side++) {
+            /* Not a half: other lattices often lie exactly that far from this one. */
+            const double place = floor(tl_vec3_dot(at, across[side]) / particles->spacing + 0.47);
+            columns[n] = columns[n] << 32 | (uint32_t)(int64_t)place;
+        }
+    }
+    tl_sort_keyed(columns, order, particles->count);
+}
+
+/* Sets each particle's pressure, and returns the mean mass above one in kg/m². */
+static double weigh(tl_liquid *liquid, const double *fill_tops, tl_vec3 gravity)
+{
+    const size_t count = liquid->particles->count;
+    weighing weigher = {liquid,
+                        fill_tops,
+                        tl_liquid_up(gravity, liquid->particles->dimensions),
+                        tl_vec3_length(gravity),
+                        {{0}}};
+    uint64_t *columns = tl_resize(NULL, count, sizeof *columns);
+    uint32_t *order = tl_resize(NULL, count, sizeof *order);
+    find_columns(&weigher, columns, order);
+    const double gap = longest_gap * liquid->particles->spacing;
+    for (size_t first = 0, end = 1; first < count; first = end++) {
+        while (end < count && columns[end] == columns[first] &&
+               height(&weigher, order[end - 1]) - height(&weigher, order[end]) < gap) {
+            end++;
+        }
+        weigh_column(&weigher, order + first, end - first);
+    }
+    free(columns);
+    free(order);
+    return tl_sum_value(&weigher.overburden) / tl_max((double)count, 1);
+}
+
+tl_vec3 tl_liquid_up(tl_vec3 gravity, int dimensions)
+{
+    const tl_vec3 up = tl_vec3_normalize(tl_vec3_scale(gravity, -1));
+    return tl_vec3_length(up) > 0 ? up : tl_vec3_axis(dimensions - 1);
+}
+
+static double cube_edge(size_t count, int dimensions)
+{
+    double edge = 1;
+    while (tl_particle_volume(edge, dimensions) < (double)count) {
+        edge++;
+    }
+    return edge;
+}
+
+tl_liquid_fault tl_liquid_start(tl_liquid *liquid, const double *fill_tops, tl_vec3 gravity)
+{
+    tl_particles *particles = liquid->particles;
+    for (size_t i = 0; i < particles->count; i++) {
+        liquid->rest_density[i] = (float)liquid->model->fluids[particles->fluid[i]].density;
+    }
+    liquid->stiffness.overburden = weigh(liquid, fill_tops, gravity);
+    liquid->stiffness.width = cube_edge(particles->count, particles->dimensions);
+    const double substep = tl_liquid_plan(liquid, tl_vec3_length(gravity), liquid->model->step);
+    const double modulus = liquid->stiffness.modulus;
+    for (size_t i = 0; i < particles->count; i++) {
+        liquid->strain[i] = (float)(liquid->pressure[i] / modulus);
+    }
+    liquid->round = (tl_liquid_round){.substep = substep, .modulus = modulus, .sort_due = true};
+    tl_grid_drift(&liquid->neighbors.grid, liquid->pool, 0);
+    tl_liquid_pass pass = tl_liquid_pass_make(liquid);
+    const tl_liquid_fault fault = tl_liquid_measure(&pass);
+    for (size_t i = 0; fault == TL_LIQUID_SOUND && i < particles->count; i++) {
+        const float measured = liquid->fresh_strain[i];
+        const float wanted = liquid->strain[i];
+        const bool surface = measured < (wanted > 0 ? -surface_deficit : 0);
+        liquid->offset[i] = surface ? 0 : measured - wanted;
+        liquid->strain[i] = surface ? measured : wanted;
+        liquid->pressure[i] = surface ? 0 : (float)(modulus * wanted);
+    }
+    return fault;
+}

@@ -1,0 +1,150 @@
+/* The liquid's memory, and what is measured of it between rounds. */
+#include "liquid/liquid.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/sum.h"
+#include "liquid/passes.h"
+
+tl_stiffness_rules tl_liquid_rules(const tl_model *model)
+{
+    const tl_particle_solver_def *solver = &model->particles;
+    tl_stiffness_rules rules = {
+        .target = solver->compression,
+        .spacing = solver->spacing,
+        .radius = tl_smoothing_make(solver->kernel_radius, model->dimensions).radius,
+        .lightest = HUGE_VAL,
+        /* At equal compression, one iteration in short substeps is the cheapest. */
+        .iterations = solver->iterations > 0 ? solver->iterations : 1,
+    };
+    for (size_t i = 0; i < model->fluid_count; i++) {
+        rules.lightest = tl_min(rules.lightest, model->fluids[i].density);
+    }
+    return rules;
+}
+
+static tl_wrap wrap_of(const tl_model *model, const tl_particles *particles)
+{
+    tl_wrap wrap = {0};
+    for (int axis = 0; axis < model->dimensions; axis++) {
+        if (model->bounds.periodic[axis]) {
+            const double low = tl_vec3_at(model->bounds.box.min, axis);
+            const double high = tl_vec3_at(model->bounds.box.max, axis);
+            wrap.low[axis] = tl_particles_ticks(particles, low - tl_vec3_at(model->origin, axis));
+            wrap.period[axis] = tl_particles_ticks(particles, high - low);
+        }
+    }
+    return wrap;
+}
+
+static void add_column(tl_liquid *liquid, const char *name, const char *units,
+                       const char *description, void *pointer)
+{
+    tl_particles_add_column(liquid->particles,
+                            (tl_column){name, units, description, TL_FLOAT32, pointer, NULL});
+}
+
+void tl_liquid_init(tl_liquid *liquid, const tl_model *model, const tl_surfaces *surfaces,
+                    tl_particles *particles, bool watch_walls, tl_pool *pool, tl_simd simd)
+{
+    *liquid = (tl_liquid){
+        .model = model,
+        .surfaces = surfaces,
+        .particles = particles,
+        .pool = pool,
+        .simd = simd,
+        .kernel = tl_smoothing_make(model->particles.kernel_radius, model->dimensions),
+        .rules = tl_liquid_rules(model),
+        .sort_lifetime = model->step,
+        .fresh_strain = tl_particles_scratch(particles),
+        .workers = tl_allocate((size_t)tl_pool_size(pool), sizeof *liquid->workers),
+    };
+    add_column(liquid, "particles/rest_density", "kg/m^3", "Rest density", &liquid->rest_density);
+    add_column(liquid, "particles/strain", "1", "Density / rest density - 1", &liquid->strain);
+    add_column(liquid, "particles/strain_offset", "1", "Taken off the measured strain",
+               &liquid->offset);
+    add_column(liquid, "particles/pressure", "Pa", "Gauge pressure", &liquid->pressure);
+    for (int axis = 0; axis < model->dimensions; axis++) {
+        if (liquid->rules.iterations > 1) {
+            add_column(liquid, NULL, NULL, NULL, &liquid->trial[axis]);
+        }
+        if (watch_walls) {
+            add_column(liquid, NULL, NULL, NULL, &liquid->wall_kick[axis]);
+        }
+        liquid->next[axis] = tl_particles_scratch(particles);
+        liquid->calmed[axis] = tl_particles_scratch(particles);
+        for (int along = 0; along < model->dimensions; along++) {
+            liquid->gradient[axis][along] = tl_particles_scratch(particles);
+        }
+    }
+    tl_neighbors_init(&liquid->neighbors, particles, liquid->kernel.radius * particles->spacing,
+                      wrap_of(model, particles), pool);
+}
+
+void tl_liquid_free(tl_liquid *liquid)
+{
+    for (int i = 0; i < tl_pool_size(liquid->pool); i++) {
+        free(liquid->workers[i].patches.items);
+        free(liquid->workers[i].touch_memory);
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        free(liquid->next[axis]);
+        free(liquid->calmed[axis]);
+        for (int along = 0; along < 3; along++) {
+            free(liquid->gradient[axis][along]);
+        }
+    }
+    free(liquid->workers);
+    free(liquid->fresh_strain);
+    tl_neighbors_free(&liquid->neighbors);
+}
+
+double tl_liquid_plan(tl_liquid *liquid, double gravity, double horizon)
+{
+    const tl_particles *particles = liquid->particles;
+    tl_sum energy = {0};
+    double top = 0;
+    for (size_t i = 0; i < particles->count; i++) {
+        const tl_vec3 velocity = tl_particle_velocity(particles, i);
+        const double squared = tl_vec3_dot(velocity, velocity);
+        tl_sum_add(&energy, liquid->rest_density[i] * squared);
+        if (squared > top || (squared == top && particles->fluid[i] < liquid->fastest_fluid)) {
+            top = squared;
+            liquid->fastest_fluid = particles->fluid[i];
+        }
+    }
+    const double dynamic_pressure = tl_sum_value(&energy) / 2 / tl_max((double)particles->count, 1);
+    liquid->flow = (tl_flow){sqrt(top), dynamic_pressure, gravity, horizon};
+    return tl_stiffness_plan(&liquid->stiffness, &liquid->rules, liquid->flow);
+}
+
+double tl_liquid_compression(const tl_liquid *liquid, double *compression)
+{
+    /* Fixed point, so that no order of the particles changes the sums. */
+    const float unit = 0x1p-28F;
+    const float greatest = 8;
+    const tl_particles *particles = liquid->particles;
+    int64_t sums[TL_MOST_FLUIDS] = {0};
+    int64_t counts[TL_MOST_FLUIDS] = {0};
+    for (size_t i = 0; i < particles->count; i++) {
+        const float strain = liquid->strain[i] < greatest ? liquid->strain[i] : greatest;
+        const int64_t units = (int64_t)(strain / unit);
+        sums[particles->fluid[i]] += units > 0 ? units : 0;
+        counts[particles->fluid[i]]++;
+    }
+    int64_t sum = 0;
+    for (size_t fluid = 0; fluid < liquid->model->fluid_count; fluid++) {
+        compression[fluid] = (double)sums[fluid] * unit / tl_max((double)counts[fluid], 1);
+        sum += sums[fluid];
+    }
+    return (double)sum * unit / tl_max((double)particles->count, 1);
+}
+
+void tl_liquid_state(tl_liquid *liquid, tl_state_table *table)
+{
+    tl_stiffness_state(&liquid->stiffness, table);
+    tl_state_add(table, (tl_state_array){"liquid/calming_due", "1",
+                                         "Share of velocity noise still to be removed", TL_FLOAT64,
+                                         1, &liquid->calming_due, false});
+}

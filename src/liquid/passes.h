@@ -1,0 +1,63 @@
+/* The passes of a substep. Each is a kernel that works on one block, reads its neighbours, and
+ * writes only its own particles. Lengths are in kernel radii unless a unit is given. */
+#ifndef TALUS_LIQUID_PASSES_H
+#define TALUS_LIQUID_PASSES_H
+
+#include "liquid/liquid.h"
+
+struct tl_liquid_worker {
+    tl_patches patches;
+    void *touches; /* walls.h: room for one a patch, aligned for vectors within touch_memory */
+    char *touch_memory;
+    size_t touch_bytes;
+    char padding[64]; /* keeps threads off each other's cache lines */
+};
+
+typedef struct tl_liquid_pass {
+    tl_liquid *liquid;
+    float spacing;
+    float wall_reach;  /* how far a wall adds to density */
+    float wall_cover;  /* and how much, at its surface */
+    float wall_search; /* how far it can stop a particle, too */
+    float inverse_sum; /* of the kernel over the lattice */
+
+    float modulus; /* Pa */
+    float damping; /* the weight of the change of strain since the last substep */
+
+    float kick;        /* m/s for a unit of pressure gradient over density */
+    float gravity[3];  /* m/s gained */
+    float speed_limit; /* m/s */
+    float speed;       /* m/s that would cross a kernel radius in a substep */
+    float ticks;       /* moved for each m/s in a whole substep */
+    float drift;       /* the share of a substep that the particles move on for */
+    float drag;        /* s/m: the substep over the spacing */
+    float fade;        /* by which a negative offset shrinks */
+    bool first;        /* iteration of the substep */
+    bool last;
+
+    float calming; /* the share of the noise that is removed, for each unit of weight */
+} tl_liquid_pass;
+
+/* Prepares the block's list, then finds fresh_strain and pressure. */
+TL_DECLARE_VARIANTS(tl_task, tl_liquid_squeeze);
+
+/* Applies pressure, gravity and walls to the velocities, and finds the next positions. */
+TL_DECLARE_VARIANTS(tl_task, tl_liquid_push);
+
+/* Fits a velocity gradient to each particle's neighbours. */
+TL_DECLARE_VARIANTS(tl_task, tl_liquid_fit);
+
+/* Smooths what the fit leaves over, into `calmed`. */
+TL_DECLARE_VARIANTS(tl_task, tl_liquid_calm);
+
+/* The patches that a prepared block's particles may meet, with `touch_size` bytes for each. */
+struct tl_liquid_worker *tl_liquid_find_walls(const tl_liquid_pass *pass, size_t block, int worker,
+                                              size_t touch_size);
+
+/* The parts of a pass that the round fixes. */
+tl_liquid_pass tl_liquid_pass_make(tl_liquid *liquid);
+
+/* Sorts if it must and runs the squeeze pass, after which every list is whole. */
+tl_liquid_fault tl_liquid_measure(tl_liquid_pass *pass);
+
+#endif

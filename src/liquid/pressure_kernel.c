@@ -1,0 +1,252 @@
+/* The two passes of every substep: density to pressure, and pressure to motion. */
+#include "liquid/walls.h"
+#include "particles/tile.h"
+
+/* How much of its gain in velocity an iteration moves a particle by, for the next one to see. */
+static const float trial_share = 0.5F;
+
+/* 1 - q, or 0 out of reach. */
+TL_INLINE tl_floats nearness(const tl_vectors *offsets, int dimensions)
+{
+    return tl_positive(1.0F - tl_root(tl_dot(offsets, offsets, dimensions)));
+}
+
+TL_INLINE tl_floats kernel_sum(const tl_record *layer, tl_batches batches, const tl_vectors *points,
+                               int dimensions)
+{
+    tl_floats sum = tl_splat(0);
+    TL_EACH_NEIGHBOR (slots, batches) {
+        const tl_records others = tl_gather_neighbors(layer, slots);
+        const tl_vectors offsets = tl_offsets(points, &others, dimensions);
+        const tl_floats t = nearness(&offsets, dimensions);
+        const tl_floats squared = t * t;
+        sum += squared * squared * (1.25F - t);
+    }
+    return 4.0F * sum;
+}
+
+TL_INLINE void squeeze(const tl_liquid_pass *pass, size_t index, int thread, int dimensions)
+{
+    const tl_liquid *liquid = pass->liquid;
+    const tl_neighbors *neighbors = &liquid->neighbors;
+    const tl_block *block = &neighbors->grid.blocks[index];
+    tl_workspace *workspace = tl_neighbors_workspace(neighbors, index, thread);
+    if (!TL_VARIANT(tl_neighbors_prepare)(neighbors, index, workspace)) {
+        return;
+    }
+    const struct tl_liquid_worker *worker =
+        tl_liquid_find_walls(pass, index, thread, sizeof(tl_touch));
+    const tl_tile_frame frame = tl_tile_frame_of(neighbors, block, TL_IN_PLACE);
+    tl_batches batches = {.end = neighbors->lists[index].entries};
+    for (size_t i = block->first, end = i + block->count; i < end; i += TL_LANES) {
+        batches = tl_batches_at(batches.end);
+        const tl_vectors points = tl_tile_points(&frame, neighbors->grid.now, i, dimensions);
+        const tl_floats sum = kernel_sum(workspace->layers[0], batches, &points, dimensions);
+        const tl_floats cover = tl_walls_at(pass, worker, &points, dimensions).cover;
+        const tl_floats strain =
+            sum * pass->inverse_sum + cover - 1.0F - tl_load(liquid->offset + i);
+        const tl_floats damped = strain + pass->damping * (strain - tl_load(liquid->strain + i));
+        tl_store(liquid->fresh_strain + i, strain, end - i);
+        tl_store(liquid->pressure + i, pass->modulus * tl_positive(damped), end - i);
+    }
+}
+
+void TL_VARIANT(tl_liquid_squeeze)(void *context, size_t block, int worker)
+{
+    const tl_liquid_pass *pass = context;
+    if (pass->liquid->particles->dimensions == 3) {
+        squeeze(pass, block, worker, 3);
+    } else {
+        squeeze(pass, block, worker, 2);
+    }
+}
+
+/* Minus the pressure gradient, times the lattice sum over 20. */
+TL_INLINE tl_vectors pressure_sum(const tl_record *layer, tl_batches batches,
+                                  const tl_vectors *points, tl_floats pressure, int dimensions)
+{
+    tl_vectors sum = {0};
+    TL_EACH_NEIGHBOR (slots, batches) {
+        const tl_records others = tl_gather_neighbors(layer, slots);
+        const tl_vectors offsets = tl_offsets(points, &others, dimensions);
+        const tl_floats t = nearness(&offsets, dimensions);
+        const tl_floats push = t * t * (t * (pressure + others.value[3]));
+        TL_EACH_AXIS (axis, dimensions) {
+            sum.at[axis] += push * offsets.at[axis];
+        }
+    }
+    return sum;
+}
+
+/* Keeps the fresh strain for the next substep's damping. A positive offset shrinks whenever the
+ * particle is under no pressure, which adds no energy; a negative one fades, which takes some. */
+TL_INLINE void keep_strain(const tl_liquid_pass *pass, size_t i, size_t count)
+{
+    const tl_liquid *liquid = pass->liquid;
+    const tl_floats strain = tl_load(liquid->fresh_strain + i);
+    const tl_floats offset = tl_load(liquid->offset + i);
+    const tl_floats shrunk = tl_positive(offset - tl_positive(-strain));
+    const tl_floats kept = tl_lesser(shrunk, offset + pass->fade);
+    tl_store(liquid->offset + i, kept, count);
+    tl_store(liquid->strain + i, strain + (offset - kept), count);
+}
+
+TL_INLINE tl_floats fluid_friction(const tl_liquid *liquid, size_t i)
+{
+    const tl_fluid_def *fluids = liquid->model->fluids;
+    tl_floats friction = tl_splat((float)fluids[0].friction);
+    for (int lane = 0; liquid->model->fluid_count > 1 && lane < TL_LANES; lane++) {
+        friction[lane] = (float)fluids[liquid->particles->fluid[i + (size_t)lane]].friction;
+    }
+    return friction;
+}
+
+TL_INLINE void limit_speed(tl_vectors *velocity, float limit, int dimensions)
+{
+    const tl_floats squared = tl_dot(velocity, velocity, dimensions);
+    const tl_ints fast = squared > limit * limit;
+    if (tl_any(fast)) {
+        const tl_floats share = tl_select(fast, limit / tl_root(squared), tl_splat(1));
+        TL_EACH_AXIS (axis, dimensions) {
+            velocity->at[axis] *= share;
+        }
+    }
+}
+
+/* One vector of particles on its way through the push pass. */
+typedef struct pushed {
+    size_t first;
+    size_t count;
+    tl_vectors velocity;
+    tl_vectors motion;    /* m/s that take it from `now` to `next` in a substep */
+    tl_vectors wall_kick; /* m/s */
+} pushed;
+
+/* Keeps the motion out of the walls. The velocity changes by `weight` times as much. */
+TL_INLINE void meet_walls(const tl_liquid_pass *pass, const tl_walls *walls, pushed *lanes,
+                          float weight, int dimensions)
+{
+    limit_speed(&lanes->motion, pass->speed_limit, dimensions);
+    if (walls->touch_count == 0) {
+        return;
+    }
+    tl_vectors change = lanes->motion;
+    tl_walls_stop(walls, pass, &lanes->motion, dimensions);
+    TL_EACH_AXIS (axis, dimensions) {
+        change.at[axis] = lanes->motion.at[axis] - change.at[axis];
+    }
+    tl_add_along(&lanes->velocity, walls->near, tl_splat(weight), &change, dimensions);
+    tl_add_along(&lanes->wall_kick, walls->near, tl_splat(weight), &change, dimensions);
+}
+
+/* An iteration before the last moves the particles only for the next one to see. */
+TL_INLINE void move_on_trial(const tl_liquid_pass *pass, const tl_walls *walls, pushed *lanes,
+                             const tl_vectors *gain, int dimensions)
+{
+    const tl_liquid *liquid = pass->liquid;
+    TL_EACH_AXIS (axis, dimensions) {
+        lanes->motion.at[axis] = gain->at[axis] * trial_share;
+    }
+    meet_walls(pass, walls, lanes, 1 / trial_share, dimensions);
+    TL_EACH_AXIS (axis, dimensions) {
+        const tl_words ticks = tl_nearest(lanes->motion.at[axis] * pass->ticks);
+        uint32_t *trial = liquid->trial[axis] + lanes->first;
+        const uint32_t *now = liquid->neighbors.grid.now[axis] + lanes->first;
+        tl_store_words(trial, pass->first ? ticks : tl_load_words(trial) + ticks, lanes->count);
+        tl_store_words(liquid->next[axis] + lanes->first, tl_load_words(now) + ticks, lanes->count);
+    }
+}
+
+/* The last iteration takes the trial moves back, and moves the particles at their velocities. */
+TL_INLINE void move_on(const tl_liquid_pass *pass, const tl_walls *walls, pushed *lanes,
+                       int dimensions)
+{
+    const tl_liquid *liquid = pass->liquid;
+    if (walls->touch_count > 0) {
+        const tl_floats friction = fluid_friction(liquid, lanes->first);
+        tl_walls_drag(walls, pass, friction, &lanes->velocity, dimensions);
+    }
+    limit_speed(&lanes->velocity, pass->speed_limit, dimensions);
+    lanes->motion = lanes->velocity;
+    TL_EACH_AXIS (axis, dimensions) {
+        if (!pass->first) {
+            const tl_words trial = tl_load_words(liquid->trial[axis] + lanes->first);
+            lanes->motion.at[axis] -= tl_to_floats(trial) * (1 / pass->ticks);
+        }
+    }
+    meet_walls(pass, walls, lanes, 1, dimensions);
+    if (walls->touch_count > 0) {
+        tl_walls_ease(walls, pass, &lanes->motion, dimensions);
+    }
+    TL_EACH_AXIS (axis, dimensions) {
+        const tl_floats motion =
+            lanes->motion.at[axis] - (1 - pass->drift) * lanes->velocity.at[axis];
+        const tl_words now = tl_load_words(liquid->neighbors.grid.now[axis] + lanes->first);
+        tl_store_words(liquid->next[axis] + lanes->first, now + tl_nearest(motion * pass->ticks),
+                       lanes->count);
+    }
+}
+
+TL_INLINE void keep_velocity(const tl_liquid_pass *pass, const pushed *lanes, int dimensions)
+{
+    /* Adding and taking this turns dying speeds, which would be slow denormals, into +0. */
+    const float tiny = 0x1p-40F;
+    const tl_liquid *liquid = pass->liquid;
+    TL_EACH_AXIS (axis, dimensions) {
+        tl_store(liquid->particles->velocity[axis] + lanes->first,
+                 lanes->velocity.at[axis] + tiny - tiny, lanes->count);
+        if (liquid->wall_kick[axis] != NULL) {
+            float *kick = liquid->wall_kick[axis] + lanes->first;
+            const tl_floats before = pass->first ? tl_splat(0) : tl_load(kick);
+            tl_store(kick, before + lanes->wall_kick.at[axis], lanes->count);
+        }
+    }
+}
+
+TL_INLINE void push(const tl_liquid_pass *pass, size_t index, int thread, int dimensions)
+{
+    const tl_liquid *liquid = pass->liquid;
+    const tl_neighbors *neighbors = &liquid->neighbors;
+    const tl_block *block = &neighbors->grid.blocks[index];
+    tl_record *layer = tl_neighbors_workspace(neighbors, index, thread)->layers[0];
+    tl_tile_load_points(neighbors, block, liquid->pressure, layer, dimensions);
+    const struct tl_liquid_worker *worker =
+        tl_liquid_find_walls(pass, index, thread, sizeof(tl_touch));
+    const tl_tile_frame frame = tl_tile_frame_of(neighbors, block, TL_IN_PLACE);
+    tl_batches batches = {.end = neighbors->lists[index].entries};
+    for (size_t i = block->first, end = i + block->count; i < end; i += TL_LANES) {
+        batches = tl_batches_at(batches.end);
+        const tl_vectors points = tl_tile_points(&frame, neighbors->grid.now, i, dimensions);
+        const tl_floats pressure = tl_load(liquid->pressure + i);
+        const tl_floats kick = pass->kick / tl_load(liquid->rest_density + i);
+        tl_vectors gain = pressure_sum(layer, batches, &points, pressure, dimensions);
+        const tl_walls walls = tl_walls_at(pass, worker, &points, dimensions);
+        pushed lanes = {.first = i, .count = end - i};
+        TL_EACH_AXIS (axis, dimensions) {
+            lanes.wall_kick.at[axis] = walls.slope.at[axis] * (kick * pressure);
+            gain.at[axis] = gain.at[axis] * (kick * (20 * pass->inverse_sum)) +
+                            lanes.wall_kick.at[axis] + pass->gravity[axis];
+            lanes.velocity.at[axis] =
+                tl_load(liquid->particles->velocity[axis] + i) + gain.at[axis];
+        }
+        if (pass->first) {
+            keep_strain(pass, i, end - i);
+        }
+        if (pass->last) {
+            move_on(pass, &walls, &lanes, dimensions);
+        } else {
+            move_on_trial(pass, &walls, &lanes, &gain, dimensions);
+        }
+        keep_velocity(pass, &lanes, dimensions);
+    }
+}
+
+void TL_VARIANT(tl_liquid_push)(void *context, size_t block, int worker)
+{
+    const tl_liquid_pass *pass = context;
+    if (pass->liquid->particles->dimensions == 3) {
+        push(pass, block, worker, 3);
+    } else {
+        push(pass, block, worker, 2);
+    }
+}

@@ -1,0 +1,36 @@
+#include "liquid/smoothing.h"
+
+#include "base/vector.h"
+
+enum {
+    WIDEST = 4 /* spacings */
+};
+
+tl_smoothing tl_smoothing_make(double radius, int dimensions)
+{
+    /* At two spacings packed particles resist shear a little, like a weak solid, which shortens a
+     * sloshing period. In 2D three spacings cost little; in 3D they double the cost of a run. */
+    tl_smoothing kernel = {.radius = radius > 0 ? radius : dimensions == 2 ? 3 : 2};
+    double beyond[2] = {0, 0}; /* the sum over the layers from the first on, and from the second */
+    const int depth = dimensions == 3 ? WIDEST : 0;
+    for (int k = -depth; k <= depth; k++) {
+        for (int j = -WIDEST; j <= WIDEST; j++) {
+            for (int i = -WIDEST; i <= WIDEST; i++) {
+                const double q = tl_min(sqrt(i * i + j * j + k * k) / kernel.radius, 1);
+                const double along = i / kernel.radius;
+                kernel.rest_sum += tl_wendland(q);
+                kernel.stress += 20 * (1 - q) * (1 - q) * (1 - q) * along * along;
+                kernel.weight_sum += q > 0 ? (1 - q * q) * (1 - q * q) : 0;
+                beyond[0] += i >= 1 ? tl_wendland(q) : 0;
+                beyond[1] += i >= 2 ? tl_wendland(q) : 0;
+            }
+        }
+    }
+    kernel.stress /= kernel.rest_sum;
+    /* The first two layers lie 0.5 and 1.5 spacings from the wall. */
+    const double ratio = sqrt(sqrt(beyond[1] / beyond[0]));
+    kernel.wall_reach = (1.5 - 0.5 * ratio) / (1 - ratio);
+    const double t = 1 - 0.5 / kernel.wall_reach;
+    kernel.wall_cover = beyond[0] / kernel.rest_sum / (t * t * t * t);
+    return kernel;
+}

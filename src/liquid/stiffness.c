@@ -1,0 +1,102 @@
+#include "liquid/stiffness.h"
+
+#include "base/vector.h"
+#include "liquid/knob.h"
+
+/* The aim stays while the need is within this band below it, and then moves to the band's middle.
+ */
+static const double band = 0.1;
+
+/* The share of the target that is aimed for, which leaves room for the lag of the load. */
+static const double headroom = 0.96;
+
+/* The load forgets in the time that sound takes to cross the liquid this often. */
+static const double crossings = 6;
+
+/* Sound is at least this many times as fast as the fastest particle. */
+static const double least_sound_ratio = 3;
+
+/* Spacings that sound may cross in a substep. The stiffest mode of the packing scales with the
+ * kernel's radius. Each further iteration carries pressure one neighbour further, as diffusion
+ * does. */
+static double courant_number(const tl_stiffness_rules *rules)
+{
+    return KNOB("COURANT", 0.55) * rules->radius * sqrt(rules->iterations);
+}
+
+/* The speed of sound that a round needs, given what gravity can add to a speed within it. */
+static double least_sound_speed(const tl_stiffness_rules *rules, tl_flow flow)
+{
+    const double ratio = tl_max(least_sound_ratio, 2.5 * courant_number(rules));
+    const double half = ratio * flow.top_speed / 2;
+    const double round = TL_LONGEST_ROUND * courant_number(rules) * rules->spacing;
+    return tl_min(half + sqrt(half * half + ratio * flow.gravity * round),
+                  ratio * (flow.top_speed + flow.gravity * flow.horizon));
+}
+
+static double need(const tl_stiffness *stiffness, const tl_stiffness_rules *rules)
+{
+    return stiffness->load / (headroom * rules->target);
+}
+
+double tl_stiffness_plan(tl_stiffness *stiffness, const tl_stiffness_rules *rules, tl_flow flow)
+{
+    if (flow.gravity > stiffness->gravity) {
+        stiffness->load += stiffness->overburden * (flow.gravity - stiffness->gravity);
+        stiffness->gravity = flow.gravity;
+        stiffness->aim = tl_max(stiffness->aim, need(stiffness, rules) / (1 - band / 2));
+        stiffness->modulus = tl_max(stiffness->modulus, stiffness->aim);
+    }
+    /* An impact turns motion into pressure faster than the load can follow. */
+    const double impact = KNOB("IMPACT", 0.4) * flow.dynamic_pressure / rules->target;
+    const double sound = least_sound_speed(rules, flow);
+    const double idle = rules->spacing / flow.horizon / 16; /* m/s; keeps the modulus above zero */
+    const double least = rules->lightest * tl_max(sound * sound, idle * idle);
+    stiffness->modulus = tl_max(stiffness->modulus, tl_max(impact, least));
+    return courant_number(rules) * rules->spacing / sqrt(stiffness->modulus / rules->lightest);
+}
+
+double tl_stiffness_modulus(const tl_stiffness *stiffness, const tl_stiffness_rules *rules,
+                            double substep)
+{
+    const double sound = courant_number(rules) * rules->spacing / substep;
+    return tl_min(stiffness->modulus, rules->lightest * sound * sound);
+}
+
+void tl_stiffness_learn(tl_stiffness *stiffness, const tl_stiffness_rules *rules, double modulus,
+                        double compression, double duration)
+{
+    const double memory =
+        crossings * stiffness->width * rules->spacing / sqrt(modulus / rules->lightest);
+    const double share = duration / (duration + memory);
+    const double allowed = rules->target * memory;
+    stiffness->load += share * (modulus * compression - stiffness->load);
+    stiffness->excess += (compression - headroom * rules->target) * duration;
+    stiffness->excess = tl_max(stiffness->excess, -allowed / 4);
+    const double urgency = 1 + tl_clamp(stiffness->excess / allowed, 0, 1);
+    const double wanted = need(stiffness, rules) * urgency;
+    if (wanted > stiffness->aim || wanted < (1 - band) * stiffness->aim) {
+        stiffness->aim = wanted / (1 - band / 2);
+    }
+    stiffness->modulus += tl_min(4 * share, 1) * (stiffness->aim - stiffness->modulus);
+}
+
+static void add(tl_state_table *table, const char *name, const char *units, const char *description,
+                double *value)
+{
+    tl_state_add(table, (tl_state_array){name, units, description, TL_FLOAT64, 1, value, false});
+}
+
+void tl_stiffness_state(tl_stiffness *stiffness, tl_state_table *table)
+{
+    add(table, "liquid/modulus", "Pa", "Bulk modulus", &stiffness->modulus);
+    add(table, "liquid/modulus_aim", "Pa", "Where the modulus is heading", &stiffness->aim);
+    add(table, "liquid/load", "Pa", "Mean pressure, smoothed over time", &stiffness->load);
+    add(table, "liquid/excess", "s", "Compression over the target, summed over time",
+        &stiffness->excess);
+    add(table, "liquid/overburden", "kg/m^2", "Mean mass above a particle at the start",
+        &stiffness->overburden);
+    add(table, "liquid/gravity", "m/s^2", "Strongest gravity so far", &stiffness->gravity);
+    add(table, "liquid/width", "spacing", "Edge of a cube of all the liquid at the start",
+        &stiffness->width);
+}

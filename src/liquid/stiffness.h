@@ -1,0 +1,56 @@
+/* How stiff the liquid is, and so how long a substep may be.
+ *
+ * One iteration of the density constraint is a pressure: stiffness times compression. Real water
+ * is far stiffer than a result needs, so the stiffness is the least that keeps the mean compression
+ * under its target and the speed of sound well above the flow's. It follows the load slowly, and
+ * only once that has left a band, because a stiffness that follows sound waves feeds them. */
+#ifndef TALUS_LIQUID_STIFFNESS_H
+#define TALUS_LIQUID_STIFFNESS_H
+
+#include "base/state.h"
+
+/* What a scene fixes. */
+typedef struct tl_stiffness_rules {
+    double target;   /* mean compression */
+    double spacing;  /* m */
+    double radius;   /* of the kernel, in spacings */
+    double lightest; /* kg/m³, of the fluids */
+    int iterations;
+} tl_stiffness_rules;
+
+typedef struct tl_stiffness {
+    double modulus;    /* Pa */
+    double aim;        /* Pa; where the modulus is heading */
+    double load;       /* Pa; the mean pressure, smoothed over time */
+    double excess;     /* s; compression over the target, summed over time, still to be made good */
+    double overburden; /* kg/m²; the mass above a particle at the start, on average */
+    double gravity;    /* m/s²; the strongest that the load has been told of */
+    double width;      /* spacings; the edge of a cube of all the liquid */
+} tl_stiffness;
+
+/* How the liquid moves as a round of substeps begins. */
+typedef struct tl_flow {
+    double top_speed;        /* m/s */
+    double dynamic_pressure; /* Pa; the mean of density times speed squared, halved */
+    double gravity;          /* m/s²; the strongest in the time ahead */
+    double horizon;          /* s; that time */
+} tl_flow;
+
+enum {
+    TL_LONGEST_ROUND = 48 /* substeps between two plans */
+};
+
+/* Raises the modulus to what the flow needs, and returns the longest stable substep. */
+double tl_stiffness_plan(tl_stiffness *stiffness, const tl_stiffness_rules *rules, tl_flow flow);
+
+/* The planned modulus, or less if the work budget forces substeps too long for it. */
+double tl_stiffness_modulus(const tl_stiffness *stiffness, const tl_stiffness_rules *rules,
+                            double substep);
+
+/* Takes in the mean compression that `modulus` gave after `duration` seconds. */
+void tl_stiffness_learn(tl_stiffness *stiffness, const tl_stiffness_rules *rules, double modulus,
+                        double compression, double duration);
+
+void tl_stiffness_state(tl_stiffness *stiffness, tl_state_table *table);
+
+#endif

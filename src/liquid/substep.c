@@ -1,0 +1,249 @@
+/* A round of substeps: a half drift, then kicks and drifts by turns, of which the last is a half
+ * drift again. That is second order, and exact for a free fall. */
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "liquid/knob.h"
+#include "liquid/passes.h"
+
+/* Spacings a substep. Past the first, the scene has blown up; the second is the least speed limit,
+ * which only a jet far faster than any at the last plan can meet. */
+static const double greatest_travel = 4;
+static const double least_travel_limit = 1;
+
+/* Spacings that particles may drift with no wall to stop them. */
+static const double longest_lead = 0.2;
+
+/* Spacings that they may travel between two sorts: the low 32 bits of a position span 256. */
+static const double longest_journey = 64;
+
+/* A bulk viscosity of this times density, speed of sound and spacing absorbs sound waves. */
+#define bulk_damping KNOB("BULK", 0.3)
+
+/* Velocity noise dies at this rate, in units of the flow's own speed over the spacing, by passes
+ * that each remove about this share of it. */
+#define calming_rate KNOB("CALM", 0.8)
+#define calming_share KNOB("SHARE", 0.7)
+
+/* Negative offsets fade by the target compression while sound crosses this many spacings. */
+static const double fading_distance = 1000;
+
+struct tl_liquid_worker *tl_liquid_find_walls(const tl_liquid_pass *pass, size_t block, int worker,
+                                              size_t touch_size)
+{
+    const size_t alignment = 64;
+    const tl_neighbors *neighbors = &pass->liquid->neighbors;
+    struct tl_liquid_worker *found = &pass->liquid->workers[worker];
+    const tl_patch_query query = {
+        .region = tl_neighbors_bounds(neighbors, block),
+        .reach = pass->wall_search * neighbors->radius,
+        .center = tl_neighbors_center(neighbors, block),
+        .unit = neighbors->radius,
+    };
+    tl_patches_find(pass->liquid->surfaces, &query, &found->patches);
+    found->touch_memory = tl_reserve(found->touch_memory, &found->touch_bytes,
+                                     found->patches.count * touch_size + alignment, 1);
+    found->touches = found->touch_memory + alignment - (uintptr_t)found->touch_memory % alignment;
+    return found;
+}
+
+static double sound_speed(const tl_liquid *liquid)
+{
+    return sqrt(liquid->round.modulus / liquid->rules.lightest);
+}
+
+tl_liquid_pass tl_liquid_pass_make(tl_liquid *liquid)
+{
+    const tl_smoothing *kernel = &liquid->kernel;
+    const double spacing = liquid->particles->spacing;
+    const double radius = liquid->neighbors.radius;
+    const double h = liquid->round.substep;
+    const double crossed = sound_speed(liquid) * h / spacing;
+    const double travel = liquid->round.speed_limit * h / spacing;
+    return (tl_liquid_pass){
+        .liquid = liquid,
+        .spacing = (float)(1 / kernel->radius),
+        .wall_reach = (float)(kernel->wall_reach / kernel->radius),
+        .wall_cover = (float)kernel->wall_cover,
+        .wall_search = (float)(tl_max(kernel->wall_reach, 0.5 + travel) / kernel->radius),
+        .inverse_sum = (float)(1 / kernel->rest_sum),
+        .modulus = (float)liquid->round.modulus,
+        .kick = (float)(h / liquid->rules.iterations / radius / kernel->stress),
+        .speed_limit = (float)liquid->round.speed_limit,
+        .speed = (float)(radius / h),
+        .ticks = (float)(h / liquid->particles->tick),
+        .drag = (float)(h / spacing),
+        .fade = (float)(liquid->rules.target * crossed / fading_distance),
+    };
+}
+
+static void run(tl_liquid_pass *pass, tl_task *kernel)
+{
+    tl_parallel_for(pass->liquid->pool, pass->liquid->neighbors.grid.block_count, kernel, pass);
+}
+
+static bool sort(tl_liquid *liquid)
+{
+    tl_liquid_round *round = &liquid->round;
+    const double left = (round->count - round->done) * round->substep;
+    if (round->since_sort > 0) {
+        liquid->sort_lifetime = round->since_sort * round->substep / liquid->rules.iterations;
+        tl_grid_settle(&liquid->neighbors.grid, liquid->pool);
+    }
+    round->since_sort = 0;
+    round->wear = 0;
+    extern long sort_count;
+    sort_count++;
+    return tl_neighbors_sort(&liquid->neighbors, tl_min(liquid->sort_lifetime, left));
+}
+long sort_count, redo_count;
+
+tl_liquid_fault tl_liquid_measure(tl_liquid_pass *pass)
+{
+    tl_liquid *liquid = pass->liquid;
+    tl_liquid_round *round = &liquid->round;
+    double wear = 0;
+    do {
+        if (round->sort_due && !sort(liquid)) {
+            return TL_LIQUID_CROWDED;
+        }
+        run(pass, TL_VARIANT_FOR(tl_liquid_squeeze, liquid->simd));
+        wear = tl_neighbors_wear(&liquid->neighbors);
+        round->sort_due = wear > 1;
+        redo_count += round->sort_due;
+    } while (round->sort_due);
+    /* Sorting just before the lists would fail saves the pass that finds out. */
+    const double gain = round->since_sort > 0
+                            ? wear - round->wear
+                            : tl_neighbors_wear_rate(&liquid->neighbors) * round->substep;
+    round->since_sort++;
+    const double journey = round->since_sort * round->speed_limit * round->substep;
+    round->sort_due = wear + 1.1 * gain > 1 || journey > longest_journey * liquid->rules.spacing;
+    round->wear = wear;
+    return TL_LIQUID_SOUND;
+}
+
+tl_liquid_fault tl_liquid_begin_round(tl_liquid *liquid, double substep, int count)
+{
+    const double spacing = liquid->rules.spacing;
+    const double speed = liquid->flow.top_speed + liquid->flow.gravity * substep * count;
+    if (!(speed * substep <= greatest_travel * spacing && speed < TL_FASTEST_SPEED)) {
+        return TL_LIQUID_TOO_FAST;
+    }
+    liquid->round = (tl_liquid_round){
+        .substep = substep,
+        .count = count,
+        .modulus = tl_stiffness_modulus(&liquid->stiffness, &liquid->rules, substep),
+        .lead = substep / 2,
+        .speed_limit = tl_max(2 * speed, least_travel_limit * spacing / substep),
+        .sort_due = true,
+    };
+    if (liquid->flow.top_speed * liquid->round.lead > longest_lead * spacing) {
+        liquid->round.lead = longest_lead * spacing / liquid->flow.top_speed;
+    }
+    tl_grid_drift(&liquid->neighbors.grid, liquid->pool, liquid->round.lead);
+    return TL_LIQUID_SOUND;
+}
+
+static void calm_if_due(tl_liquid_pass *pass)
+{
+    tl_liquid *liquid = pass->liquid;
+    const double flow_speed = sound_speed(liquid) * sqrt(liquid->rules.target);
+    liquid->calming_due +=
+        calming_rate * flow_speed / liquid->rules.spacing * liquid->round.substep;
+    if (liquid->calming_due < calming_share) {
+        return;
+    }
+    pass->calming =
+        (float)(tl_min(liquid->calming_due, KNOB("MAXSHARE", 1)) / liquid->kernel.weight_sum);
+    liquid->calming_due = 0;
+    run(pass, TL_VARIANT_FOR(tl_liquid_fit, liquid->simd));
+    run(pass, TL_VARIANT_FOR(tl_liquid_calm, liquid->simd));
+    for (int axis = 0; axis < liquid->particles->dimensions; axis++) {
+        float *old = liquid->particles->velocity[axis];
+        liquid->particles->velocity[axis] = liquid->calmed[axis];
+        liquid->calmed[axis] = old;
+    }
+}
+
+static void push(tl_liquid_pass *pass)
+{
+    tl_liquid *liquid = pass->liquid;
+    run(pass, TL_VARIANT_FOR(tl_liquid_push, liquid->simd));
+    for (int axis = 0; axis < liquid->particles->dimensions; axis++) {
+        uint32_t *old = liquid->neighbors.grid.now[axis];
+        liquid->neighbors.grid.now[axis] = liquid->next[axis];
+        liquid->next[axis] = old;
+    }
+}
+
+tl_liquid_fault tl_liquid_substep(tl_liquid *liquid, tl_vec3 gravity)
+{
+    tl_liquid_round *round = &liquid->round;
+    const int iterations = liquid->rules.iterations;
+    const double h = round->substep;
+    tl_liquid_pass pass = tl_liquid_pass_make(liquid);
+    pass.drift = round->done + 1 < round->count ? 1 : (float)(1 - round->lead / h);
+    for (int axis = 0; axis < 3; axis++) {
+        pass.gravity[axis] = (float)(tl_vec3_at(gravity, axis) * h / iterations);
+    }
+    const double damping = bulk_damping * liquid->rules.spacing / (sound_speed(liquid) * h);
+    for (int iteration = 0; iteration < iterations; iteration++) {
+        pass.first = iteration == 0;
+        pass.last = iteration == iterations - 1;
+        pass.damping = pass.first ? (float)(damping * iterations) : 0;
+        const tl_liquid_fault fault = tl_liquid_measure(&pass);
+        if (fault != TL_LIQUID_SOUND) {
+            return fault;
+        }
+        if (pass.first) {
+            calm_if_due(&pass);
+        }
+        push(&pass);
+    }
+    round->done++;
+    return TL_LIQUID_SOUND;
+}
+
+static bool out_of_range(const tl_liquid *liquid)
+{
+    const tl_grid *grid = &liquid->neighbors.grid;
+    for (size_t i = 0; i < grid->block_count; i++) {
+        for (int axis = 0; axis < 3; axis++) {
+            const double ticks = fabs((double)grid->blocks[i].center[axis]);
+            if (ticks > TL_FURTHEST_SPACINGS * TL_TICKS_A_SPACING) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+tl_liquid_fault tl_liquid_end_round(tl_liquid *liquid, double *compression)
+{
+    const tl_liquid_round *round = &liquid->round;
+    tl_grid_settle(&liquid->neighbors.grid, liquid->pool);
+    tl_stiffness_learn(&liquid->stiffness, &liquid->rules, round->modulus,
+                       tl_liquid_compression(liquid, compression), round->count * round->substep);
+    if (round->since_sort == round->count * liquid->rules.iterations) {
+        liquid->sort_lifetime = HUGE_VAL;
+    }
+    return out_of_range(liquid) ? TL_LIQUID_TOO_FAR : TL_LIQUID_SOUND;
+}
+
+static void prepare_block(void *context, size_t block, int worker)
+{
+    const tl_liquid *liquid = ((const tl_liquid_pass *)context)->liquid;
+    const tl_neighbors *neighbors = &liquid->neighbors;
+    TL_VARIANT_FOR(tl_neighbors_prepare, liquid->simd)
+    (neighbors, block, tl_neighbors_workspace(neighbors, block, worker));
+}
+
+void tl_liquid_find_gradients(tl_liquid *liquid)
+{
+    tl_liquid_pass pass = {.liquid = liquid};
+    if (tl_neighbors_sort(&liquid->neighbors, 0)) {
+        run(&pass, prepare_block);
+        run(&pass, TL_VARIANT_FOR(tl_liquid_fit, liquid->simd));
+    }
+}

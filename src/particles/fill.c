@@ -1,0 +1,256 @@
+#include "particles/fill.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "particles/particles.h"
+
+/* A site nearer than this to a particle of an earlier fill is left out, in spacings. */
+static const double least_separation = 0.75;
+
+/* Forgives the rounding of a site that lies on a limit, in spacings. */
+static const double rounding = 1e-6;
+
+/* The sites of one fill, in its region's own frame. */
+typedef struct fill_lattice {
+    tl_shape region; /* relative to the origin */
+    tl_bounds bounds;
+    tl_vec3 first;
+    double counts[3];
+} fill_lattice;
+
+/* Straight edges start half a spacing inside their low end; round ones are centred. */
+static fill_lattice lay_lattice(const tl_model *model, const tl_fill_def *fill)
+{
+    const int dimensions = model->dimensions;
+    const double spacing = model->particles.spacing;
+    fill_lattice lattice = {.region = fill->region, .counts = {1, 1, 1}};
+    lattice.region.pose = (tl_pose){{0, 0, 0}, TL_QUAT_IDENTITY};
+    const tl_vec3 half = tl_region_bounds(&lattice.region, dimensions).max;
+    const tl_shape_type type = fill->region.type;
+    for (int axis = 0; axis < dimensions; axis++) {
+        const bool straight = type == TL_SHAPE_BOX || type == TL_SHAPE_CONTAINER ||
+                              (type == TL_SHAPE_CYLINDER && axis == dimensions - 1);
+        const double count = floor(2 * tl_vec3_at(half, axis) / spacing + 0.5 - rounding);
+        const double low = straight ? -tl_vec3_at(half, axis) : -count * spacing / 2;
+        lattice.counts[axis] = tl_max(count, 0);
+        tl_vec3_set(&lattice.first, axis, low + spacing / 2);
+    }
+    lattice.region.pose = fill->region.pose;
+    lattice.region.pose.position = tl_vec3_sub(fill->region.pose.position, model->origin);
+    lattice.bounds = tl_bounds_widen(tl_region_bounds(&lattice.region, dimensions), spacing);
+    return lattice;
+}
+
+double tl_fill_estimate(const tl_model *model, const tl_fill_def *fill)
+{
+    const fill_lattice lattice = lay_lattice(model, fill);
+    const double *counts = lattice.counts;
+    if (counts[0] == 0 || counts[1] == 0 || counts[2] == 0) {
+        return 0;
+    }
+    const double sites = counts[0] * counts[1] * counts[2];
+    const double volume = tl_particle_volume(model->particles.spacing, model->dimensions);
+    const double by_volume = tl_region_volume(&fill->region, model->dimensions) / volume;
+    return fill->region.type == TL_SHAPE_BOX ? sites : tl_max(by_volume, sites / 2);
+}
+
+typedef struct fill_walk {
+    const tl_model *model;
+    const tl_surfaces *surfaces;
+    fill_lattice *lattices; /* of the fills so far, the present one last */
+    size_t lattice_count;
+    size_t lattice_capacity;
+    size_t *rivals; /* the earlier ones that the present one may overlap */
+    size_t rival_count;
+    int64_t count;
+    tl_site_visitor *visit;
+    void *context;
+} fill_walk;
+
+static tl_vec3 site_position(const fill_lattice *lattice, tl_vec3 index, double spacing)
+{
+    return tl_pose_apply(lattice->region.pose, tl_vec3_add_scaled(lattice->first, index, spacing));
+}
+
+static bool taken_by(const fill_lattice *earlier, tl_vec3 point, double spacing, int dimensions)
+{
+    const double distance = tl_region_distance(&earlier->region, dimensions, point);
+    if (distance < 0 || distance >= least_separation * spacing) {
+        return distance < 0;
+    }
+    const tl_vec3 local = tl_vec3_sub(tl_pose_unapply(earlier->region.pose, point), earlier->first);
+    for (int corner = 0; corner < 1 << dimensions; corner++) {
+        tl_vec3 index = {0, 0, 0};
+        for (int axis = 0; axis < dimensions; axis++) {
+            tl_vec3_set(&index, axis,
+                        floor(tl_vec3_at(local, axis) / spacing) + (corner >> axis & 1));
+        }
+        const tl_vec3 site = site_position(earlier, index, spacing);
+        if (tl_vec3_length(tl_vec3_sub(site, point)) < least_separation * spacing &&
+            tl_region_distance(&earlier->region, dimensions, site) < 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool within_bounds(const tl_model *model, tl_vec3 point)
+{
+    const tl_vec3 world = tl_vec3_add(point, model->origin);
+    for (int axis = 0; model->bounds.enabled && axis < model->dimensions; axis++) {
+        const double at = tl_vec3_at(world, axis);
+        if (at < tl_vec3_at(model->bounds.box.min, axis) ||
+            at >= tl_vec3_at(model->bounds.box.max, axis)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool site_is_free(const fill_walk *filler, const fill_lattice *lattice, tl_vec3 point)
+{
+    const int dimensions = filler->model->dimensions;
+    const double spacing = filler->model->particles.spacing;
+    if (tl_region_distance(&lattice->region, dimensions, point) >= 0 ||
+        !within_bounds(filler->model, point)) {
+        return false;
+    }
+    for (size_t i = 0; i < filler->rival_count; i++) {
+        const fill_lattice *rival = &filler->lattices[filler->rivals[i]];
+        if (tl_bounds_overlap(rival->bounds, (tl_bounds){point, point}) &&
+            taken_by(rival, point, spacing, dimensions)) {
+            return false;
+        }
+    }
+    const double least = (TL_LEAST_CLEARANCE - rounding) * spacing;
+    return tl_surfaces_clearance(filler->surfaces, point, least).surface == NULL;
+}
+
+static tl_status check_range(const tl_model *model, tl_bounds bounds, tl_place place,
+                             tl_error *error)
+{
+    const tl_vec3 reach = tl_vec3_max(tl_vec3_abs(bounds.min), tl_vec3_abs(bounds.max));
+    const double limit = TL_FURTHEST_SPACINGS / 2 * model->particles.spacing;
+    if (tl_max(reach.x, tl_max(reach.y, reach.z)) < limit) {
+        return TL_OK;
+    }
+    return tl_fail_at(error, TL_BAD_INPUT, place,
+                      "at this spacing, particles must start within %.3g m of the origin; "
+                      "set \"origin\" near them",
+                      limit);
+}
+
+static tl_status add_site(fill_walk *filler, const tl_site *site, tl_place place, tl_error *error)
+{
+    const tl_model *model = filler->model;
+    if (++filler->count > model->particles.max) {
+        return tl_fail_at(error, TL_BAD_INPUT, place,
+                          "fluids.%s passes the budget of %lld particles; use a larger spacing or "
+                          "raise solver.particles.max",
+                          model->fluids[site->fluid].name, (long long)model->particles.max);
+    }
+    filler->visit(filler->context, site);
+    return TL_OK;
+}
+
+static tl_status add_fill_site(fill_walk *filler, const tl_fill_def *fill, tl_site *site,
+                               tl_error *error)
+{
+    const tl_vec3 at = tl_vec3_add(site->position, filler->model->origin);
+    for (int axis = 0; axis < filler->model->dimensions; axis++) {
+        tl_vec3_set(&site->velocity, axis, tl_formula_value(&fill->velocity[axis], 0, at));
+    }
+    if (!(tl_vec3_length(site->velocity) < TL_FASTEST_SPEED)) {
+        return tl_fail_at(error, TL_BAD_INPUT, fill->place,
+                          "this fill's velocity at (%g, %g, %g) is not a finite speed below %g m/s",
+                          at.x, at.y, at.z, TL_FASTEST_SPEED);
+    }
+    return add_site(filler, site, fill->place, error);
+}
+
+static const fill_lattice *begin_fill(fill_walk *filler, const tl_fill_def *fill)
+{
+    const size_t index = filler->lattice_count++;
+    filler->lattices = tl_reserve(filler->lattices, &filler->lattice_capacity, index + 1,
+                                  sizeof *filler->lattices);
+    filler->rivals = tl_resize(filler->rivals, filler->lattice_capacity, sizeof *filler->rivals);
+    filler->lattices[index] = lay_lattice(filler->model, fill);
+    filler->rival_count = 0;
+    for (size_t i = 0; i < index; i++) {
+        if (tl_bounds_overlap(filler->lattices[i].bounds, filler->lattices[index].bounds)) {
+            filler->rivals[filler->rival_count++] = i;
+        }
+    }
+    return &filler->lattices[index];
+}
+
+static tl_status visit_fill(fill_walk *filler, size_t fluid, size_t index, tl_error *error)
+{
+    const tl_model *model = filler->model;
+    const tl_fill_def *fill = &model->fluids[fluid].fills[index];
+    const fill_lattice *lattice = begin_fill(filler, fill);
+    TL_TRY(check_range(model, lattice->bounds, fill->place, error));
+    const int64_t before = filler->count;
+    const bool thin = tl_fill_estimate(model, fill) == 0;
+    tl_site site = {.fluid = fluid, .fill = index};
+    for (int64_t k = 0; !thin && k < (int64_t)lattice->counts[2]; k++) {
+        for (int64_t j = 0; j < (int64_t)lattice->counts[1]; j++) {
+            for (int64_t i = 0; i < (int64_t)lattice->counts[0]; i++) {
+                const tl_vec3 place = {(double)i, (double)j, (double)k};
+                site.position = site_position(lattice, place, model->particles.spacing);
+                if (site_is_free(filler, lattice, site.position)) {
+                    TL_TRY(add_fill_site(filler, fill, &site, error));
+                }
+            }
+        }
+    }
+    if (filler->count > before) {
+        return TL_OK;
+    }
+    return tl_fail_at(error, TL_BAD_INPUT, fill->place,
+                      "this fill of fluids.%s holds no particle: %s", model->fluids[fluid].name,
+                      thin ? "it is thinner than half a spacing"
+                           : "walls, earlier fills or the bounds take all of its space");
+}
+
+static tl_status visit_singles(fill_walk *filler, size_t index, tl_error *error)
+{
+    const tl_model *model = filler->model;
+    const tl_fluid_def *fluid = &model->fluids[index];
+    const tl_place place = fluid->particles_place;
+    for (size_t i = 0; i < fluid->particle_count; i++) {
+        const tl_vec3 point = tl_vec3_sub(fluid->particles[i], model->origin);
+        TL_TRY(check_range(model, (tl_bounds){point, point}, place, error));
+        const tl_clearance wall = tl_surfaces_clearance(filler->surfaces, point, 0);
+        if (wall.distance < -rounding * model->particles.spacing) {
+            return tl_fail_at(error, TL_BAD_INPUT, place,
+                              "particle %zu of fluids.%s lies inside bodies.%s", i + 1, fluid->name,
+                              model->bodies[wall.surface->owner].name);
+        }
+        const tl_site site = {index, fluid->fill_count, point, {0, 0, 0}};
+        TL_TRY(add_site(filler, &site, place, error));
+    }
+    return TL_OK;
+}
+
+static tl_status visit_fluids(fill_walk *filler, tl_error *error)
+{
+    for (size_t fluid = 0; fluid < filler->model->fluid_count; fluid++) {
+        for (size_t fill = 0; fill < filler->model->fluids[fluid].fill_count; fill++) {
+            TL_TRY(visit_fill(filler, fluid, fill, error));
+        }
+        TL_TRY(visit_singles(filler, fluid, error));
+    }
+    return TL_OK;
+}
+
+tl_status tl_fills_visit(const tl_model *model, const tl_surfaces *surfaces, tl_site_visitor *visit,
+                         void *context, tl_error *error)
+{
+    fill_walk filler = {.model = model, .surfaces = surfaces, .visit = visit, .context = context};
+    const tl_status status = visit_fluids(&filler, error);
+    free(filler.lattices);
+    free(filler.rivals);
+    return status;
+}

@@ -1,0 +1,81 @@
+/* A sparse grid of blocks, anchored to the world, and the order of particles that it gives: by
+ * block, row of cells, bin along the row, and id. The state alone decides that order.
+ *
+ * A block is the unit of parallel work. Its tile is its own particles and those in the cells round
+ * it, which a kernel copies into a small buffer (tile.h). Only blocks that hold particles exist. */
+#ifndef TALUS_PARTICLES_GRID_H
+#define TALUS_PARTICLES_GRID_H
+
+#include "base/parallel.h"
+#include "particles/particles.h"
+
+enum {
+    TL_BINS_A_CELL = 4,     /* along x */
+    TL_MOST_TILE_ROWS = 36, /* a block has 4 by 4 rows, or 8 in 2D, and its tile one more a side */
+    TL_MOST_ROW_BINS = 10 * TL_BINS_A_CELL,
+    TL_MOST_IN_A_TILE = 32000 /* so that a slot (lanes.h) fits 16 bits */
+};
+
+/* The axes on which space wraps. */
+typedef struct tl_wrap {
+    int64_t low[3];    /* ticks */
+    int64_t period[3]; /* ticks; 0 where it does not */
+} tl_wrap;
+
+/* Particles that follow each other both in memory and in a tile. */
+typedef struct tl_run {
+    uint32_t first;
+    uint16_t count;
+    uint16_t image; /* into tl_grid.images */
+} tl_run;
+
+typedef struct tl_block {
+    int32_t key[3];
+    uint32_t first; /* its particles */
+    uint32_t count;
+    uint32_t tile_count;
+    uint32_t run_count;
+    int64_t center[3];  /* ticks */
+    int32_t around[27]; /* the blocks that its tile draws on, x running fastest; -1 for none */
+    tl_run runs[3 * TL_MOST_TILE_ROWS];
+} tl_block;
+
+typedef struct tl_grid {
+    tl_particles *particles;
+    tl_wrap wrap;
+    int cells[3];            /* a block's edges: powers of two */
+    double cell_width[3];    /* ticks; a periodic axis has a whole number of cells */
+    int64_t period_cells[3]; /* that number, or 0 */
+    uint32_t images[27][3];  /* what a periodic image adds to a position's low bits */
+    tl_block *blocks;        /* by key, x running fastest */
+    size_t block_count;
+    size_t bins_a_block;
+    uint16_t *bin_starts; /* [block_count][bins_a_block + 1], from the block's first particle */
+    uint32_t *anchor[3];  /* the low bits of each position at the last sort */
+    uint32_t *now[3];     /* and now: this is what kernels move */
+    struct tl_grid_scratch *scratch;
+} tl_grid;
+
+/* Cells are at least `cell_width` metres wide; no period may be shorter. */
+void tl_grid_init(tl_grid *grid, tl_particles *particles, double cell_width, tl_wrap wrap);
+void tl_grid_free(tl_grid *grid);
+
+/* Sorts the particles by their positions. False if more than TL_MOST_IN_A_TILE crowd one tile. */
+bool tl_grid_sort(tl_grid *grid, tl_pool *pool);
+
+/* Brings the particles' positions up to `now`, and wraps them. The blocks are then void. */
+void tl_grid_settle(tl_grid *grid, tl_pool *pool);
+
+/* Moves settled particles on at their velocities, and wraps them. */
+void tl_grid_drift(tl_grid *grid, tl_pool *pool, double duration);
+
+/* The bins of a block's tile. Particles are numbered in the order of the block's runs. */
+typedef struct tl_tile_bins {
+    int rows[2]; /* along y and z */
+    int bins;    /* in a row; the block's own begin at TL_BINS_A_CELL */
+    uint16_t starts[TL_MOST_TILE_ROWS][TL_MOST_ROW_BINS + 1];
+} tl_tile_bins;
+
+void tl_grid_tile_bins(const tl_grid *grid, const tl_block *block, tl_tile_bins *bins);
+
+#endif

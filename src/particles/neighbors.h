@@ -1,0 +1,98 @@
+/* Neighbour lists, and the rule that keeps them whole.
+ *
+ * A block's list holds, for each of its particles, every particle of the tile that lay within the
+ * kernel radius plus a skin at the last sort. It misses no pair while the tile's displacements
+ * since then all lie within a skin of each other; that is checked each time it is used, and a list
+ * that fails is built again with a thicker skin. When no skin that the cells allow would do, the
+ * particles are sorted again. Extra pairs add exact zeros, so skins never change a result.
+ *
+ * Lengths here are in kernel radii. */
+#ifndef TALUS_PARTICLES_NEIGHBORS_H
+#define TALUS_PARTICLES_NEIGHBORS_H
+
+#include "base/simd.h"
+#include "geometry/shape.h"
+#include "particles/grid.h"
+
+enum {
+    TL_LIST_STRIDE = 4, /* entries of one lane that lie together */
+    TL_MOST_LAYERS = 4  /* of records in a tile */
+};
+
+typedef struct tl_span {
+    float low[3], high[3];
+} tl_span;
+
+typedef struct tl_list {
+    /* For each vector of particles: TL_LIST_STRIDE entries of which the first counts the batches
+     * that follow, each of TL_LIST_STRIDE slots a lane. Short lanes are filled with slot 0. */
+    uint16_t *entries;
+    size_t capacity;
+    float skin;       /* negative until it is built */
+    float shear;      /* 1/s; how far apart the tile's velocities lay at the sort */
+    tl_span moved;    /* of the tile's displacements */
+    tl_span occupied; /* of the block's own particles, from its centre */
+} tl_list;
+
+/* What one thread needs to work on a block. */
+typedef struct tl_workspace {
+    struct tl_record *layers[TL_MOST_LAYERS]; /* record 0 of the first lies out of all reach */
+    size_t capacity;                          /* records in a layer */
+    uint16_t *found;                          /* while building: each lane's entries */
+    uint16_t *entries;                        /* and the list so far */
+    size_t entry_capacity;
+    char padding[64]; /* keeps threads off each other's cache lines */
+} tl_workspace;
+
+typedef struct tl_neighbors {
+    tl_grid grid;
+    double radius;  /* m */
+    float scale;    /* kernel radii a tick */
+    float margin;   /* by which a cell is wider than the kernel radius: the thickest skin */
+    float lifetime; /* s that the present sort may last, as a guess for choosing skins */
+    tl_list *lists; /* by block */
+    size_t list_capacity;
+    tl_workspace *workspaces; /* by worker */
+    tl_pool *pool;
+} tl_neighbors;
+
+/* Metres: no period may be shorter. */
+double tl_neighbors_cell_width(double radius);
+
+void tl_neighbors_init(tl_neighbors *neighbors, tl_particles *particles, double radius,
+                       tl_wrap wrap, tl_pool *pool);
+void tl_neighbors_free(tl_neighbors *neighbors);
+
+/* Sorts the particles and forgets the lists. False if they crowd, as for tl_grid_sort. */
+bool tl_neighbors_sort(tl_neighbors *neighbors, double lifetime);
+
+/* A worker's workspace, large enough for `block`. */
+tl_workspace *tl_neighbors_workspace(const tl_neighbors *neighbors, size_t block, int worker);
+
+/* Loads a block's tile into the first layer, with nothing in the records' last value, and makes
+ * its list whole. False if only a sort can. */
+typedef bool tl_neighbors_prepare_kernel(const tl_neighbors *neighbors, size_t block,
+                                         tl_workspace *workspace);
+TL_DECLARE_VARIANTS(tl_neighbors_prepare_kernel, tl_neighbors_prepare);
+
+/* After every block was prepared: the share of the sort's margin that motion has used up. The
+ * lists are whole if it is at most 1. */
+double tl_neighbors_wear(const tl_neighbors *neighbors);
+
+/* The wear that a second would add, at the velocities of the last sort. */
+double tl_neighbors_wear_rate(const tl_neighbors *neighbors);
+
+/* The block's centre, and a box round its particles when it was last prepared: metres from the
+ * origin. */
+tl_vec3 tl_neighbors_center(const tl_neighbors *neighbors, size_t block);
+tl_bounds tl_neighbors_bounds(const tl_neighbors *neighbors, size_t block);
+
+static inline float tl_span_diagonal(const tl_span *span)
+{
+    const float x = span->high[0] - span->low[0];
+    const float y = span->high[1] - span->low[1];
+    const float z = span->high[2] - span->low[2];
+    return sqrtf(x * x + y * y + z * z);
+}
+
+#endif

@@ -1,0 +1,290 @@
+/* Checks a block's neighbour list, and builds it when it must. */
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "particles/tile.h"
+
+/* Added to every reach, for the rounding of floats. */
+static const float rounding = 1e-4F;
+
+/* A skin is this many times what the tile's shear would use up in the sort's lifetime, plus a
+ * little for the jostling that no velocity foretells. */
+static const float skin_caution = 1.2F;
+static const float least_skin = 0.02F;
+
+typedef struct lane_spans {
+    tl_vectors low, high;
+} lane_spans;
+
+TL_INLINE lane_spans no_spans(void)
+{
+    const tl_floats huge = tl_splat(HUGE_VALF);
+    return (lane_spans){{{huge, huge, huge}}, {{-huge, -huge, -huge}}};
+}
+
+/* Widens the spans by the first `count` lanes. The other lanes become NaN, which loses. */
+TL_INLINE void widen(lane_spans *spans, const tl_vectors *values, size_t count, int dimensions)
+{
+    const tl_ints unused = ~tl_first_lanes(count);
+    TL_EACH_AXIS (axis, dimensions) {
+        const tl_floats value = (tl_floats)((tl_ints)values->at[axis] | unused);
+        spans->low.at[axis] = tl_lesser(value, spans->low.at[axis]);
+        spans->high.at[axis] = tl_greater(value, spans->high.at[axis]);
+    }
+}
+
+TL_INLINE tl_span join(const lane_spans *spans, float scale, int dimensions)
+{
+    tl_span span = {0};
+    TL_EACH_AXIS (axis, dimensions) {
+        span.low[axis] = tl_least_lane(spans->low.at[axis]) * scale;
+        span.high[axis] = tl_greatest_lane(spans->high.at[axis]) * scale;
+    }
+    return span;
+}
+
+/* Loads the tile's positions, and returns the span of its displacements. */
+TL_INLINE tl_span load_tile(const tl_neighbors *neighbors, const tl_block *block, tl_record *layer,
+                            int dimensions)
+{
+    const tl_grid *grid = &neighbors->grid;
+    uint32_t *const now[3] = {grid->now[0], grid->now[1], grid->now[2]};
+    const uint32_t *const anchor[3] = {grid->anchor[0], grid->anchor[1], grid->anchor[2]};
+    tl_record *records = tl_tile_begin(layer);
+    lane_spans moved = no_spans();
+    for (size_t r = 0; r < block->run_count; r++) {
+        const tl_run run = block->runs[r];
+        const tl_tile_frame frame = tl_tile_frame_of(neighbors, block, run.image);
+        for (size_t i = 0; i < run.count; i += TL_LANES) {
+            const size_t first = run.first + i;
+            const tl_vectors at = tl_tile_points(&frame, now, first, dimensions);
+            tl_vectors ticks = {0};
+            TL_EACH_AXIS (axis, dimensions) {
+                ticks.at[axis] = tl_to_floats(tl_load_words(now[axis] + first) -
+                                              tl_load_words(anchor[axis] + first));
+            }
+            widen(&moved, &ticks, run.count - i, dimensions);
+            tl_spread(records + i, (tl_records){{at.at[0], at.at[1], at.at[2], at.at[2]}});
+        }
+        records += run.count;
+    }
+    return join(&moved, neighbors->scale, dimensions);
+}
+
+TL_INLINE tl_span occupied_span(const tl_neighbors *neighbors, const tl_block *block,
+                                int dimensions)
+{
+    const tl_tile_frame frame = tl_tile_frame_of(neighbors, block, TL_IN_PLACE);
+    lane_spans occupied = no_spans();
+    for (size_t i = 0; i < block->count; i += TL_LANES) {
+        const tl_vectors at =
+            tl_tile_points(&frame, neighbors->grid.now, block->first + i, dimensions);
+        widen(&occupied, &at, block->count - i, dimensions);
+    }
+    return join(&occupied, 1, dimensions);
+}
+
+TL_INLINE float tile_shear(const tl_neighbors *neighbors, const tl_block *block, int dimensions)
+{
+    float *const *columns = neighbors->grid.particles->velocity;
+    lane_spans velocities = no_spans();
+    for (size_t r = 0; r < block->run_count; r++) {
+        const tl_run run = block->runs[r];
+        for (size_t i = 0; i < run.count; i += TL_LANES) {
+            const tl_vectors velocity = tl_load_vectors(columns, run.first + i, dimensions);
+            widen(&velocities, &velocity, run.count - i, dimensions);
+        }
+    }
+    const tl_span span = join(&velocities, (float)(1 / neighbors->radius), dimensions);
+    return tl_span_diagonal(&span);
+}
+
+/* A vector of the tile's particles that may hold neighbours. */
+typedef struct candidates {
+    uint16_t first;
+    uint16_t lanes; /* a bit for each that counts */
+} candidates;
+
+typedef struct list_builder {
+    tl_workspace *workspace;
+    float *points[3]; /* the tile at the last sort, as columns */
+    candidates *candidates;
+    size_t candidate_count;
+    float reach_squared;
+    size_t lane; /* that the next particle takes */
+    size_t counts[TL_LANES];
+    size_t entry_count;
+} list_builder;
+
+TL_INLINE void load_anchors(const tl_neighbors *neighbors, const tl_block *block,
+                            float *const points[3], int dimensions)
+{
+    size_t place = 0;
+    for (size_t r = 0; r < block->run_count; r++) {
+        const tl_run run = block->runs[r];
+        const tl_tile_frame frame = tl_tile_frame_of(neighbors, block, run.image);
+        for (size_t i = 0; i < run.count; i += TL_LANES) {
+            const tl_vectors at =
+                tl_tile_points(&frame, neighbors->grid.anchor, run.first + i, dimensions);
+            tl_store_vectors(points, place + i, &at, TL_LANES, dimensions);
+        }
+        place += run.count;
+    }
+}
+
+/* Lists the particles of the rows round `row`, from bin `low` up to bin `high`. */
+TL_INLINE void list_candidates(list_builder *builder, const tl_tile_bins *bins, int row, int low,
+                               int high, int dimensions)
+{
+    candidates *next = builder->candidates;
+    for (int z = 2 - dimensions; z <= dimensions - 2; z++) {
+        for (int y = -1; y <= 1; y++) {
+            const uint16_t *starts = bins->starts[row + y + z * bins->rows[0]];
+            const unsigned end = starts[high];
+            for (unsigned first = starts[low]; first < end; first += TL_LANES) {
+                const unsigned count = end - first < TL_LANES ? end - first : TL_LANES;
+                *next++ = (candidates){(uint16_t)first, (uint16_t)((1U << count) - 1)};
+            }
+        }
+    }
+    builder->candidate_count = (size_t)(next - builder->candidates);
+}
+
+TL_INLINE void find_neighbors(list_builder *builder, size_t particle, int dimensions)
+{
+    float *const points[3] = {builder->points[0], builder->points[1], builder->points[2]};
+    const tl_floats reach_squared = tl_splat(builder->reach_squared);
+    tl_vectors own = {0};
+    TL_EACH_AXIS (axis, dimensions) {
+        own.at[axis] = tl_splat(points[axis][particle]);
+    }
+    uint16_t *const found =
+        builder->workspace->found + builder->lane * builder->workspace->capacity;
+    uint16_t *next = found;
+    const candidates *const end = builder->candidates + builder->candidate_count;
+    for (const candidates *some = builder->candidates; some < end; some++) {
+        tl_vectors offsets = tl_load_vectors(points, some->first, dimensions);
+        TL_EACH_AXIS (axis, dimensions) {
+            offsets.at[axis] = own.at[axis] - offsets.at[axis];
+        }
+        const unsigned near = tl_less_bits(tl_dot(&offsets, &offsets, dimensions), reach_squared);
+        next = tl_pack_slots(next, near & some->lanes, 2U * some->first + 2);
+    }
+    builder->counts[builder->lane++] = (size_t)(next - found);
+}
+
+/* Appends the lanes' entries to the list, interleaved. */
+static void finish_vector(list_builder *builder)
+{
+    tl_workspace *workspace = builder->workspace;
+    size_t longest = 0;
+    for (size_t lane = 0; lane < builder->lane; lane++) {
+        longest = builder->counts[lane] > longest ? builder->counts[lane] : longest;
+    }
+    const size_t batches = (longest + TL_LIST_STRIDE - 1) / TL_LIST_STRIDE;
+    const size_t start = builder->entry_count;
+    builder->entry_count += TL_LIST_STRIDE + batches * TL_BATCH;
+    workspace->entries = tl_reserve(workspace->entries, &workspace->entry_capacity,
+                                    builder->entry_count, sizeof *workspace->entries);
+    uint16_t *entries = workspace->entries + start;
+    entries[0] = (uint16_t)batches;
+    for (size_t lane = 0; lane < TL_LANES; lane++) {
+        uint16_t *found = workspace->found + lane * workspace->capacity;
+        size_t count = lane < builder->lane ? builder->counts[lane] : 0;
+        do {
+            memset(found + count, 0, 32 * sizeof *found);
+            count += 32;
+        } while (count < batches * TL_LIST_STRIDE);
+    }
+    entries += TL_LIST_STRIDE;
+    for (size_t batch = 0; batch < batches; batch++) {
+        const uint16_t *found = workspace->found + batch * TL_LIST_STRIDE;
+        TL_UNROLL for (size_t lane = 0; lane < TL_LANES; lane++)
+        {
+            memcpy(entries, found, TL_LIST_STRIDE * sizeof *found);
+            entries += TL_LIST_STRIDE;
+            found += workspace->capacity;
+        }
+    }
+    builder->lane = 0;
+}
+
+/* Lists come and go between blocks of every size, so one that is far too large is given up. */
+static void keep_list(tl_list *list, const uint16_t *entries, size_t count)
+{
+    if (list->capacity < count || list->capacity > count + count / 2) {
+        free(list->entries);
+        list->capacity = count + count / 8;
+        list->entries = tl_resize(NULL, list->capacity, sizeof *entries);
+    }
+    memcpy(list->entries, entries, count * sizeof *entries);
+}
+
+TL_INLINE void build_list(const tl_neighbors *neighbors, const tl_block *block, tl_list *list,
+                          tl_workspace *workspace, int dimensions)
+{
+    const float reach = 1 + list->skin + rounding;
+    float *const columns = (float *)workspace->layers[1];
+    list_builder builder = {
+        .workspace = workspace,
+        .points = {columns, columns + workspace->capacity, columns + 2 * workspace->capacity},
+        .candidates = (candidates *)workspace->layers[2],
+        .reach_squared = reach * reach,
+    };
+    tl_tile_bins bins;
+    tl_grid_tile_bins(&neighbors->grid, block, &bins);
+    load_anchors(neighbors, block, builder.points, dimensions);
+    const int beside = dimensions - 2;
+    for (int z = beside; z < bins.rows[1] - beside; z++) {
+        for (int y = 1; y < bins.rows[0] - 1; y++) {
+            const int row = y + z * bins.rows[0];
+            const uint16_t *starts = bins.starts[row];
+            for (int bin = TL_BINS_A_CELL; bin < bins.bins - TL_BINS_A_CELL; bin++) {
+                if (starts[bin] < starts[bin + 1]) {
+                    list_candidates(&builder, &bins, row, bin - TL_BINS_A_CELL,
+                                    bin + 1 + TL_BINS_A_CELL, dimensions);
+                }
+                for (size_t particle = starts[bin]; particle < starts[bin + 1]; particle++) {
+                    find_neighbors(&builder, particle, dimensions);
+                    if (builder.lane == TL_LANES) {
+                        finish_vector(&builder);
+                    }
+                }
+            }
+        }
+    }
+    if (builder.lane > 0) {
+        finish_vector(&builder);
+    }
+    keep_list(list, workspace->entries, builder.entry_count);
+}
+
+TL_INLINE bool prepare(const tl_neighbors *neighbors, size_t index, tl_workspace *workspace,
+                       int dimensions)
+{
+    const tl_block *block = &neighbors->grid.blocks[index];
+    tl_list *list = &neighbors->lists[index];
+    list->moved = load_tile(neighbors, block, workspace->layers[0], dimensions);
+    list->occupied = occupied_span(neighbors, block, dimensions);
+    const float needed = tl_span_diagonal(&list->moved);
+    if (needed > neighbors->margin) {
+        return false;
+    }
+    if (needed > list->skin) {
+        float skin = 2 * needed;
+        if (list->skin < 0) {
+            list->shear = tile_shear(neighbors, block, dimensions);
+            skin += skin_caution * list->shear * neighbors->lifetime + least_skin;
+        }
+        list->skin = skin < neighbors->margin ? skin : neighbors->margin;
+        build_list(neighbors, block, list, workspace, dimensions);
+    }
+    return true;
+}
+
+bool TL_VARIANT(tl_neighbors_prepare)(const tl_neighbors *neighbors, size_t block,
+                                      tl_workspace *workspace)
+{
+    return neighbors->grid.particles->dimensions == 3 ? prepare(neighbors, block, workspace, 3)
+                                                      : prepare(neighbors, block, workspace, 2);
+}

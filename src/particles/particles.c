@@ -1,0 +1,136 @@
+#include "particles/particles.h"
+
+#include <assert.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/sort.h"
+
+static void *column_values(const tl_column *column)
+{
+    void *values = NULL;
+    memcpy(&values, column->pointer, sizeof values);
+    return values;
+}
+
+void tl_particles_add_column(tl_particles *particles, tl_column column)
+{
+    assert(particles->column_count < TL_MOST_COLUMNS);
+    const size_t rows = particles->capacity + TL_COLUMN_PADDING;
+    void *values = tl_allocate(rows, tl_scalar_size(column.type));
+    memcpy(column.pointer, &values, sizeof values);
+    column.spare = tl_allocate(rows, tl_scalar_size(column.type));
+    particles->columns[particles->column_count++] = column;
+}
+
+void *tl_particles_scratch(const tl_particles *particles)
+{
+    return tl_allocate(particles->capacity + TL_COLUMN_PADDING, 4);
+}
+
+void tl_particles_init(tl_particles *particles, int dimensions, double spacing, size_t capacity)
+{
+    static const char *const positions[3] = {"particles/position_x", "particles/position_y",
+                                             "particles/position_z"};
+    static const char *const velocities[3] = {"particles/velocity_x", "particles/velocity_y",
+                                              "particles/velocity_z"};
+    assert(dimensions == 2 || dimensions == 3);
+    *particles = (tl_particles){.dimensions = dimensions,
+                                .spacing = spacing,
+                                .tick = spacing / TL_TICKS_A_SPACING,
+                                .capacity = capacity};
+    tl_particles_add_column(particles, (tl_column){"particles/id", "1", "The particle's id",
+                                                   TL_INT64, &particles->id, NULL});
+    tl_particles_add_column(particles,
+                            (tl_column){"particles/fluid", "1", "Its fluid, in the order of names",
+                                        TL_UINT8, &particles->fluid, NULL});
+    for (int axis = 0; axis < dimensions; axis++) {
+        tl_particles_add_column(particles, (tl_column){positions[axis], "spacing / 2^24",
+                                                       "Position from the origin", TL_INT64,
+                                                       &particles->position[axis], NULL});
+        tl_particles_add_column(particles,
+                                (tl_column){velocities[axis], "m/s", "Velocity", TL_FLOAT32,
+                                            &particles->velocity[axis], NULL});
+    }
+}
+
+void tl_particles_free(tl_particles *particles)
+{
+    for (size_t i = 0; i < particles->column_count; i++) {
+        free(column_values(&particles->columns[i]));
+        free(particles->columns[i].spare);
+    }
+    particles->column_count = 0;
+}
+
+void tl_particles_append(tl_particles *particles, int64_t id, size_t fluid, tl_vec3 position,
+                         tl_vec3 velocity)
+{
+    assert(particles->count < particles->capacity);
+    const size_t i = particles->count++;
+    particles->id[i] = id;
+    particles->fluid[i] = (uint8_t)fluid;
+    for (int axis = 0; axis < particles->dimensions; axis++) {
+        particles->position[axis][i] = tl_particles_ticks(particles, tl_vec3_at(position, axis));
+        particles->velocity[axis][i] = (float)tl_vec3_at(velocity, axis);
+    }
+}
+
+/* Inlined for each size, which makes the copy one move. */
+static inline void gather_values(char *to, const char *from, size_t size, const uint32_t *order,
+                                 size_t first, size_t end)
+{
+#pragma GCC unroll 4
+    for (size_t i = first; i < end; i++) {
+        memcpy(to + i * size, from + order[i] * size, size);
+    }
+}
+
+void tl_particles_gather(tl_particles *particles, const uint32_t *order, size_t first, size_t count)
+{
+    for (size_t i = 0; i < particles->column_count; i++) {
+        const tl_column *column = &particles->columns[i];
+        const size_t size = tl_scalar_size(column->type);
+        if (size == 8) {
+            gather_values(column->spare, column_values(column), 8, order, first, first + count);
+        } else if (size == 4) {
+            gather_values(column->spare, column_values(column), 4, order, first, first + count);
+        } else {
+            gather_values(column->spare, column_values(column), 1, order, first, first + count);
+        }
+    }
+}
+
+void tl_particles_adopt(tl_particles *particles, size_t count)
+{
+    for (size_t i = 0; i < particles->column_count; i++) {
+        tl_column *column = &particles->columns[i];
+        void *old = column_values(column);
+        memcpy(column->pointer, &column->spare, sizeof column->spare);
+        column->spare = old;
+    }
+    particles->count = count;
+}
+
+void tl_particles_order_by_id(const tl_particles *particles, uint32_t *rows, size_t count)
+{
+    uint64_t *keys = tl_resize(NULL, count, sizeof *keys);
+    for (size_t n = 0; n < count; n++) {
+        keys[n] = (uint64_t)particles->fluid[rows[n]] << 56 | (uint64_t)particles->id[rows[n]];
+    }
+    tl_sort_keyed(keys, rows, count);
+    free(keys);
+}
+
+void tl_particles_state(const tl_particles *particles, tl_state_table *table)
+{
+    for (size_t i = 0; i < particles->column_count; i++) {
+        const tl_column *column = &particles->columns[i];
+        if (column->name != NULL) {
+            tl_state_add(table, (tl_state_array){column->name, column->units, column->description,
+                                                 column->type, particles->count,
+                                                 column_values(column), true});
+        }
+    }
+}

@@ -1,0 +1,100 @@
+/* The particles of a world, as columns. Their order in memory changes at each sort; ids do not.
+ *
+ * Positions are fixed-point numbers of ticks from the world's origin, so they are as fine 10 km
+ * away as next to it. Kernels use only their low 32 bits, whose differences are exact. */
+#ifndef TALUS_PARTICLES_PARTICLES_H
+#define TALUS_PARTICLES_PARTICLES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/state.h"
+#include "base/vector.h"
+
+#define TL_TICKS_A_SPACING 0x1p24
+#define TL_FURTHEST_SPACINGS 0x1p32 /* from the origin; blocks are numbered in 32 bits */
+#define TL_FASTEST_SPEED 1e9 /* m/s; keeps squares and pressures within the range of floats */
+
+enum {
+    TL_MOST_COLUMNS = 24,
+    TL_COLUMN_PADDING = 16 /* rows after the last, which a vector may read */
+};
+
+typedef struct tl_column {
+    const char *name; /* in the state table; NULL for one that only lives within a step */
+    const char *units;
+    const char *description;
+    tl_scalar_type type;
+    void *pointer; /* the address of the owner's pointer to the values, which sorting changes */
+    void *spare;
+} tl_column;
+
+typedef struct tl_particles {
+    int dimensions;
+    double spacing; /* m */
+    double tick;    /* m */
+    size_t count;
+    size_t capacity;
+    int64_t *id;
+    uint8_t *fluid;
+    int64_t *position[3]; /* ticks; within a step, as of the last sort */
+    float *velocity[3];   /* m/s */
+    tl_column columns[TL_MOST_COLUMNS];
+    size_t column_count;
+} tl_particles;
+
+/* The particles must not move in memory afterwards. */
+void tl_particles_init(tl_particles *particles, int dimensions, double spacing, size_t capacity);
+void tl_particles_free(tl_particles *particles);
+
+/* Allocates a zeroed column that is sorted and removed with the others. */
+void tl_particles_add_column(tl_particles *particles, tl_column column);
+
+/* A zeroed array of 4-byte values, as long as a column, that the caller owns. */
+void *tl_particles_scratch(const tl_particles *particles);
+
+/* `position` is in metres from the origin, within TL_FURTHEST_SPACINGS. */
+void tl_particles_append(tl_particles *particles, int64_t id, size_t fluid, tl_vec3 position,
+                         tl_vec3 velocity);
+
+/* Copies rows order[first], order[first + 1]… into the spare columns, from row `first` on. */
+void tl_particles_gather(tl_particles *particles, const uint32_t *order, size_t first,
+                         size_t count);
+
+/* Makes the gathered rows the particles. */
+void tl_particles_adopt(tl_particles *particles, size_t count);
+
+/* Sorts a list of rows by fluid, then id. */
+void tl_particles_order_by_id(const tl_particles *particles, uint32_t *rows, size_t count);
+
+void tl_particles_state(const tl_particles *particles, tl_state_table *table);
+
+static inline int64_t tl_particles_ticks(const tl_particles *particles, double metres)
+{
+    return (int64_t)floor(metres / particles->tick + 0.5);
+}
+
+/* Metres from the origin. */
+static inline tl_vec3 tl_particle_position(const tl_particles *particles, size_t i)
+{
+    int64_t *const *position = particles->position;
+    const double z = particles->dimensions == 3 ? (double)position[2][i] : 0;
+    return tl_vec3_scale((tl_vec3){(double)position[0][i], (double)position[1][i], z},
+                         particles->tick);
+}
+
+static inline tl_vec3 tl_particle_velocity(const tl_particles *particles, size_t i)
+{
+    float *const *velocity = particles->velocity;
+    return (tl_vec3){velocity[0][i], velocity[1][i],
+                     particles->dimensions == 3 ? velocity[2][i] : 0};
+}
+
+/* m³ that a particle stands for; a 2D world is one metre deep. */
+static inline double tl_particle_volume(double spacing, int dimensions)
+{
+    return spacing * spacing * (dimensions == 3 ? spacing : 1);
+}
+
+#endif

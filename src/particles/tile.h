@@ -1,0 +1,139 @@
+/* For kernels: copying a block's tile into records, and walking its neighbour list. Positions in a
+ * tile are floats, in kernel radii from the block's centre. */
+#ifndef TALUS_PARTICLES_TILE_H
+#define TALUS_PARTICLES_TILE_H
+
+#include "base/lanes.h"
+#include "particles/neighbors.h"
+
+enum {
+    TL_BATCH = TL_LIST_STRIDE * TL_LANES, /* entries */
+    TL_IN_PLACE = 13                      /* the image that is not shifted */
+};
+
+/* A place in tile coordinates, from the low bits of positions. */
+typedef struct tl_tile_frame {
+    uint32_t center[3];
+    float scale;
+} tl_tile_frame;
+
+TL_INLINE tl_tile_frame tl_tile_frame_of(const tl_neighbors *neighbors, const tl_block *block,
+                                         size_t image)
+{
+    tl_tile_frame frame = {.scale = neighbors->scale};
+    TL_EACH_AXIS (axis, 3) {
+        frame.center[axis] = (uint32_t)block->center[axis] - neighbors->grid.images[image][axis];
+    }
+    return frame;
+}
+
+TL_INLINE tl_vectors tl_tile_points(const tl_tile_frame *frame, uint32_t *const positions[3],
+                                    size_t first, int dimensions)
+{
+    tl_vectors points = {0};
+    TL_EACH_AXIS (axis, dimensions) {
+        const tl_words ticks = tl_load_words(positions[axis] + first) - frame->center[axis];
+        points.at[axis] = tl_to_floats(ticks) * frame->scale;
+    }
+    return points;
+}
+
+TL_INLINE tl_vectors tl_load_vectors(float *const columns[3], size_t first, int dimensions)
+{
+    tl_vectors vectors = {0};
+    TL_EACH_AXIS (axis, dimensions) {
+        vectors.at[axis] = tl_load(columns[axis] + first);
+    }
+    return vectors;
+}
+
+TL_INLINE void tl_store_vectors(float *const columns[3], size_t first, const tl_vectors *vectors,
+                                size_t count, int dimensions)
+{
+    TL_EACH_AXIS (axis, dimensions) {
+        tl_store(columns[axis] + first, vectors->at[axis], count);
+    }
+}
+
+TL_INLINE tl_record *tl_tile_begin(tl_record *layer)
+{
+    layer[0] = (tl_record){{1e4F, 1e4F, 1e4F, 0}};
+    return layer + 1;
+}
+
+/* Fills a layer with the tile's positions, and `last` in each record's last value. */
+TL_INLINE void tl_tile_load_points(const tl_neighbors *neighbors, const tl_block *block,
+                                   const float *last, tl_record *layer, int dimensions)
+{
+    uint32_t *const now[3] = {neighbors->grid.now[0], neighbors->grid.now[1],
+                              neighbors->grid.now[2]};
+    tl_record *records = tl_tile_begin(layer);
+    for (size_t r = 0; r < block->run_count; r++) {
+        const tl_run run = block->runs[r];
+        const tl_tile_frame frame = tl_tile_frame_of(neighbors, block, run.image);
+        for (size_t i = 0; i < run.count; i += TL_LANES) {
+            const tl_vectors at = tl_tile_points(&frame, now, run.first + i, dimensions);
+            const tl_floats value = tl_load(last + run.first + i);
+            tl_spread(records + i, (tl_records){{at.at[0], at.at[1], at.at[2], value}});
+        }
+        records += run.count;
+    }
+}
+
+/* Fills a layer with up to four columns. */
+TL_INLINE void tl_tile_load_columns(const tl_block *block, float *const *columns, int count,
+                                    tl_record *layer)
+{
+    layer[0] = (tl_record){{0}};
+    tl_record *records = layer + 1;
+    for (size_t r = 0; r < block->run_count; r++) {
+        const tl_run run = block->runs[r];
+        for (size_t i = 0; i < run.count; i += TL_LANES) {
+            tl_records lanes = {0};
+            TL_EACH_AXIS (column, count) {
+                lanes.value[column] = tl_load(columns[column] + run.first + i);
+            }
+            tl_spread(records + i, lanes);
+        }
+        records += run.count;
+    }
+}
+
+/* The list of one vector of particles. */
+typedef struct tl_batches {
+    const uint16_t *first;
+    const uint16_t *end; /* where the next vector's list begins */
+} tl_batches;
+
+TL_INLINE tl_batches tl_batches_at(const uint16_t *entries)
+{
+    const uint16_t *first = entries + TL_LIST_STRIDE;
+    return (tl_batches){first, first + (size_t)entries[0] * TL_BATCH};
+}
+
+/* Runs its statement with `slots` set for tl_gather_neighbors, once for each neighbour. */
+#define TL_EACH_NEIGHBOR(slots, batches)                                                           \
+    for (const uint16_t *batch = (batches).first; batch < (batches).end; batch += TL_BATCH)        \
+    TL_UNROLL for (const uint16_t *(slots) = batch; (slots) < batch + TL_LIST_STRIDE; (slots)++)
+
+/* The same, not unrolled: for statements too long to gain from it. */
+#define TL_EACH_NEIGHBOR_IN_TURN(slots, batches)                                                   \
+    for (const uint16_t *batch = (batches).first; batch < (batches).end; batch += TL_BATCH)        \
+        for (const uint16_t *(slots) = batch; (slots) < batch + TL_LIST_STRIDE; (slots)++)
+
+TL_INLINE tl_records tl_gather_neighbors(const tl_record *layer, const uint16_t *slots)
+{
+    return tl_gather(layer, slots, TL_LIST_STRIDE);
+}
+
+/* From each lane's neighbour to its own particle. */
+TL_INLINE tl_vectors tl_offsets(const tl_vectors *points, const tl_records *others, int dimensions)
+{
+    tl_vectors offsets = {0};
+    TL_EACH_AXIS (axis, dimensions) {
+        offsets.at[axis] = points->at[axis] - others->value[axis];
+    }
+    return offsets;
+}
+
+#endif

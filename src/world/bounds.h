@@ -1,0 +1,9 @@
+/* What leaves the scene's bounds is removed, with an event. */
+#ifndef TALUS_WORLD_BOUNDS_H
+#define TALUS_WORLD_BOUNDS_H
+
+#include "world/world.h"
+
+void tl_bounds_remove_leavers(tl_world *world);
+
+#endif

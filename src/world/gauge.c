@@ -1,0 +1,193 @@
+/* The probes that read the liquid round a point or on a plane: pressure, density, velocity, flow.
+ */
+#include "liquid/samples.h"
+#include "world/probes.h"
+
+enum {
+    AREA_POINTS = 16 /* across a wall probe's radius */
+};
+
+/* A point is wet where liquid fills at least this share of the space that walls leave round it. */
+static const double wet_share = 0.5;
+
+static double weight_at(double distance_squared, double radius)
+{
+    const double t = tl_max(1 - distance_squared / (radius * radius), 0);
+    return t * t;
+}
+
+static tl_vec3 wall_normal(const tl_probes *probes, tl_clearance wall, tl_vec3 point)
+{
+    const int dimensions = probes->model->dimensions;
+    const double nudge = 1e-3 * probes->model->particles.spacing;
+    const tl_vec3 at = tl_vec3_add(point, wall.shift);
+    tl_vec3 slope = {0, 0, 0};
+    for (int axis = 0; axis < dimensions; axis++) {
+        const tl_vec3 ahead = tl_vec3_add_scaled(at, tl_vec3_axis(axis), nudge);
+        const tl_vec3 behind = tl_vec3_add_scaled(at, tl_vec3_axis(axis), -nudge);
+        tl_vec3_set(&slope, axis,
+                    tl_region_distance(&wall.surface->shape, dimensions, ahead) -
+                        tl_region_distance(&wall.surface->shape, dimensions, behind));
+    }
+    return tl_vec3_normalize(slope);
+}
+
+/* Whether liquid at `point` of the probe's plane could press on a wall behind it. */
+static bool exposed(const tl_probes *probes, const tl_probe *probe, tl_vec3 point)
+{
+    const double skin = 0.01 * probes->model->particles.spacing;
+    point = tl_vec3_add_scaled(point, probe->wall_normal, 2 * skin);
+    if (tl_surfaces_clearance(probes->surfaces, point, 0).surface != NULL) {
+        return false;
+    }
+    for (double depth = 0; depth < probe->radius;) {
+        const tl_vec3 behind = tl_vec3_add_scaled(point, probe->wall_normal, -depth);
+        const double distance =
+            tl_surfaces_clearance(probes->surfaces, behind, probe->radius).distance;
+        if (distance < skin) {
+            return true;
+        }
+        depth += tl_max(distance, probe->radius / 256);
+    }
+    return false;
+}
+
+void tl_gauge_mount(const tl_probes *probes, tl_probe *probe)
+{
+    const double spacing = probes->model->particles.spacing;
+    const tl_clearance wall = tl_surfaces_clearance(probes->surfaces, probe->position, spacing / 2);
+    if (wall.surface == NULL || wall.distance < -spacing / 2) {
+        return;
+    }
+    probe->wall_normal = wall_normal(probes, wall, probe->position);
+    probe->position = tl_vec3_add_scaled(probe->position, probe->wall_normal, -wall.distance);
+    const tl_vec3 u = tl_vec3_perpendicular(probe->wall_normal);
+    const tl_vec3 v = tl_vec3_cross(probe->wall_normal, u);
+    const bool flat = probes->model->dimensions == 2;
+    const double step = probe->radius / AREA_POINTS;
+    for (int j = flat ? 0 : -AREA_POINTS; j < (flat ? 1 : AREA_POINTS); j++) {
+        for (int i = -AREA_POINTS; i < AREA_POINTS; i++) {
+            const tl_vec3 offset = tl_vec3_add_scaled(tl_vec3_scale(u, (i + 0.5) * step), v,
+                                                      flat ? 0 : (j + 0.5) * step);
+            const double weight = weight_at(tl_vec3_dot(offset, offset), probe->radius);
+            if (weight > 0 && exposed(probes, probe, tl_vec3_add(probe->position, offset))) {
+                probe->wall_area += weight * step * (flat ? 1 : step);
+            }
+        }
+    }
+}
+
+typedef struct gauge_reading {
+    const tl_probe *probe;
+    const tl_model *model;
+    tl_vec3 gravity; /* at the start, when pressure is hydrostatic; later zero */
+    double depth;    /* m in front of a wall that it can push */
+    tl_vec3 sum;
+    double weight;
+    double fullness;
+} gauge_reading;
+
+/* A wall's pressure is its force over its area: the pressure of the particles next to it is not. */
+static void add_wall_force(void *context, const tl_sample *sample)
+{
+    gauge_reading *reading = context;
+    const tl_probe *probe = reading->probe;
+    const double height = tl_vec3_dot(sample->offset, probe->wall_normal);
+    const double force = tl_vec3_dot(sample->wall_force, probe->wall_normal);
+    if (force > 0 && tl_probe_sees(probe, sample->fluid) && height > -probe->radius &&
+        height < reading->depth) {
+        const double across = tl_vec3_dot(sample->offset, sample->offset) - height * height;
+        reading->sum.x += force * weight_at(across, probe->radius) / probe->wall_area;
+    }
+}
+
+static void add_to_mean(void *context, const tl_sample *sample)
+{
+    gauge_reading *reading = context;
+    const tl_probe *probe = reading->probe;
+    if (!tl_probe_sees(probe, sample->fluid)) {
+        return;
+    }
+    const double distance = tl_vec3_length(sample->offset);
+    const double weight = weight_at(distance * distance, probe->radius);
+    const double head = sample->pressure > 0 ? -tl_vec3_dot(reading->gravity, sample->offset) : 0;
+    tl_vec3 value = sample->velocity;
+    if (probe->def->type == TL_PROBE_PRESSURE) {
+        value = (tl_vec3){tl_max(sample->pressure + sample->density * head, 0), 0, 0};
+    } else if (probe->def->type == TL_PROBE_DENSITY) {
+        value = (tl_vec3){sample->density, 0, 0};
+    }
+    reading->sum = tl_vec3_add_scaled(reading->sum, value, weight);
+    reading->weight += weight;
+    reading->fullness +=
+        tl_probe_kernel(distance / reading->model->particles.spacing, reading->model->dimensions);
+}
+
+/* Each particle counts as it crosses a slab two spacings thick, most in the middle. */
+static void add_to_flow(void *context, const tl_sample *sample)
+{
+    gauge_reading *reading = context;
+    const tl_probe *probe = reading->probe;
+    const tl_model *model = reading->model;
+    const double spacing = model->particles.spacing;
+    const tl_vec3 normal = probe->def->direction;
+    const double height = tl_vec3_dot(sample->offset, normal);
+    if (fabs(height) >= spacing || !tl_probe_sees(probe, sample->fluid)) {
+        return;
+    }
+    const tl_vec3 foot =
+        tl_vec3_add(probe->position, tl_vec3_add_scaled(sample->offset, normal, -height));
+    if (!probe->def->has_region ||
+        tl_region_distance(&probe->region, model->dimensions, foot) <= 1e-6 * spacing) {
+        reading->sum.x += tl_particle_volume(spacing, model->dimensions) *
+                          tl_vec3_dot(sample->velocity, normal) * (1 - fabs(height) / spacing) /
+                          spacing;
+    }
+}
+
+static tl_vec3 read_flow(gauge_reading *reading, const tl_liquid *liquid)
+{
+    const tl_probe *probe = reading->probe;
+    const double spacing = reading->model->particles.spacing;
+    tl_bounds box = tl_bounds_widen((tl_bounds){0}, HUGE_VAL);
+    if (probe->def->has_region) {
+        box =
+            tl_bounds_widen(tl_region_bounds(&probe->region, reading->model->dimensions), spacing);
+        box = (tl_bounds){tl_vec3_sub(box.min, probe->position),
+                          tl_vec3_sub(box.max, probe->position)};
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        if (fabs(tl_vec3_at(probe->def->direction, axis)) == 1) {
+            tl_vec3_set(&box.min, axis, -spacing);
+            tl_vec3_set(&box.max, axis, spacing);
+        }
+    }
+    tl_liquid_sample(liquid, probe->position, box, add_to_flow, reading);
+    return reading->sum;
+}
+
+tl_vec3 tl_gauge_read(const tl_probes *probes, const tl_probe *probe, const tl_liquid *liquid)
+{
+    const double spacing = probes->model->particles.spacing;
+    const bool started = liquid->round.done > 0;
+    gauge_reading reading = {.probe = probe, .model = probes->model};
+    if (probe->def->type == TL_PROBE_FLOW) {
+        return read_flow(&reading, liquid);
+    }
+    if (probe->wall_area > 0 && started) {
+        reading.depth = (liquid->kernel.wall_reach + 0.5) * spacing;
+        const tl_bounds box = tl_bounds_widen((tl_bounds){0}, probe->radius + reading.depth);
+        tl_liquid_sample(liquid, probe->position, box, add_wall_force, &reading);
+        return reading.sum;
+    }
+    if (!started) {
+        reading.gravity = tl_track_value(&probes->model->gravity, 0);
+    }
+    const tl_bounds box = tl_bounds_widen((tl_bounds){0}, tl_max(probe->radius, 2 * spacing));
+    tl_liquid_sample(liquid, probe->position, box, add_to_mean, &reading);
+    const bool wide = probe->radius > 2 * spacing;
+    const bool wet =
+        reading.weight > 0 &&
+        (wide || reading.fullness >= wet_share * tl_probes_free_share(probes, probe->position));
+    return wet ? tl_vec3_scale(reading.sum, 1 / reading.weight) : (tl_vec3){0, 0, 0};
+}

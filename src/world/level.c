@@ -1,0 +1,129 @@
+/* The level probe: how high the liquid that is joined to the bed stands on one vertical. */
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "world/probes.h"
+
+enum {
+    SAMPLES_A_SPACING = 4,
+    MOST_MARCHES = 4096
+};
+
+static tl_vec3 at_height(tl_vec3 point, int dimensions, double height)
+{
+    tl_vec3_set(&point, dimensions - 1, height);
+    return point;
+}
+
+/* The top of the solid that the point is in, or else of the first one below it. With neither, the
+ * point's own height. */
+double tl_level_bed(const tl_probes *probes, tl_vec3 position)
+{
+    const int dimensions = probes->model->dimensions;
+    const double spacing = probes->model->particles.spacing;
+    const double close = spacing > 0 ? 1e-6 * spacing : 1e-9;
+    const double far = 1e9;
+    const double start = tl_vec3_at(position, dimensions - 1);
+    const bool buried = tl_surfaces_clearance(probes->surfaces, position, far).distance < -close;
+    double height = start;
+    for (int march = 0; march < MOST_MARCHES; march++) {
+        const tl_vec3 point = at_height(position, dimensions, height);
+        const tl_clearance wall = tl_surfaces_clearance(probes->surfaces, point, far);
+        if (wall.surface == NULL) {
+            break;
+        }
+        const tl_vec3 below = at_height(position, dimensions, height - 1e3 * close);
+        const bool on_top = tl_surfaces_clearance(probes->surfaces, below, far).distance < -close;
+        if (buried ? wall.distance > -close : wall.distance < close && on_top) {
+            return height;
+        }
+        /* Beside a wall the clearance stays small, so each march goes a little way regardless. */
+        const double least = buried ? close : spacing / 2;
+        const double reached = height - (buried ? wall.distance : tl_max(wall.distance, least));
+        const double after =
+            tl_surfaces_clearance(probes->surfaces, at_height(position, dimensions, reached), far)
+                .distance;
+        height = !buried && after < -close ? reached - after : reached;
+    }
+    return start;
+}
+
+typedef struct neighbor {
+    double across; /* spacings², from the vertical */
+    double height; /* spacings above the bed */
+} neighbor;
+
+/* The particles within two spacings of the vertical. */
+static neighbor *find_column(const tl_probes *probes, const tl_probe *probe,
+                             const tl_particles *particles, size_t *count)
+{
+    const int up = particles->dimensions - 1;
+    neighbor *column = NULL;
+    size_t capacity = 0;
+    *count = 0;
+    for (size_t i = 0; i < particles->count; i++) {
+        double across = 0;
+        for (int axis = 0; axis < up && across < 4; axis++) {
+            const double period = tl_vec3_at(probes->surfaces->period, axis);
+            double offset = (double)particles->position[axis][i] * particles->tick -
+                            tl_vec3_at(probe->position, axis);
+            offset -= period > 0 ? period * floor(offset / period + 0.5) : 0;
+            across += offset * offset * (1 / (particles->spacing * particles->spacing));
+        }
+        if (across < 4 && tl_probe_sees(probe, particles->fluid[i])) {
+            const double height = (double)particles->position[up][i] * particles->tick - probe->bed;
+            column = tl_reserve(column, &capacity, *count + 1, sizeof *column);
+            column[(*count)++] = (neighbor){across, height / particles->spacing};
+        }
+    }
+    return column;
+}
+
+/* Sample s is the liquid's share of space at (s + 2) / SAMPLES_A_SPACING spacings above the bed. */
+static double *sample_column(const neighbor *column, size_t count, size_t samples, int dimensions)
+{
+    double *shares = tl_allocate(samples, sizeof *shares);
+    for (const neighbor *particle = column; count > 0 && particle < column + count; particle++) {
+        const double middle = particle->height * SAMPLES_A_SPACING - 2;
+        const double first = tl_clamp(ceil(middle - 2 * SAMPLES_A_SPACING), 0, (double)samples);
+        const double end = tl_clamp(ceil(middle + 2 * SAMPLES_A_SPACING), 0, (double)samples);
+        for (size_t s = (size_t)first; s < (size_t)end; s++) {
+            const double along = ((double)s - middle) / SAMPLES_A_SPACING;
+            shares[s] += tl_probe_kernel(sqrt(particle->across + along * along), dimensions);
+        }
+    }
+    return shares;
+}
+
+/* The surface is where liquid fills half of the space that walls leave. */
+double tl_level_read(const tl_probes *probes, const tl_probe *probe, const tl_particles *particles)
+{
+    if (particles->count == 0) {
+        return probe->bed;
+    }
+    size_t count = 0;
+    neighbor *column = find_column(probes, probe, particles, &count);
+    const size_t samples = (2 * count + 4) * SAMPLES_A_SPACING;
+    double *shares = sample_column(column, count, samples, particles->dimensions);
+    const double step = particles->spacing / SAMPLES_A_SPACING;
+    double level = probe->bed;
+    double below = 0;
+    for (size_t s = 0; s < samples; s++) {
+        const double height = probe->bed + (double)(s + 2) * step;
+        const tl_vec3 point = at_height(probe->position, particles->dimensions, height);
+        const double clearance = tl_surfaces_clearance(probes->surfaces, point, 0).distance;
+        const double share = shares[s] / tl_probes_free_share(probes, point);
+        if (s > 0 && clearance < -step / 1000) {
+            level = height + clearance;
+            break;
+        }
+        if (share < 0.5) {
+            level = s > 0 ? height - step * (0.5 - share) / (below - share) : probe->bed;
+            break;
+        }
+        below = share;
+    }
+    free(shares);
+    free(column);
+    return level;
+}

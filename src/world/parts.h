@@ -1,0 +1,50 @@
+/* The inside of a world, for the files of this folder. */
+#ifndef TALUS_WORLD_PARTS_H
+#define TALUS_WORLD_PARTS_H
+
+#include "liquid/liquid.h"
+#include "world/events.h"
+#include "world/probes.h"
+#include "world/survey.h"
+#include "world/world.h"
+
+/* A fluid's running figures. They are state, by fluid. */
+typedef struct tl_fluid_ledger {
+    int64_t count[TL_MOST_FLUIDS];
+    int64_t drained[TL_MOST_FLUIDS];
+    double compression[TL_MOST_FLUIDS];
+    double compression_time[TL_MOST_FLUIDS]; /* s; compression summed over time */
+} tl_fluid_ledger;
+
+struct tl_world {
+    const tl_model *model;
+    tl_machine machine;
+    tl_surfaces surfaces;
+
+    int64_t steps;
+    tl_vec3 origin;
+    bool wet; /* whether the scene has fluids; if not, the next four are unused */
+    int64_t next_id;
+    tl_fluid_ledger ledger;
+    tl_particles particles;
+    tl_liquid liquid;
+
+    /* What the last step left to be read. */
+    int64_t substeps;
+    tl_event_list events;
+    tl_probes probes;
+    uint32_t *by_id; /* particles by fluid, then id; NULL until asked for */
+    bool gradients_found;
+};
+
+/* The walls of a scene, relative to its origin. */
+tl_surfaces tl_world_surfaces(const tl_model *model);
+
+/* tl_survey_take, with those walls at hand. */
+tl_status tl_survey_with(const tl_model *model, const tl_surfaces *surfaces, tl_machine machine,
+                         tl_survey *survey, tl_error *error);
+
+/* Forgets what was worked out for reading the particles. */
+void tl_world_forget_order(tl_world *world);
+
+#endif

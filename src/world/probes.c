@@ -1,0 +1,151 @@
+#include "world/probes.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "world/parts.h"
+
+int tl_probe_width(tl_probe_type type, int dimensions)
+{
+    return type == TL_PROBE_VELOCITY ? dimensions : 1;
+}
+
+const char *tl_probe_units(tl_probe_type type)
+{
+    static const char *const units[] = {"m", "Pa", "kg/m^3", "m/s", "m", "m^3/s", "1"};
+    return units[type];
+}
+
+const double *tl_world_probe(const tl_world *world, size_t probe)
+{
+    return world->probes.items[probe].due ? world->probes.items[probe].value : NULL;
+}
+
+double tl_probe_kernel(double spacings, int dimensions)
+{
+    const double pi = 3.141592653589793;
+    return tl_wendland(spacings / 2) * (dimensions == 3 ? 21 / (16 * pi) : 7 / (4 * pi));
+}
+
+typedef struct shading {
+    const tl_probes *probes;
+    tl_vec3 point;
+    double free;
+} shading;
+
+/* The quartic is within 0.02 of the kernel's integral over a half-space. */
+static void shade_by(void *context, const tl_surface *surface, tl_vec3 shift)
+{
+    shading *shade = context;
+    const tl_model *model = shade->probes->model;
+    const double distance =
+        tl_region_distance(&surface->shape, model->dimensions, tl_vec3_add(shade->point, shift));
+    const double t = tl_clamp(1 - distance / (2 * model->particles.spacing), 0, 1);
+    shade->free *= 1 - t * t * t * t / 2;
+}
+
+double tl_probes_free_share(const tl_probes *probes, tl_vec3 point)
+{
+    shading shade = {probes, point, 1};
+    const double reach = 2 * probes->model->particles.spacing;
+    tl_surfaces_visit(probes->surfaces, tl_bounds_widen((tl_bounds){point, point}, reach), shade_by,
+                      &shade);
+    return shade.free;
+}
+
+void tl_probes_init(tl_probes *probes, const tl_model *model, const tl_surfaces *surfaces)
+{
+    *probes = (tl_probes){model, surfaces, tl_allocate(model->probe_count, sizeof(tl_probe)),
+                          model->probe_count};
+    for (size_t i = 0; i < probes->count; i++) {
+        const tl_probe_def *def = &model->probes[i];
+        tl_probe *probe = &probes->items[i];
+        *probe = (tl_probe){
+            .def = def,
+            .position = tl_vec3_sub(def->position, model->origin),
+            .region = def->region,
+            .radius = def->radius > 0 ? def->radius : 2 * model->particles.spacing,
+        };
+        probe->region.pose.position = tl_vec3_sub(def->region.pose.position, model->origin);
+        if (def->type == TL_PROBE_LEVEL) {
+            probe->bed = tl_level_bed(probes, probe->position);
+        } else if (def->type == TL_PROBE_PRESSURE && model->fluid_count > 0) {
+            tl_gauge_mount(probes, probe);
+        }
+    }
+}
+
+void tl_probes_free(tl_probes *probes)
+{
+    free(probes->items);
+}
+
+bool tl_probes_watch_walls(const tl_probes *probes)
+{
+    for (size_t i = 0; i < probes->count; i++) {
+        if (probes->items[i].wall_area > 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void tl_probes_begin(tl_probes *probes, int64_t step)
+{
+    for (size_t i = 0; i < probes->count; i++) {
+        tl_probe *probe = &probes->items[i];
+        probe->due = step % probe->def->every == 0;
+        probe->value[0] = probe->value[1] = probe->value[2] = 0;
+    }
+}
+
+void tl_probes_observe(tl_probes *probes, const tl_liquid *liquid, double duration)
+{
+    for (size_t i = 0; i < probes->count; i++) {
+        tl_probe *probe = &probes->items[i];
+        const tl_probe_type type = probe->def->type;
+        if (probe->due && type != TL_PROBE_LEVEL && type != TL_PROBE_EXTENT &&
+            type != TL_PROBE_COUNT) {
+            const tl_vec3 reading = tl_gauge_read(probes, probe, liquid);
+            for (int axis = 0; axis < 3; axis++) {
+                probe->value[axis] += tl_vec3_at(reading, axis) * (duration / probes->model->step);
+            }
+        }
+    }
+}
+
+static double count_particles(const tl_probe *probe, const tl_particles *particles)
+{
+    const bool everywhere = !probe->def->has_region;
+    const tl_bounds bounds =
+        everywhere ? (tl_bounds){0} : tl_region_bounds(&probe->region, particles->dimensions);
+    size_t count = 0;
+    for (size_t i = 0; i < particles->count; i++) {
+        const tl_vec3 point = tl_particle_position(particles, i);
+        count +=
+            tl_probe_sees(probe, particles->fluid[i]) &&
+            (everywhere || (tl_bounds_overlap(bounds, (tl_bounds){point, point}) &&
+                            tl_region_distance(&probe->region, particles->dimensions, point) <= 0));
+    }
+    return (double)count;
+}
+
+void tl_probes_sample(tl_probes *probes, const tl_particles *particles)
+{
+    const tl_model *model = probes->model;
+    for (size_t i = 0; i < probes->count; i++) {
+        tl_probe *probe = &probes->items[i];
+        if (!probe->due) {
+            continue;
+        }
+        if (probe->def->type == TL_PROBE_LEVEL) {
+            probe->value[0] = tl_level_read(probes, probe, particles) +
+                              tl_vec3_at(model->origin, model->dimensions - 1);
+        } else if (probe->def->type == TL_PROBE_EXTENT) {
+            probe->value[0] = tl_extent_read(probe, particles) +
+                              tl_vec3_dot(model->origin, probe->def->direction);
+        } else if (probe->def->type == TL_PROBE_COUNT) {
+            probe->value[0] = count_particles(probe, particles);
+        }
+    }
+}

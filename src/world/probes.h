@@ -1,0 +1,61 @@
+/* Probes: each is sampled at the end of the steps that it asks for. Those that give a step's mean
+ * also look at every substep of such a step. None changes anything. */
+#ifndef TALUS_WORLD_PROBES_H
+#define TALUS_WORLD_PROBES_H
+
+#include "liquid/liquid.h"
+
+typedef struct tl_probe {
+    const tl_probe_def *def;
+    tl_vec3 position; /* from the origin; on the wall, for one that reads a wall */
+    tl_shape region;  /* from the origin */
+    double radius;    /* m */
+    double bed;       /* level: m along the up axis, from the origin */
+    tl_vec3 wall_normal;
+    double wall_area; /* pressure: m² of wall under the probe, weighted; 0 off the walls */
+    bool due;
+    double value[3];
+} tl_probe;
+
+/* A zeroed set is empty. */
+typedef struct tl_probes {
+    const tl_model *model;
+    const tl_surfaces *surfaces;
+    tl_probe *items;
+    size_t count;
+} tl_probes;
+
+void tl_probes_init(tl_probes *probes, const tl_model *model, const tl_surfaces *surfaces);
+void tl_probes_free(tl_probes *probes);
+
+/* Whether any reads the force on a wall. */
+bool tl_probes_watch_walls(const tl_probes *probes);
+
+void tl_probes_begin(tl_probes *probes, int64_t step);
+void tl_probes_observe(tl_probes *probes, const tl_liquid *liquid, double duration);
+void tl_probes_sample(tl_probes *probes, const tl_particles *particles);
+
+/* The kinds, a file each. */
+
+/* Finds the wall that a pressure probe lies on, if any. */
+void tl_gauge_mount(const tl_probes *probes, tl_probe *probe);
+
+/* Pressure, density, velocity or flow at this instant; scalars are in x. */
+tl_vec3 tl_gauge_read(const tl_probes *probes, const tl_probe *probe, const tl_liquid *liquid);
+
+double tl_level_bed(const tl_probes *probes, tl_vec3 position);
+double tl_level_read(const tl_probes *probes, const tl_probe *probe, const tl_particles *particles);
+double tl_extent_read(const tl_probe *probe, const tl_particles *particles);
+
+static inline bool tl_probe_sees(const tl_probe *probe, size_t fluid)
+{
+    return probe->def->fluid < 0 || (size_t)probe->def->fluid == fluid;
+}
+
+/* The share of a kernel of radius two spacings at `point` that walls leave free. */
+double tl_probes_free_share(const tl_probes *probes, tl_vec3 point);
+
+/* That kernel, normalised so that liquid at rest sums to 1. */
+double tl_probe_kernel(double spacings, int dimensions);
+
+#endif

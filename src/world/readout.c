@@ -1,0 +1,139 @@
+/* Totals and particles, as a recording wants them. */
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/sum.h"
+#include "world/parts.h"
+
+static tl_vec3 vector_value(const tl_sum sums[3])
+{
+    return (tl_vec3){tl_sum_value(&sums[0]), tl_sum_value(&sums[1]), tl_sum_value(&sums[2])};
+}
+
+static void add_vector(tl_sum sums[3], tl_vec3 term)
+{
+    tl_sum_add(&sums[0], term.x);
+    tl_sum_add(&sums[1], term.y);
+    tl_sum_add(&sums[2], term.z);
+}
+
+tl_totals tl_world_totals(const tl_world *world)
+{
+    const tl_model *model = world->model;
+    const tl_particles *particles = &world->particles;
+    const tl_vec3 gravity = tl_track_value(&model->gravity, (double)world->steps * model->step);
+    const double volume = tl_particle_volume(model->particles.spacing, model->dimensions);
+    tl_sum kinetic = {0};
+    tl_sum potential = {0};
+    tl_sum momentum[3] = {0};
+    tl_sum spin[3] = {0};
+    for (size_t i = 0; i < particles->count; i++) {
+        const double mass = model->fluids[particles->fluid[i]].density * volume;
+        const tl_vec3 position = tl_vec3_add(tl_particle_position(particles, i), world->origin);
+        const tl_vec3 velocity = tl_particle_velocity(particles, i);
+        tl_sum_add(&kinetic, mass * tl_vec3_dot(velocity, velocity) / 2);
+        tl_sum_add(&potential, -mass * tl_vec3_dot(gravity, position));
+        add_vector(momentum, tl_vec3_scale(velocity, mass));
+        add_vector(spin, tl_vec3_scale(tl_vec3_cross(position, velocity), mass));
+    }
+    tl_totals totals = {tl_sum_value(&kinetic),
+                        tl_sum_value(&potential),
+                        vector_value(momentum),
+                        vector_value(spin),
+                        0,
+                        world->substeps};
+    for (size_t fluid = 0; fluid < model->fluid_count; fluid++) {
+        totals.mass += (double)world->ledger.count[fluid] * model->fluids[fluid].density * volume;
+    }
+    return totals;
+}
+
+tl_fluid_totals tl_world_fluid_totals(const tl_world *world, size_t fluid)
+{
+    const tl_fluid_ledger *ledger = &world->ledger;
+    const double time = (double)world->steps * world->model->step;
+    const double now = ledger->count[fluid] > 0 ? ledger->compression[fluid] : 0;
+    return (tl_fluid_totals){
+        .count = ledger->count[fluid],
+        .drained = ledger->drained[fluid],
+        .compression = now,
+        .mean_compression = time > 0 ? ledger->compression_time[fluid] / time : now,
+    };
+}
+
+int tl_particle_field_width(tl_particle_field field, int dimensions)
+{
+    if (field == TL_PARTICLE_VORTICITY) {
+        return dimensions == 3 ? 3 : 1;
+    }
+    return field == TL_PARTICLE_POSITION || field == TL_PARTICLE_VELOCITY ? dimensions : 1;
+}
+
+void tl_world_forget_order(tl_world *world)
+{
+    free(world->by_id);
+    world->by_id = NULL;
+    world->gradients_found = false;
+}
+
+static const uint32_t *rows_by_id(tl_world *world, size_t fluid)
+{
+    const size_t count = world->particles.count;
+    if (world->by_id == NULL) {
+        world->by_id = tl_resize(NULL, count, sizeof *world->by_id);
+        for (size_t i = 0; i < count; i++) {
+            world->by_id[i] = (uint32_t)i;
+        }
+        tl_particles_order_by_id(&world->particles, world->by_id, count);
+    }
+    const uint32_t *rows = world->by_id;
+    for (size_t before = 0; before < fluid; before++) {
+        rows += world->ledger.count[before];
+    }
+    return rows;
+}
+
+static float component(const tl_world *world, tl_particle_field field, int axis, size_t i)
+{
+    const tl_liquid *liquid = &world->liquid;
+    switch (field) {
+    case TL_PARTICLE_POSITION:
+        return (float)((double)world->particles.position[axis][i] * world->particles.tick);
+    case TL_PARTICLE_VELOCITY:
+        return world->particles.velocity[axis][i];
+    case TL_PARTICLE_PRESSURE:
+        return liquid->pressure[i];
+    case TL_PARTICLE_DENSITY:
+        return liquid->rest_density[i] * (1 + liquid->strain[i]);
+    default: {
+        const int a = world->model->dimensions == 3 ? (axis + 1) % 3 : 0;
+        const int b = (a + 1) % 3;
+        return (float)((liquid->gradient[b][a][i] - liquid->gradient[a][b][i]) /
+                       liquid->neighbors.radius);
+    }
+    }
+}
+
+void tl_world_particles(tl_world *world, size_t fluid, tl_particle_field field, void *rows)
+{
+    if (field == TL_PARTICLE_VORTICITY && !world->gradients_found) {
+        tl_world_forget_order(world);
+        tl_liquid_find_gradients(&world->liquid);
+        world->gradients_found = true;
+    }
+    const uint32_t *order = rows_by_id(world, fluid);
+    const size_t count = (size_t)world->ledger.count[fluid];
+    const int width = tl_particle_field_width(field, world->model->dimensions);
+    if (field == TL_PARTICLE_ID) {
+        for (size_t n = 0; n < count; n++) {
+            ((int64_t *)rows)[n] = world->particles.id[order[n]];
+        }
+        return;
+    }
+    float *next = rows;
+    for (size_t n = 0; n < count; n++) {
+        for (int axis = 0; axis < width; axis++) {
+            *next++ = component(world, field, axis, order[n]);
+        }
+    }
+}

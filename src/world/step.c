@@ -1,0 +1,128 @@
+/* The step, and the loop of substeps that every solver shares. */
+#include "world/bounds.h"
+#include "world/parts.h"
+
+enum {
+    GRAVITY_LOOKS = 4 /* ahead, when planning */
+};
+
+/* Substeps of one length, between two plans. */
+typedef struct round_plan {
+    double start; /* s into the step */
+    double substep;
+    int count;
+    bool final;
+} round_plan;
+
+static double time_at(const tl_world *world, double into_step)
+{
+    return (double)world->steps * world->model->step + into_step;
+}
+
+static tl_status gravity_at(const tl_world *world, double into_step, tl_vec3 *gravity,
+                            tl_error *error)
+{
+    const double time = time_at(world, into_step);
+    *gravity = tl_track_value(&world->model->gravity, time);
+    if (tl_vec3_length(*gravity) < HUGE_VAL) {
+        return TL_OK;
+    }
+    return tl_fail_at(error, TL_FAILED, world->model->gravity_place,
+                      "step %lld (t = %g s): gravity is not finite; give it a value at every time",
+                      (long long)world->steps + 1, time);
+}
+
+static tl_status explain(const tl_world *world, tl_liquid_fault fault, tl_error *error)
+{
+    static const char *const causes[] = {
+        [TL_LIQUID_TOO_FAST] = "blew up: it moves too fast for the substeps that the work budget "
+                               "allows; shorten step, raise solver.max_substeps, or check gravity "
+                               "and the fills' velocities",
+        [TL_LIQUID_CROWDED] = "blew up: it was crushed to many times its density; shorten step, "
+                              "raise solver.max_substeps, or lower solver.particles.compression",
+        [TL_LIQUID_TOO_FAR] = "went too far from the origin; give the scene bounds",
+    };
+    if (fault == TL_LIQUID_SOUND) {
+        return TL_OK;
+    }
+    return tl_fail(error, TL_FAILED, "step %lld (t = %g s): fluids.%s %s",
+                   (long long)world->steps + 1, time_at(world, world->model->step),
+                   world->model->fluids[world->liquid.fastest_fluid].name, causes[fault]);
+}
+
+/* Divides the rest of the step evenly into substeps as long as the solvers allow, within the work
+ * budget, and takes as many of them as a round holds. */
+static tl_status plan_round(tl_world *world, round_plan *round, tl_error *error)
+{
+    const tl_model *model = world->model;
+    const double rest = model->step - round->start;
+    double strongest = 0;
+    for (int look = 0; look < GRAVITY_LOOKS; look++) {
+        tl_vec3 gravity;
+        TL_TRY(
+            gravity_at(world, round->start + rest * (look + 0.5) / GRAVITY_LOOKS, &gravity, error));
+        strongest = tl_max(strongest, tl_vec3_length(gravity));
+    }
+    const double longest = tl_liquid_plan(&world->liquid, strongest, rest);
+    const double taken = (double)world->substeps;
+    const double wanted =
+        tl_max(tl_max(ceil(rest / longest), model->particles.substeps - taken), 1);
+    const double count = tl_min(wanted, model->max_substeps - taken);
+    if (wanted > count && world->events.count == 0) {
+        tl_event_list_add(&world->events, tl_event_make(TL_EVENT_BUDGET, "", taken + wanted));
+    }
+    const double rounds = ceil(count / TL_LONGEST_ROUND);
+    round->substep = rest / count;
+    round->count = (int)ceil(count / rounds);
+    round->final = rounds == 1;
+    return TL_OK;
+}
+
+static tl_status run_round(tl_world *world, const round_plan *round, tl_error *error)
+{
+    tl_liquid *liquid = &world->liquid;
+    tl_fluid_ledger *ledger = &world->ledger;
+    TL_TRY(explain(world, tl_liquid_begin_round(liquid, round->substep, round->count), error));
+    for (int i = 0; i < round->count; i++) {
+        tl_vec3 gravity;
+        TL_TRY(gravity_at(world, round->start + (i + 0.5) * round->substep, &gravity, error));
+        TL_TRY(explain(world, tl_liquid_substep(liquid, gravity), error));
+        tl_probes_observe(&world->probes, liquid, round->substep);
+    }
+    TL_TRY(explain(world, tl_liquid_end_round(liquid, ledger->compression), error));
+    for (size_t fluid = 0; fluid < world->model->fluid_count; fluid++) {
+        ledger->compression_time[fluid] +=
+            ledger->compression[fluid] * round->count * round->substep;
+    }
+    return TL_OK;
+}
+
+static tl_status advance_solvers(tl_world *world, tl_error *error)
+{
+    for (round_plan round = {0}; world->particles.count > 0 && !round.final;) {
+        TL_TRY(plan_round(world, &round, error));
+        TL_TRY(run_round(world, &round, error));
+        world->substeps += round.count;
+        round.start += round.count * round.substep;
+    }
+    return TL_OK;
+}
+
+static void begin_step(tl_world *world)
+{
+    world->substeps = 0;
+    world->events.count = 0;
+    world->events.dropped = 0;
+    tl_world_forget_order(world);
+    tl_probes_begin(&world->probes, world->steps + 1);
+}
+
+tl_status tl_world_step(tl_world *world, tl_error *error)
+{
+    begin_step(world);
+    TL_TRY(advance_solvers(world, error));
+    tl_bounds_remove_leavers(world);
+    tl_probes_sample(&world->probes, &world->particles);
+    world->steps++;
+    return TL_OK;
+}

@@ -1,0 +1,201 @@
+#include "world/survey.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "particles/fill.h"
+#include "world/parts.h"
+
+/* Bytes of a run that holds nothing. */
+static const double base_memory = 16e6;
+
+/* Columns and their spares, scratch and a frame on its way to the file, and then a neighbour list
+ * of two bytes an entry with its skin, padding and room to grow. */
+static double bytes_a_particle(const tl_model *model)
+{
+    const double reach = 1.3 * tl_liquid_rules(model).radius;
+    const double neighbors =
+        model->dimensions == 3 ? 4.2 * reach * reach * reach : 3.2 * reach * reach;
+    return 100 + 70 * model->dimensions + 2 * neighbors;
+}
+
+static tl_status check_memory(const tl_model *model, tl_machine machine, double particle_count,
+                              tl_error *error)
+{
+    const double needed = base_memory + particle_count * bytes_a_particle(model);
+    if (machine.memory == 0 || needed <= machine.memory) {
+        return TL_OK;
+    }
+    tl_buffer sizes = {0};
+    tl_text_bytes(&sizes, needed);
+    tl_buffer_append_text(&sizes, " of memory, and there is ");
+    tl_text_bytes(&sizes, machine.memory);
+    tl_fail_at(error, TL_BAD_INPUT, model->particles.place,
+               "%.3g particles need about %s; use a larger spacing", particle_count,
+               tl_buffer_text(&sizes));
+    tl_buffer_free(&sizes);
+    return TL_BAD_INPUT;
+}
+
+/* Refuses, without visiting their sites, fills that would be too large even if walls and other
+ * fills took most of their space. */
+static tl_status screen_fills(const tl_model *model, tl_machine machine, tl_error *error)
+{
+    const double generosity = 4;
+    const double few = 1e6; /* sites that are quick to visit */
+    for (const tl_fluid_def *fluid = model->fluids; fluid < model->fluids + model->fluid_count;
+         fluid++) {
+        for (size_t i = 0; i < fluid->fill_count; i++) {
+            const double sites = tl_fill_estimate(model, &fluid->fills[i]);
+            if (sites > few && sites > generosity * (double)model->particles.max) {
+                return tl_fail_at(
+                    error, TL_BAD_INPUT, fluid->fills[i].place,
+                    "this fill of fluids.%s holds about %.3g particles at a spacing of "
+                    "%g m, and the budget is %lld; use a larger spacing or raise "
+                    "solver.particles.max",
+                    fluid->name, sites, model->particles.spacing, (long long)model->particles.max);
+            }
+            if (sites > few && check_memory(model, machine, sites / generosity, error) != TL_OK) {
+                return check_memory(model, machine, sites, error);
+            }
+        }
+    }
+    return TL_OK;
+}
+
+static tl_status check_periods(const tl_model *model, tl_error *error)
+{
+    const double spacing = model->particles.spacing;
+    const double least = tl_neighbors_cell_width(tl_liquid_rules(model).radius * spacing);
+    const tl_bounds box = model->bounds.box;
+    for (int axis = 0; axis < model->dimensions; axis++) {
+        const double low = tl_vec3_at(box.min, axis) - tl_vec3_at(model->origin, axis);
+        const double high = tl_vec3_at(box.max, axis) - tl_vec3_at(model->origin, axis);
+        if (model->bounds.periodic[axis] && high - low < least) {
+            return tl_fail_at(error, TL_BAD_INPUT, model->bounds.place,
+                              "the period along %c is %g m, and this spacing needs at least %.3g m",
+                              'x' + axis, high - low, least);
+        }
+        if (model->bounds.periodic[axis] &&
+            tl_max(-low, high) > TL_FURTHEST_SPACINGS / 2 * spacing) {
+            return tl_fail_at(
+                error, TL_BAD_INPUT, model->bounds.place,
+                "at this spacing, periodic sides must lie within %.3g m of the origin",
+                TL_FURTHEST_SPACINGS / 2 * spacing);
+        }
+    }
+    return TL_OK;
+}
+
+typedef struct site_count {
+    const tl_model *model;
+    tl_survey *survey;
+    size_t fill_capacity;
+    tl_vec3 up;
+    double top; /* of the present fill */
+    double bottom;
+    double overburden; /* kg/m², summed over particles, of the fills before it */
+    double top_speed;
+    double energy; /* twice the kinetic energy a volume, summed over particles */
+} site_count;
+
+static void close_fill(site_count *counter)
+{
+    if (counter->survey->fill_count > 0) {
+        const tl_fill_survey *fill = &counter->survey->fills[counter->survey->fill_count - 1];
+        const double depth = counter->top - counter->bottom + counter->model->particles.spacing;
+        counter->overburden +=
+            (double)fill->count * counter->model->fluids[fill->fluid].density * depth / 2;
+    }
+}
+
+static tl_fill_survey *fill_of(site_count *counter, const tl_site *site)
+{
+    tl_survey *survey = counter->survey;
+    tl_fill_survey *last = survey->fill_count > 0 ? &survey->fills[survey->fill_count - 1] : NULL;
+    if (last != NULL && last->fluid == site->fluid && last->fill == site->fill) {
+        return last;
+    }
+    close_fill(counter);
+    counter->top = -HUGE_VAL;
+    counter->bottom = HUGE_VAL;
+    const tl_shape *region = &counter->model->fluids[site->fluid].fills[site->fill].region;
+    survey->fills =
+        tl_reserve(survey->fills, &counter->fill_capacity, survey->fill_count + 1, sizeof *last);
+    survey->fills[survey->fill_count] = (tl_fill_survey){
+        site->fluid, site->fill, 0, 0, tl_region_volume(region, counter->model->dimensions)};
+    return &survey->fills[survey->fill_count++];
+}
+
+static void count_site(void *context, const tl_site *site)
+{
+    site_count *counter = context;
+    const tl_model *model = counter->model;
+    const tl_fluid_def *fluid = &model->fluids[site->fluid];
+    counter->survey->particle_count++;
+    counter->survey->fluid_particle_counts[site->fluid]++;
+    if (site->fill == fluid->fill_count) {
+        counter->overburden += fluid->density * model->particles.spacing / 2;
+        return;
+    }
+    tl_fill_survey *fill = fill_of(counter, site);
+    const double speed = tl_vec3_length(site->velocity);
+    fill->count++;
+    fill->volume =
+        (double)fill->count * tl_particle_volume(model->particles.spacing, model->dimensions);
+    counter->top = tl_max(counter->top, tl_vec3_dot(site->position, counter->up));
+    counter->bottom = tl_min(counter->bottom, tl_vec3_dot(site->position, counter->up));
+    counter->top_speed = tl_max(counter->top_speed, speed);
+    counter->energy += fluid->density * speed * speed;
+}
+
+/* As the first plan would find, taking each fill for a block that stands alone. */
+static int64_t first_substeps(const site_count *counter, double gravity)
+{
+    const tl_model *model = counter->model;
+    const double count = tl_max((double)counter->survey->particle_count, 1);
+    const tl_stiffness_rules rules = tl_liquid_rules(model);
+    const tl_flow flow = {counter->top_speed, counter->energy / count / 2, gravity, model->step};
+    tl_stiffness stiffness = {.overburden = counter->overburden / count};
+    const double wanted = ceil(model->step / tl_stiffness_plan(&stiffness, &rules, flow));
+    return (int64_t)tl_min(tl_max(wanted, model->particles.substeps), 0x1p62);
+}
+
+tl_status tl_survey_with(const tl_model *model, const tl_surfaces *surfaces, tl_machine machine,
+                         tl_survey *survey, tl_error *error)
+{
+    *survey = (tl_survey){.substeps = 1, .memory = base_memory};
+    const tl_vec3 gravity = tl_track_value(&model->gravity, 0);
+    if (!(tl_vec3_length(gravity) < HUGE_VAL)) {
+        return tl_fail_at(error, TL_BAD_INPUT, model->gravity_place,
+                          "gravity is not finite at t = 0");
+    }
+    if (model->fluid_count == 0) {
+        return TL_OK;
+    }
+    TL_TRY(check_periods(model, error));
+    TL_TRY(screen_fills(model, machine, error));
+    site_count counter = {model, survey, .up = tl_liquid_up(gravity, model->dimensions)};
+    TL_TRY(tl_fills_visit(model, surfaces, count_site, &counter, error));
+    close_fill(&counter);
+    survey->substeps = first_substeps(&counter, tl_vec3_length(gravity));
+    survey->memory += (double)survey->particle_count * bytes_a_particle(model);
+    return check_memory(model, machine, (double)survey->particle_count, error);
+}
+
+tl_status tl_survey_take(const tl_model *model, tl_machine machine, tl_survey *survey,
+                         tl_error *error)
+{
+    tl_surfaces surfaces = tl_world_surfaces(model);
+    const tl_status status = tl_survey_with(model, &surfaces, machine, survey, error);
+    tl_surfaces_free(&surfaces);
+    return status;
+}
+
+void tl_survey_free(tl_survey *survey)
+{
+    free(survey->fills);
+    survey->fills = NULL;
+    survey->fill_count = 0;
+}

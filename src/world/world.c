@@ -1,0 +1,185 @@
+/* Making and ending a world, and its state table. */
+#include "world/world.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "particles/fill.h"
+#include "world/parts.h"
+
+tl_surfaces tl_world_surfaces(const tl_model *model)
+{
+    tl_surfaces surfaces = {.dimensions = model->dimensions};
+    for (int axis = 0; axis < model->dimensions; axis++) {
+        if (model->bounds.periodic[axis]) {
+            const tl_vec3 size = tl_vec3_sub(model->bounds.box.max, model->bounds.box.min);
+            tl_vec3_set(&surfaces.period, axis, tl_vec3_at(size, axis));
+        }
+    }
+    for (size_t index = 0; index < model->body_count; index++) {
+        const tl_body_def *body = &model->bodies[index];
+        const tl_pose pose = {tl_vec3_sub(body->pose.position, model->origin), body->pose.rotation};
+        for (size_t i = 0; i < body->collider_count; i++) {
+            tl_shape shape = body->colliders[i].shape;
+            shape.pose = tl_pose_compose(pose, shape.pose);
+            tl_surfaces_add(&surfaces, shape, index, body->colliders[i].fluid_friction);
+        }
+    }
+    tl_surfaces_index(&surfaces);
+    return surfaces;
+}
+
+typedef struct placing {
+    tl_world *world;
+    tl_vec3 up;
+    double *fill_tops; /* by particle */
+    tl_site last;
+    size_t fill_start; /* the first particle of the last site's fill */
+    double top;
+} placing;
+
+static void close_fill(placing *placer)
+{
+    for (; placer->fill_start < placer->world->particles.count; placer->fill_start++) {
+        placer->fill_tops[placer->fill_start] = placer->top;
+    }
+    placer->top = -HUGE_VAL;
+}
+
+static void place_site(void *context, const tl_site *site)
+{
+    placing *placer = context;
+    tl_world *world = placer->world;
+    const bool single = site->fill == world->model->fluids[site->fluid].fill_count;
+    if (single || site->fluid != placer->last.fluid || site->fill != placer->last.fill) {
+        close_fill(placer);
+    }
+    placer->last = *site;
+    placer->top = tl_max(placer->top, tl_vec3_dot(site->position, placer->up));
+    tl_particles_append(&world->particles, world->next_id++, site->fluid, site->position,
+                        site->velocity);
+    world->ledger.count[site->fluid]++;
+}
+
+static tl_status pour(tl_world *world, size_t count, tl_error *error)
+{
+    const tl_model *model = world->model;
+    const tl_vec3 gravity = tl_track_value(&model->gravity, 0);
+    world->wet = true;
+    tl_particles_init(&world->particles, model->dimensions, model->particles.spacing, count);
+    tl_liquid_init(&world->liquid, model, &world->surfaces, &world->particles,
+                   tl_probes_watch_walls(&world->probes), world->machine.pool, world->machine.simd);
+    placing placer = {.world = world,
+                      .up = tl_liquid_up(gravity, model->dimensions),
+                      .fill_tops = tl_resize(NULL, count, sizeof(double)),
+                      .top = -HUGE_VAL};
+    tl_status status = tl_fills_visit(model, &world->surfaces, place_site, &placer, error);
+    close_fill(&placer);
+    if (status == TL_OK &&
+        tl_liquid_start(&world->liquid, placer.fill_tops, gravity) != TL_LIQUID_SOUND) {
+        status = tl_fail_at(error, TL_BAD_INPUT, model->particles.place,
+                            "the particles lie far closer together than this spacing");
+    }
+    free(placer.fill_tops);
+    tl_liquid_compression(&world->liquid, world->ledger.compression);
+    return status;
+}
+
+tl_status tl_world_create(const tl_model *model, tl_machine machine, tl_world **world,
+                          tl_error *error)
+{
+    tl_world *made = tl_allocate(1, sizeof *made);
+    made->model = model;
+    made->machine = machine;
+    made->origin = model->origin;
+    made->surfaces = tl_world_surfaces(model);
+    tl_survey survey;
+    tl_status status = tl_survey_with(model, &made->surfaces, machine, &survey, error);
+    if (status == TL_OK) {
+        tl_probes_init(&made->probes, model, &made->surfaces);
+    }
+    if (status == TL_OK && model->fluid_count > 0) {
+        status = pour(made, (size_t)survey.particle_count, error);
+    }
+    tl_survey_free(&survey);
+    if (status != TL_OK) {
+        tl_world_destroy(made);
+        *world = NULL;
+        return status;
+    }
+    tl_probes_begin(&made->probes, 0);
+    if (made->wet) {
+        tl_probes_observe(&made->probes, &made->liquid, model->step);
+    }
+    tl_probes_sample(&made->probes, &made->particles);
+    *world = made;
+    return TL_OK;
+}
+
+void tl_world_destroy(tl_world *world)
+{
+    if (world == NULL) {
+        return;
+    }
+    if (world->wet) {
+        tl_liquid_free(&world->liquid);
+        tl_particles_free(&world->particles);
+    }
+    tl_probes_free(&world->probes);
+    tl_surfaces_free(&world->surfaces);
+    free(world->events.items);
+    free(world->by_id);
+    free(world);
+}
+
+int64_t tl_world_steps(const tl_world *world)
+{
+    return world->steps;
+}
+
+tl_vec3 tl_world_origin(const tl_world *world)
+{
+    return world->origin;
+}
+
+void tl_world_state(tl_world *world, tl_state_table *table)
+{
+    const size_t fluids = world->model->fluid_count;
+    const size_t axes = (size_t)world->model->dimensions;
+    tl_fluid_ledger *ledger = &world->ledger;
+    const tl_state_array always[] = {
+        {"world/step", "1", "Steps taken", TL_INT64, 1, &world->steps, false},
+        {"world/origin", "m", "What positions are relative to", TL_FLOAT64, axes, &world->origin,
+         false},
+    };
+    const tl_state_array wet[] = {
+        {"fluids/next_id", "1", "The id of the next new particle", TL_INT64, 1, &world->next_id,
+         false},
+        {"fluids/count", "1", "Particles of each fluid", TL_INT64, fluids, ledger->count, false},
+        {"fluids/drained", "1", "Particles removed so far", TL_INT64, fluids, ledger->drained,
+         false},
+        {"fluids/compression", "1", "Mean compression", TL_FLOAT64, fluids, ledger->compression,
+         false},
+        {"fluids/compression_time", "s", "Mean compression, summed over time", TL_FLOAT64, fluids,
+         ledger->compression_time, false},
+    };
+    for (size_t i = 0; i < TL_COUNT(always); i++) {
+        tl_state_add(table, always[i]);
+    }
+    if (world->wet) {
+        for (size_t i = 0; i < TL_COUNT(wet); i++) {
+            tl_state_add(table, wet[i]);
+        }
+        tl_liquid_state(&world->liquid, table);
+        tl_particles_state(&world->particles, table);
+    }
+}
+
+uint64_t tl_world_hash(tl_world *world)
+{
+    tl_state_table table = {0};
+    tl_world_state(world, &table);
+    const uint64_t hash = tl_state_hash(&table);
+    tl_state_free(&table);
+    return hash;
+}
