@@ -107,7 +107,7 @@ static tl_status encode(const tl_movie *movie, encoder *state, tl_error *error)
         if (!write_frame(state, image, (int)delay)) {
             return fail_to_write(movie, error);
         }
-        movie->report(movie->context, i + 1, total);
+        movie->report(movie->context, i + 1);
     }
     return TL_OK;
 }

@@ -12,7 +12,7 @@ typedef struct tl_movie {
     tl_renderer *renderer;
     double rate; /* frames a second */
     const tl_output_file *file;
-    void (*report)(void *context, size_t done, size_t total); /* after each frame */
+    void (*report)(void *context, size_t frames); /* after each frame, with those done */
     void *context;
 } tl_movie;
 

@@ -91,7 +91,7 @@ static tl_status feed(const tl_movie *movie, encoder *state, bool *taken, tl_err
             TL_TRY(start(movie, image, state, error));
         }
         *taken = send_image(state, image);
-        movie->report(movie->context, i + 1, total);
+        movie->report(movie->context, i + 1);
     }
     return TL_OK;
 }
