@@ -1,0 +1,12 @@
+check_PROGRAMS += tests/scene/test
+TESTS += tests/scene/test
+tests_scene_test_SOURCES = \
+    tests/scene/fixture.c tests/scene/fixture.h \
+    tests/scene/test_canonical.c \
+    tests/scene/test_compose.c \
+    tests/scene/test_csv.c \
+    tests/scene/test_errors.c \
+    tests/scene/test_model.c \
+    tests/scene/test_values.c \
+    $(TEST_MAIN)
+tests_scene_test_LDADD = $(TEST_LIBS)
