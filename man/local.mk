@@ -1,1 +1,2 @@
+dist_man_MANS += man/talus-render.1
 dist_man_MANS += man/talus-output.5

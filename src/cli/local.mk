@@ -31,6 +31,7 @@ libcli_a_SOURCES += \
     src/cli/info.c
 
 # Pictures
+talus_SOURCES += src/cli/render.c
 
 # Plots and examples
 
