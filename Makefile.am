@@ -65,3 +65,4 @@ include tests/scene/local.mk
 include tests/record/local.mk
 include tests/view/local.mk
 include tests/cli/local.mk
+include tests/readers/local.mk

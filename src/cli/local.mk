@@ -36,3 +36,4 @@ talus_SOURCES += src/cli/render.c
 # Plots and examples
 
 # Other programs' formats
+talus_SOURCES += src/cli/export.c

@@ -35,7 +35,10 @@ typedef struct tl_export_options {
     double depth;            /* m that a 2D scene reaches back; 0 for flat */
     const char *const *only; /* bodies and fluids by name; none for all */
     size_t only_count;
-    void (*progress)(void *context, size_t done, size_t total); /* may be NULL */
+
+    /* Told how many of the frames of all actors are done, and how many seconds they span. May be
+     * NULL. */
+    void (*progress)(void *context, size_t done, size_t total, double span);
     void *progress_context;
 
     /* For .h5, as in tl_copy_options. */

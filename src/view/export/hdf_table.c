@@ -1,7 +1,8 @@
 #include "view/export/hdf_table.h"
 
-#include <errno.h>
 #include <string.h>
+
+#include "record/hdf5_attributes.h"
 
 enum {
     LEAST_CHUNK_ROWS = 64,
@@ -11,10 +12,7 @@ enum {
 
 hid_t tl_hdf_check(tl_hdf_file *file, hid_t result)
 {
-    if (result < 0 && !file->failed) {
-        file->failed = true;
-        file->cause = errno;
-    }
+    file->failed |= result < 0 || file->disk.failure != 0;
     return result;
 }
 
@@ -24,37 +22,6 @@ static hid_t creation_list(tl_hdf_file *file, hid_t class)
     const hid_t list = tl_hdf_check(file, H5Pcreate(class));
     tl_hdf_check(file, H5Pset_obj_track_times(list, false));
     return list;
-}
-
-static hid_t utf8_link_list(tl_hdf_file *file)
-{
-    const hid_t list = tl_hdf_check(file, H5Pcreate(H5P_LINK_CREATE));
-    tl_hdf_check(file, H5Pset_char_encoding(list, H5T_CSET_UTF8));
-    return list;
-}
-
-tl_hdf_file tl_hdf_create(const char *path)
-{
-    /* HDF5 would otherwise try again at exit to close a file that it could not, and crash. */
-    H5dont_atexit();
-    H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
-    tl_hdf_file file = {0};
-    const hid_t creation = creation_list(&file, H5P_FILE_CREATE);
-    const hid_t access = tl_hdf_check(&file, H5Pcreate(H5P_FILE_ACCESS));
-    /* Tables write whole chunks, so a cache would only put off the news of a full disk. */
-    tl_hdf_check(&file, H5Pset_cache(access, 0, 0, 0, 1));
-#if H5_VERSION_GE(1, 12, 1) || (H5_VERSION_GE(1, 10, 7) && H5_VERS_MINOR == 10)
-    tl_hdf_check(&file, H5Pset_file_locking(access, false, true)); /* fails on cluster disks */
-#endif
-    file.id = tl_hdf_check(&file, H5Fcreate(path, H5F_ACC_TRUNC, creation, access));
-    H5Pclose(creation);
-    H5Pclose(access);
-    return file;
-}
-
-void tl_hdf_close(tl_hdf_file *file)
-{
-    tl_hdf_check(file, H5Fclose(file->id));
 }
 
 hid_t tl_hdf_group(tl_hdf_file *file, hid_t parent, const char *name)
@@ -70,27 +37,17 @@ hid_t tl_hdf_group(tl_hdf_file *file, hid_t parent, const char *name)
 
 void tl_hdf_soft_link(tl_hdf_file *file, hid_t parent, const char *name, const char *target)
 {
-    const hid_t list = utf8_link_list(file);
+    const hid_t list = tl_hdf_check(file, H5Pcreate(H5P_LINK_CREATE));
+    tl_hdf_check(file, H5Pset_char_encoding(list, H5T_CSET_UTF8));
     tl_hdf_check(file, H5Lcreate_soft(target, parent, name, list, H5P_DEFAULT));
     H5Pclose(list);
 }
 
-static void write_attribute(tl_hdf_file *file, hid_t owner, const char *name, hid_t type,
-                            const void *values, hsize_t count)
-{
-    const hid_t space =
-        tl_hdf_check(file, count == 1 ? H5Screate(H5S_SCALAR) : H5Screate_simple(1, &count, NULL));
-    const hid_t attribute =
-        tl_hdf_check(file, H5Acreate2(owner, name, type, space, H5P_DEFAULT, H5P_DEFAULT));
-    tl_hdf_check(file, H5Awrite(attribute, type, values));
-    tl_hdf_check(file, H5Aclose(attribute));
-    H5Sclose(space);
-}
-
 void tl_hdf_integers(tl_hdf_file *file, hid_t owner, const char *name, const int64_t *values,
-                     hsize_t count)
+                     size_t count)
 {
-    write_attribute(file, owner, name, H5T_NATIVE_INT64, values, count);
+    const tl_attribute attribute = {name, NULL, TL_INT64, count > 1, count, values};
+    file->failed |= !tl_hdf5_write_attribute(owner, &attribute);
 }
 
 void tl_hdf_word(tl_hdf_file *file, hid_t owner, const char *name, const char *word)
@@ -98,7 +55,11 @@ void tl_hdf_word(tl_hdf_file *file, hid_t owner, const char *name, const char *w
     const hid_t type = tl_hdf_check(file, H5Tcopy(H5T_C_S1));
     tl_hdf_check(file, H5Tset_size(type, strlen(word)));
     tl_hdf_check(file, H5Tset_strpad(type, H5T_STR_NULLPAD));
-    write_attribute(file, owner, name, type, word, 1);
+    const hid_t space = tl_hdf_check(file, H5Screate(H5S_SCALAR));
+    const hid_t attribute = H5Acreate2(owner, name, type, space, H5P_DEFAULT, H5P_DEFAULT);
+    tl_hdf_check(file, H5Awrite(attribute, type, word));
+    tl_hdf_check(file, H5Aclose(attribute));
+    H5Sclose(space);
     H5Tclose(type);
 }
 

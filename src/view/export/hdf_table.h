@@ -10,11 +10,12 @@
 #include <stdint.h>
 
 #include "base/buffer.h"
+#include "record/hdf5_file.h"
 
+/* Start `disk` with tl_hdf5_create. */
 typedef struct tl_hdf_file {
-    hid_t id;
+    tl_hdf5_file disk;
     bool failed;
-    int cause; /* errno at the first failure */
 } tl_hdf_file;
 
 typedef struct tl_hdf_table {
@@ -27,10 +28,6 @@ typedef struct tl_hdf_table {
     tl_buffer pending;
 } tl_hdf_table;
 
-/* Close the file either way. */
-tl_hdf_file tl_hdf_create(const char *path);
-void tl_hdf_close(tl_hdf_file *file);
-
 /* Notes whether an HDF5 call failed, and returns its result. */
 hid_t tl_hdf_check(tl_hdf_file *file, hid_t result);
 
@@ -38,9 +35,9 @@ hid_t tl_hdf_check(tl_hdf_file *file, hid_t result);
 hid_t tl_hdf_group(tl_hdf_file *file, hid_t parent, const char *name);
 void tl_hdf_soft_link(tl_hdf_file *file, hid_t parent, const char *name, const char *target);
 
-/* Attributes. One integer is stored as a scalar. */
+/* Attributes. One integer is stored as a scalar, and a word as ASCII, which VTK insists on. */
 void tl_hdf_integers(tl_hdf_file *file, hid_t owner, const char *name, const int64_t *values,
-                     hsize_t count);
+                     size_t count);
 void tl_hdf_word(tl_hdf_file *file, hid_t owner, const char *name, const char *word);
 
 /* `type` is a native one. A table of width 1 has one axis. `expected_rows` sizes its chunks. */

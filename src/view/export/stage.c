@@ -200,8 +200,10 @@ static tl_status load_surface(tl_stage *stage, const tl_actor *actor, size_t fra
 tl_status tl_stage_load(tl_stage *stage, const tl_actor *actor, size_t frame, tl_error *error)
 {
     if (stage->options->progress != NULL && !actor->still) {
+        const double span = tl_frame_range_time(&stage->frames, stage->frames.count - 1) -
+                            tl_frame_range_time(&stage->frames, 0);
         stage->options->progress(stage->options->progress_context, stage->loads++,
-                                 stage->expected_loads);
+                                 stage->expected_loads, span);
     }
     tl_triangles_clear(&stage->piece.mesh);
     stage->piece.attribute_count = 0;

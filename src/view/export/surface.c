@@ -62,7 +62,8 @@ static tl_cloud make_cloud(const tl_surface_input *input)
         }
     }
     for (size_t i = 0; i < input->wall_count; i++) {
-        tl_shape pieces[TL_MOST_CONTAINER_WALLS] = {input->walls[i]};
+        tl_shape *pieces = cloud.walls + cloud.wall_count;
+        pieces[0] = input->walls[i];
         const int count = input->walls[i].type == TL_SHAPE_CONTAINER
                               ? tl_container_walls(&input->walls[i], input->dimensions, pieces)
                               : 1;

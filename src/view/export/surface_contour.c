@@ -53,11 +53,7 @@ static double crossing(const float *values, int from, int to)
 static uint32_t make_vertex(tracer *self, int node, int place)
 {
     const tl_block *block = &self->block;
-    tl_vec3 position = {0, 0, 0};
-    for (int axis = 0; axis < self->dimensions; axis++) {
-        const int64_t number = block->first[axis] + node / strides[axis] % TL_BLOCK_NODES;
-        tl_vec3_set(&position, axis, tl_node_coordinate(number));
-    }
+    tl_vec3 position = tl_block_node_position(block, node, self->dimensions);
     tl_vec3 normal = {0, 0, 0};
     if (place != AT_NODE) {
         const bool forward = self->inside[node];

@@ -61,7 +61,7 @@ static void spread(tl_block *block, tl_vec3 point, float weight, int dimensions)
     }
 }
 
-static tl_vec3 node_position(const tl_block *block, int node, int dimensions)
+tl_vec3 tl_block_node_position(const tl_block *block, int node, int dimensions)
 {
     const int row = node / TL_BLOCK_NODES;
     return (tl_vec3){
@@ -73,7 +73,7 @@ static tl_vec3 node_position(const tl_block *block, int node, int dimensions)
 
 static void find_walls(tl_block *block, const tl_cloud *cloud, int node_count)
 {
-    const tl_vec3 center = node_position(block, node_count / 2, cloud->dimensions);
+    const tl_vec3 center = tl_block_node_position(block, node_count / 2, cloud->dimensions);
     const double radius = (double)TL_BLOCK_CELLS / TL_NODES_A_SPACING; /* over half a diagonal */
     block->wall_count = 0;
     for (size_t i = 0; i < cloud->wall_count; i++) {
@@ -86,7 +86,7 @@ static void find_walls(tl_block *block, const tl_cloud *cloud, int node_count)
 /* A wall takes up as much of a node as a lattice of particles in its place would. */
 static void meet_walls(tl_block *block, int node, int dimensions)
 {
-    const tl_vec3 position = node_position(block, node, dimensions);
+    const tl_vec3 position = tl_block_node_position(block, node, dimensions);
     for (size_t i = 0; i < block->wall_count; i++) {
         const double distance = tl_region_distance(block->walls[i], dimensions, position);
         if (distance < wall_reach) {

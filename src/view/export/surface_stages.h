@@ -56,6 +56,7 @@ static inline double tl_node_coordinate(int64_t node)
 /* surface_field.c: the blocks that particles reach, and one block's values. */
 tl_bins tl_field_blocks(const tl_cloud *cloud);
 void tl_field_sample(tl_block *block, const tl_cloud *cloud, const tl_bins *blocks, size_t index);
+tl_vec3 tl_block_node_position(const tl_block *block, int node, int dimensions);
 tl_vec3 tl_field_wall_normal(const tl_block *block, int dimensions, tl_vec3 point);
 
 /* surface_contour.c: the boundary of the nodes that are in the liquid. */

@@ -194,7 +194,7 @@ static tl_status write_block(tl_hdf_file *file, hid_t assembly, tl_stage *stage,
 {
     char path[48];
     snprintf(path, sizeof path, "/VTKHDF/block%zu", index);
-    const hid_t group = tl_hdf_group(file, file->id, path);
+    const hid_t group = tl_hdf_group(file, file->disk.id, path);
     tl_hdf_integers(file, group, "Version", version, 2);
     tl_hdf_word(file, group, "Type", "PolyData");
     link_block(file, assembly, &stage->actors[index], path);
@@ -212,8 +212,9 @@ tl_status tl_write_vtkhdf(tl_stage *stage, tl_outputs *outputs, tl_error *error)
     if (outputs->latest->target == NULL) {
         return tl_fail_at(error, TL_BAD_INPUT, place, "HDF5 can only write to a regular file");
     }
-    tl_hdf_file file = tl_hdf_create(outputs->latest->temporary);
-    const hid_t root = tl_hdf_group(&file, file.id, "VTKHDF");
+    tl_hdf_file file = {0};
+    file.failed = !tl_hdf5_create(&file.disk, fileno(outputs->latest->stream));
+    const hid_t root = tl_hdf_group(&file, file.disk.id, "VTKHDF");
     tl_hdf_integers(&file, root, "Version", version, 2);
     tl_hdf_word(&file, root, "Type", "MultiBlockDataSet");
     const hid_t assembly = tl_hdf_group(&file, root, "Assembly");
@@ -223,10 +224,10 @@ tl_status tl_write_vtkhdf(tl_stage *stage, tl_outputs *outputs, tl_error *error)
     }
     H5Gclose(assembly);
     H5Gclose(root);
-    tl_hdf_close(&file);
+    file.failed |= !tl_hdf5_close(&file.disk);
     if (status == TL_OK && file.failed) {
         return tl_fail_at(error, TL_SYSTEM, place, "cannot write: %s",
-                          file.cause != 0 ? strerror(file.cause) : "HDF5 failed");
+                          file.disk.failure != 0 ? strerror(file.disk.failure) : "HDF5 failed");
     }
     return status;
 }

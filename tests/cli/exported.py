@@ -1,0 +1,191 @@
+"""Small readers of what `talus export` writes, made from the formats' specifications.
+
+Each gives {name: Piece} for a frame, in world coordinates with the scene's own axes.
+"""
+
+import json
+import re
+import struct
+import zlib
+from dataclasses import dataclass, field
+from pathlib import Path
+from xml.etree import ElementTree
+
+import h5py
+import numpy as np
+
+
+@dataclass
+class Piece:
+    points: np.ndarray
+    triangles: np.ndarray = field(default_factory=lambda: np.zeros((0, 3), int))
+    fields: dict = field(default_factory=dict)
+
+    def volume(self):
+        a, b, c = (self.points[self.triangles[:, i]] - self.points[0] for i in range(3))
+        return np.sum(a * np.cross(b, c)) / 6
+
+    def closed(self):
+        """Whether every edge comes up exactly once in each direction."""
+        start, end = self.triangles.ravel(), np.roll(self.triangles, 1, axis=1).ravel()
+        forth, back = start.astype(np.int64) << 32 | end, end.astype(np.int64) << 32 | start
+        return len(forth) > 0 and np.array_equal(np.unique(forth), np.sort(back))
+
+
+def widen(values):
+    """Gives the vectors of a 2D scene a third component."""
+    return np.pad(values, ((0, 0), (0, 3 - values.shape[1]))) if values.ndim == 2 else values
+
+
+def recorded(path, fluid="water"):
+    """[(time, Piece)] from a recording that h5py can read: one compressed with gzip."""
+    frames = []
+    with h5py.File(path) as file:
+        group = file["fluids"][fluid]
+        names = {"id", "position", "velocity", "pressure", "density", "vorticity"} & set(group)
+        for frame, start, end in zip(group["frame"], group["offset"], group["offset"][1:]):
+            fields = {name: widen(group[name][start:end]) for name in names}
+            points = fields.pop("position") + widen(file["frames/origin"][frame:frame + 1])
+            frames.append((file["frames/time"][frame], Piece(points, fields=fields)))
+    return frames
+
+
+def vtkhdf_block(block, step):
+    steps = block["Steps"]
+    part, first = steps["PartOffsets"][step], steps["PointOffsets"][step]
+    count = block["NumberOfPoints"][part]
+    start = steps["ConnectivityIdOffsets"][step, 2]
+    corners = block["Polygons/NumberOfConnectivityIds"][part]
+    return Piece(
+        block["Points"][first:first + count],
+        block["Polygons/Connectivity"][start:start + corners].reshape(-1, 3),
+        {
+            name: values[steps["PointDataOffsets"][name][step]:][:count]
+            for name, values in block["PointData"].items()
+        },
+    )
+
+
+def vtkhdf(path):
+    """[(time, {name: Piece})]"""
+    with h5py.File(path) as file:
+        blocks = dict(file["VTKHDF/Assembly"])
+        return [
+            (time, {name: vtkhdf_block(block, step) for name, block in blocks.items()})
+            for step, time in enumerate(next(iter(blocks.values()))["Steps/Values"])
+        ]
+
+
+def vtp(path):
+    head, data = Path(path).read_bytes().split(b'<AppendedData encoding="raw">\n_', 1)
+    root = ElementTree.fromstring(head + b"</VTKFile>")
+
+    def array(element):
+        at = int(element.get("offset"))
+        (count,) = struct.unpack_from("<Q", data, at)
+        sizes = struct.unpack_from(f"<{count}Q", data, at + 24)
+        ends = at + 8 * (3 + count) + np.cumsum([0, *sizes])
+        raw = b"".join(zlib.decompress(data[a:b]) for a, b in zip(ends, ends[1:]))
+        values = np.frombuffer(raw, element.get("type").lower())
+        return values.reshape(-1, 3) if element.get("NumberOfComponents") == "3" else values
+
+    piece = Piece(array(root.find(".//Points/DataArray")))
+    piece.fields = {one.get("Name"): array(one) for one in root.findall(".//PointData/DataArray")}
+    for one in root.findall(".//Polys/DataArray[@Name='connectivity']"):
+        piece.triangles = array(one).reshape(-1, 3)
+    return piece
+
+
+def pvd(path):
+    frames = {}
+    for item in ElementTree.parse(path).iter("DataSet"):
+        frame = frames.setdefault(float(item.get("timestep")), {})
+        frame[item.get("name")] = vtp(Path(path).parent / item.get("file"))
+    return list(frames.items())
+
+
+def usda(path):
+    text = Path(path).read_text(encoding="utf-8")
+    rate = float(re.search(r"timeCodesPerSecond = (.*)", text)[1])
+    shift = np.array(re.search(r"xformOp:translate = \((.*)\)", text)[1].split(","), float)
+    prims = {}
+    for prim in re.split(r"\n {8}def (?:Points|Mesh) ", text)[1:]:
+        samples = prims[json.loads(re.search(r"displayName = (.*)", prim)[1])] = {}
+        for line in prim.split("\n"):
+            if declared := re.match(r" +\w+\[\] (?:primvars:)?(\w+)", line):
+                name = declared[1]
+            if value := re.fullmatch(r" +(?:([-\d.e]+):|\w+\[\] [\w:]+ =) \[(.*)\],?", line):
+                numbers = np.array(re.findall(r"[^(), ]+", value[2]), float)
+                samples.setdefault(value[1] and float(value[1]), {})[name] = numbers
+
+    def piece(samples, code):
+        values = {**samples[None], **samples.get(code, {})}
+        points = values["points"].astype(np.float32).reshape(-1, 3) + shift
+        triangles = values.get("faceVertexIndices", np.zeros(0)).astype(int).reshape(-1, 3)
+        return Piece(points, triangles, values)
+
+    codes = sorted({code for samples in prims.values() for code in samples} - {None}) or [0]
+    return [(c / rate, {name: piece(one, c) for name, one in prims.items()}) for c in codes]
+
+
+class Glb:
+    def __init__(self, path):
+        data = Path(path).read_bytes()
+        magic, version, total, length = struct.unpack_from("<4sIII", data)
+        assert (magic, version, total, length % 4) == (b"glTF", 2, len(data), 0)
+        self.json = json.loads(data[20:20 + length])
+        self.binary = data[28 + length:]
+
+    def array(self, index):
+        accessor = self.json["accessors"][index]
+        width = {"SCALAR": 1, "VEC3": 3}[accessor["type"]]
+        kind = {5125: "<u4", 5126: "<f4"}[accessor["componentType"]]
+        start = self.json["bufferViews"][accessor["bufferView"]]["byteOffset"]
+        return np.frombuffer(self.binary, kind, accessor["count"] * width, start).reshape(-1, width)
+
+    def shown(self, node, time):
+        for animation in self.json.get("animations", []):
+            for channel in animation["channels"]:
+                if channel["target"]["node"] == node:
+                    sampler = animation["samplers"][channel["sampler"]]
+                    key = np.searchsorted(self.array(sampler["input"])[:, 0], time, "right") - 1
+                    return self.array(sampler["output"])[key, 0] == 1
+        return True
+
+    def at(self, time, dimensions):
+        nodes = self.json["nodes"]
+        root = nodes[self.json["scenes"][0]["nodes"][0]]
+        frame = {}
+        for actor in root["children"]:
+            (node,) = [i for i in nodes[actor].get("children", [actor]) if self.shown(i, time)]
+            piece = frame[nodes[actor]["name"]] = Piece(np.zeros((0, 3)))
+            if "mesh" in nodes[node]:
+                (primitive,) = self.json["meshes"][nodes[node]["mesh"]]["primitives"]
+                points = self.array(primitive["attributes"]["POSITION"]).astype(float)
+                points += root["translation"]
+                piece.points = points[:, [0, 2, 1]] * [1, -1, 1] if dimensions == 3 else points
+                piece.triangles = self.array(primitive["indices"]).reshape(-1, 3)
+        return frame
+
+
+def obj(path):
+    frame, before = {}, 0
+    for part in Path(path).read_text(encoding="utf-8").split("\no ")[1:]:
+        name, *lines = part.split("\n")
+        points = np.array([line.split()[1:] for line in lines if line[:2] == "v "], float)
+        faces = np.array([line.split()[1:] for line in lines if line[:2] == "f "], int)
+        frame[name] = Piece(points.reshape(-1, 3), faces.reshape(-1, 3) - before - 1)
+        before += len(points)
+    return frame
+
+
+def ply(path):
+    """The one Piece."""
+    head, data = Path(path).read_bytes().split(b"\nend_header\n", 1)
+    kinds = {"float": "<f4", "double": "<f8", "int": "<i4"}
+    properties = re.findall(r"^property (\w+) (\w+)$", head.decode(), re.M)
+    count = int(re.search(rb"^element vertex (\d+)", head, re.M)[1])
+    rows = np.frombuffer(data, [(name, kinds[kind]) for kind, name in properties], count)
+    faces = np.frombuffer(data[rows.nbytes:], [("count", "u1"), ("corners", "<i4", 3)])
+    points = np.stack([rows[axis] for axis in "xyz"], axis=1).astype(float)
+    return Piece(points, faces["corners"], {name: rows[name] for name in rows.dtype.names[3:]})
