@@ -1,11 +1,16 @@
 # One non-recursive build. Each folder lists its files in its own local.mk.
 
 WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
-    -Wmissing-prototypes -Wformat=2 -Wvla -Wundef
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src -I$(srcdir)/tests $(DEPENDENCY_CFLAGS)
-AM_CFLAGS = -std=c17 -pthread -ffp-contract=off -fno-math-errno $(WARNINGS)
+    -Wmissing-prototypes -Wformat=2 -Wvla -Wundef $(WERROR)
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src -I$(srcdir)/tests $(DEPENDENCY_CFLAGS) $(CHECK_CFLAGS)
+AM_CFLAGS = -std=c17 -pthread -ffp-contract=off -fno-math-errno $(WARNINGS) $(SANITIZE)
 AM_LDFLAGS = -pthread
 ARFLAGS = cr
+
+# No flag of the user's may change a result: see configure.ac.
+override CFLAGS += $(LAST_CFLAGS)$(foreach flag,$(UNSOUND_GIVEN),$(error $(flag) $(WHY_UNSOUND)))
+UNSOUND_GIVEN = $(filter $(UNSOUND_FLAGS),$(CC) $(CPPFLAGS) $(value CFLAGS) $(LDFLAGS))
+WHY_UNSOUND = would change the results of a simulation; leave it out
 
 # libcore is the simulation, and needs nothing but the C library. libio is what reads and writes
 # files around it.
@@ -33,11 +38,22 @@ talus_LDADD = libcli.a $(TALUS_LIBS)
 
 check_PROGRAMS =
 TESTS =
-EXTRA_DIST =
+EXTRA_DIST = bootstrap .ci .clang-format .clang-tidy .flake8 .gitignore
 CLEANFILES =
 dist_man_MANS =
 TEST_MAIN = tests/support/main.c tests/support/suite.h
 TEST_LIBS = $(TALUS_LIBS) $(CHECK_LIBS)
+
+# A sanitizer's own exit status, 1, would pass for one of ours.
+AM_TESTS_ENVIRONMENT = export TALUS='$(abs_builddir)/talus' PYTHON='$(PYTHON)' \
+    TALUS_SANITIZE='$(SANITIZE)' ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1 \
+    UBSAN_OPTIONS=exitcode=99:print_stacktrace=1;
+
+.PHONY: test-tools
+tests/cli/pytest.sh.log tests/support/main.$(OBJEXT): | test-tools
+test-tools:
+	@test -z '$(MISSING_FOR_TESTS)' || { \
+	    echo 'The tests need (Debian):$(MISSING_FOR_TESTS); then configure again' >&2; exit 1; }
 
 include src/base/local.mk
 include src/geometry/local.mk

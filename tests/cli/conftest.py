@@ -45,6 +45,7 @@ class Talus:
     program = PROGRAM
     source = SOURCE
     tank = TANK
+    sanitized = bool(os.environ.get("TALUS_SANITIZE"))  # then it cannot start under `ulimit -v`
 
     def __call__(self, *words, status=0, env=None, **options):
         """Runs it and asserts its exit status, unless that is None. Gives a CompletedProcess."""

@@ -1,7 +1,6 @@
 # Tests of the real command: pytest finds every tests/cli/test_*.py.
 TESTS += tests/cli/pytest.sh
 EXTRA_DIST += tests/cli/pytest.sh
-AM_TESTS_ENVIRONMENT = export TALUS='$(abs_builddir)/talus' PYTHON='$(PYTHON)';
 
 dist-hook:
 	cp $(srcdir)/tests/cli/*.py $(distdir)/tests/cli/
