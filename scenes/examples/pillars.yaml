@@ -9,6 +9,7 @@ duration: 1
 bodies:
   pillar:
     repeat: [rows, 2]
+    type: static
     shape: {type: cylinder, radius: $radius, length: 0.5}
     position: [0.85 + 0.2 * i, 0.1 + 0.2 * j, 0.25]
 probes:
