@@ -1,2 +1,20 @@
 outputspecdir = $(docdir)
 dist_outputspec_DATA = formats/output.md
+
+# The Python package, for `pip install $(pkgdatadir)/python`.
+pythonprojectdir = $(pkgdatadir)/python
+dist_pythonproject_DATA = \
+    formats/python/README.md formats/python/build_backend.py formats/python/pyproject.toml
+pythonpackagedir = $(pkgdatadir)/python/talus
+dist_pythonpackage_DATA = \
+    formats/python/talus/__init__.py \
+    formats/python/talus/_codec.py \
+    formats/python/talus/_entries.py \
+    formats/python/talus/_errors.py \
+    formats/python/talus/_hdf5.py \
+    formats/python/talus/_journal.py \
+    formats/python/talus/_reader.py \
+    formats/python/talus/_recording.py \
+    formats/python/talus/_series.py \
+    formats/python/talus/_store.py \
+    formats/python/talus/py.typed

@@ -1,0 +1,87 @@
+"""Undoes HDF5's filters on one chunk, so that no plugin is needed or loaded."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import importlib
+import zlib
+from collections.abc import Sequence
+from types import ModuleType
+
+import numpy
+
+# HDF5's numbers.
+GZIP = 1
+SHUFFLE = 2
+CHECKSUM = 3
+ZSTD = 32015
+FILTERS = (GZIP, SHUFFLE, CHECKSUM, ZSTD)
+
+CHECKSUM_SIZE = 4
+MOST_CHUNK_BYTES = 1 << 30
+
+
+class BadChunk(Exception):
+    """The bytes fail a checksum, do not decompress, or have the wrong size."""
+
+
+def fletcher32(data: bytes) -> int:
+    """Over big-endian 16-bit words, an odd last byte being a high one."""
+    words = numpy.frombuffer(data + b"\0" * (len(data) % 2), ">u2")
+    span = 1 << 20  # short enough for the sums to fit in 64 bits
+    low = high = 0
+    for first in range(0, len(words), span):
+        sums = words[first:first + span].cumsum(dtype=numpy.uint64)
+        high += low * len(sums) + int(sums.sum())
+        low += int(sums[-1])
+    # Ones' complement sums give 65535 for a multiple of it other than 0.
+    return ((high - 1) % 65535 + 1) << 16 | (low - 1) % 65535 + 1 if low else 0
+
+
+@functools.lru_cache(maxsize=None)
+def _zstd() -> ModuleType:
+    for name in ("compression.zstd", "zstandard"):
+        with contextlib.suppress(ImportError):
+            return importlib.import_module(name)
+    raise ImportError("this part of the recording is compressed with zstd: install zstandard")
+
+
+def _expand_zstd(data: bytes, room: int) -> bytes:
+    module = _zstd()
+    decompressor = module.ZstdDecompressor()
+    try:
+        if module.__name__ == "zstandard":  # whose decompress() trusts the size in the data
+            return bytes(decompressor.stream_reader(data).read(room))
+        return bytes(decompressor.decompress(data, room))
+    except module.ZstdError as cause:
+        raise BadChunk from cause
+
+
+def _undo(step: int, data: bytes, item_size: int, room: int) -> bytes:
+    if step == CHECKSUM:
+        data, stored = data[:-CHECKSUM_SIZE], data[-CHECKSUM_SIZE:]
+        if stored != fletcher32(data).to_bytes(CHECKSUM_SIZE, "little"):
+            raise BadChunk
+        return data
+    if step == SHUFFLE:
+        count = len(data) // item_size
+        planes = numpy.frombuffer(data, numpy.uint8, count * item_size).reshape(item_size, count)
+        return planes.T.tobytes() + data[count * item_size:]
+    if step == ZSTD:
+        return _expand_zstd(data, room)
+    try:
+        return zlib.decompressobj().decompress(data, room)
+    except zlib.error as cause:
+        raise BadChunk from cause
+
+
+def decode(data: bytes, filters: Sequence[int], item_size: int, size: int) -> bytes:
+    """Gives exactly `size` bytes. `filters` are in the order in which they were applied."""
+    if size > MOST_CHUNK_BYTES:
+        raise BadChunk
+    for step in reversed(filters):
+        data = _undo(step, data, item_size, size + CHECKSUM_SIZE + 1)
+    if len(data) != size:
+        raise BadChunk
+    return data

@@ -1,0 +1,329 @@
+"""A recording's contents, by the names that scenes and `talus dump` use."""
+
+from __future__ import annotations
+
+import functools
+import math
+import os
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
+
+import numpy
+
+from ._errors import NotRecordedError, RecordingError, unknown
+from ._reader import Reader
+from ._series import ABOUT_Z, COMPONENTS, QUANTITIES, Series, quote, split
+from ._store import Array, Attribute, Dataset
+
+FORMAT_VERSION = 1
+FIELDS = ("id", "position", "velocity", "pressure", "density", "vorticity")
+MOST_NAME_PARTS = 16  # of a probe's name; groups may link back to their own parents
+
+Value = TypeVar("Value", str, int, float)
+
+
+class Particles(dict[str, Array]):
+    """One frame of a fluid: an array for each field, with a row for each particle, by id."""
+
+    frame: int
+    time: float  # s
+
+
+class Recording:
+    """A finished run, or one in progress as it stood when it was opened. Units are SI."""
+
+    def __init__(self, path: str | os.PathLike[str]):
+        self._reader = Reader(os.fspath(path))
+        self.path = self._reader.name
+        try:
+            self._read_root()
+        except BaseException:
+            self.close()
+            raise
+
+    def _read_root(self) -> None:
+        root = self.attributes()
+        if str(root.get("format")) != "talus":
+            raise RecordingError(f"{self.path}: an HDF5 file, but not a talus recording")
+
+        def get(name: str, kind: type[Value]) -> Value:
+            value = root.get(name)
+            if not isinstance(value, kind):
+                raise self._reader.damaged(f"the attribute {name} is missing or of the wrong type")
+            return value
+
+        version = get("format_version", int)
+        if version > FORMAT_VERSION:
+            raise RecordingError(
+                f"{self.path}: the file has format_version {version}, and this package reads up "
+                f"to {FORMAT_VERSION}: use a newer one")
+        self.title = get("title", str)
+        self.dimensions = get("dimensions", int)
+        self.step = get("step", float)
+        self.seed = get("seed", int)
+        self.status = get("status", str)  # complete, failed or partial
+        self.message = get("message", str)  # why it failed
+        self.times = self._reader.times("frames/time")  # of the frames
+        if self.dimensions not in (2, 3) or len(self.times) == 0:
+            raise self._reader.damaged("it has no frame, or neither 2 nor 3 dimensions")
+
+    def close(self) -> None:
+        self._reader.close()
+
+    def __enter__(self) -> Recording:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<talus.Recording {self.path!r}: {self.status}, {len(self.times)} frames>"
+
+    @property
+    def hash(self) -> str:
+        """Of the last frame, as `talus hash` prints it."""
+        return f"{int(self._reader.need('frames/hash', 'u', self.times.shape).read()[-1]):016x}"
+
+    @property
+    def scene(self) -> str:
+        """The YAML as it ran."""
+        return str(self._reader.need("scene/yaml", "S", (1,)).read()[0])
+
+    @property
+    def parameters(self) -> dict[str, Attribute]:
+        return self.attributes("scene/parameters")
+
+    @functools.cached_property
+    def bodies(self) -> list[str]:
+        return [str(name) for name in self._reader.need("bodies/name", "S").read()]
+
+    @functools.cached_property
+    def fluids(self) -> list[str]:
+        return self._in_order("fluids", self._reader.store.members("fluids"))
+
+    @functools.cached_property
+    def probes(self) -> list[str]:
+        store = self._reader.store
+        names, groups = [], store.members("probes")
+        while groups:
+            name = groups.pop()
+            if "type" in store.attributes(f"probes/{name}"):
+                names.append(name)
+            elif name.count("/") < MOST_NAME_PARTS:
+                groups += [f"{name}/{part}" for part in store.members(f"probes/{name}")]
+            else:
+                raise self._reader.damaged("the groups of /probes have no end")
+        return self._in_order("probes", names)
+
+    def _in_order(self, section: str, names: list[str]) -> list[str]:
+        def index(name: str) -> int:
+            value = self.attributes(f"{section}/{name}").get("index")
+            return value if isinstance(value, int) else len(names)
+
+        return sorted(names, key=index)
+
+    def attributes(self, path: str = "") -> dict[str, Attribute]:
+        """Of the file, or of a group or dataset such as "fluids/water"."""
+        return self._reader.store.attributes(path.strip("/"))
+
+    def read(self, path: str) -> Array:
+        """A whole dataset, by its path in the file, such as "shapes/radius"."""
+        dataset = self._reader.store.dataset(path.strip("/"))
+        if dataset is None:
+            group, _, name = path.strip("/").rpartition("/")
+            raise unknown("dataset", name, self._reader.store.members(group))
+        return (self._motion(dataset.path) if dataset.tiled else dataset).read()
+
+    def _motion(self, path: str) -> Dataset:
+        dataset = self._reader.need(path, "iuf", (len(self.times), len(self.bodies)), 1)
+        if math.prod(dataset.shape[2:]) > len(COMPONENTS):
+            raise self._reader.damaged(f"/{path} has the wrong type or shape")
+        return dataset
+
+    def _names(self, section: str) -> list[str]:
+        if section == "probes":
+            return self.probes
+        return self.fluids if section == "fluids" else self.bodies
+
+    def series_paths(self) -> list[str]:
+        """Every series, without components."""
+        paths = [f"probes.{quote(name)}" for name in self.probes]
+        paths += [f"totals.{quantity}" for quantity in QUANTITIES["totals"]]
+        for section in ("fluids", "bodies"):
+            for name in map(quote, self._names(section)):
+                paths += [f"{section}.{name}.{quantity}" for quantity in QUANTITIES[section]]
+        return paths
+
+    def series(self, path: str) -> Series:
+        """By a path such as "probes.front" or "totals.momentum.x", as in `talus dump`."""
+        parts, taken = split(path), []
+
+        def take(noun: str, choices: Sequence[str], keyword: bool = True) -> str:
+            part = parts.pop(0) if parts else ""
+            part = part.lower() if keyword else part
+            if part not in choices:
+                raise unknown(noun, part, choices)
+            taken.append(quote(part))
+            return part
+
+        section = take("section", list(QUANTITIES))
+        name = take("name", self._names(section), False) if section != "totals" else ""
+        quantity = take("quantity", QUANTITIES[section]) if section != "probes" else "value"
+        dataset, time, values = self._read_series(section, name, quantity)
+        whole = ".".join(taken)
+        components = COMPONENTS[:values.shape[1]] if values.ndim > 1 else ()
+        labels = tuple(f"{whole}.{component}" for component in components) or (whole,)
+        if parts and components:
+            column = components.index(take("component", components))
+            whole, labels, values = labels[column], (labels[column],), values[:, column]
+        elif parts and quantity in ABOUT_Z:
+            take("component", ("z",))
+        if parts:
+            raise NotRecordedError(f"the series {whole} has no part {parts[0]!r}")
+        about = self.attributes(dataset.path)
+        return Series(
+            whole, str(about.get("units", "")), str(about.get("description", "")), labels, time,
+            values)
+
+    def _read_series(self, section: str, name: str, quantity: str) -> tuple[Dataset, Array, Array]:
+        if section == "bodies":
+            body = self.bodies.index(name)
+            dataset = self._motion(f"bodies/{quantity}")
+            values = dataset.read(range(len(self.times)), range(body, body + 1))
+            return dataset, self.times.copy(), values[:, 0]
+        group = f"{section}/{name}" if name else section
+        time = self._reader.times(f"{group}/time") if section == "probes" else self.times.copy()
+        dataset = self._reader.need(f"{group}/{quantity}", "iuf", time.shape, 1)
+        return dataset, time, dataset.read()
+
+    def _fields(self, fluid: str, wanted: Iterable[str] | None) -> dict[str, Dataset]:
+        if fluid not in self.fluids:
+            raise unknown("fluid", fluid, self.fluids)
+        members = self._reader.store.members(f"fluids/{fluid}")
+        recorded = [name for name in FIELDS if name in members]
+        fields = {}
+        for name in recorded if wanted is None else [wanted] if isinstance(wanted, str) else wanted:
+            if name not in FIELDS:
+                raise unknown("field", name, recorded)
+            if name not in recorded:
+                raise NotRecordedError(f"{name} was not recorded: add it to output.particles")
+            shape = (None, self.dimensions) if name in ("position", "velocity") else (None,)
+            fields[name] = self._reader.need(
+                f"fluids/{fluid}/{name}", "iuf", shape, name == "vorticity")
+        return fields
+
+    def _particle_frames(self, fluid: str) -> tuple[Array, Array]:
+        """The frames that have particles, and their first rows followed by the end of all."""
+        frames = self._reader.indices(f"fluids/{fluid}/frame", len(self.times))
+        offsets = self._reader.indices(f"fluids/{fluid}/offset", 1 << 62, len(frames) + 1)
+        if (frames[1:] <= frames[:-1]).any() or (offsets[1:] < offsets[:-1]).any():
+            raise self._reader.damaged(f"the frames or offsets of /fluids/{fluid} do not rise")
+        if len(frames) == 0:
+            raise NotRecordedError("no particles were recorded: see output.particles")
+        return frames, offsets
+
+    def _origins(self) -> Array:
+        return self._reader.need("frames/origin", "f", (len(self.times), self.dimensions)).read()
+
+    def particles(
+        self,
+        fluid: str,
+        at: float | None = None,
+        *,
+        frame: int | None = None,
+        fields: Iterable[str] | None = None,
+    ) -> Particles:
+        """The frame with particles that is nearest to the time `at`, or an index into `times`.
+
+        The default is the last, with every recorded field. Positions are float64, in world
+        coordinates.
+        """
+        if at is not None and (frame is not None or math.isnan(at)):
+            raise ValueError("give either a time or a frame")
+        datasets = self._fields(fluid, fields)
+        frames, offsets = self._particle_frames(fluid)
+        if frame is None:
+            time = self.times[-1] if at is None else numpy.clip(at, self.times[0], self.times[-1])
+            index = int(abs(self.times[frames] - time).argmin())
+        else:
+            frame = range(len(self.times))[frame]
+            if frame not in frames:
+                raise NotRecordedError(
+                    f"frame {frame} has no particles: see output.particles_every")
+            index = int(frames.searchsorted(frame))
+        rows = range(offsets[index], offsets[index + 1])
+        particles = Particles({name: dataset.read(rows) for name, dataset in datasets.items()})
+        particles.frame = int(frames[index])
+        particles.time = float(self.times[particles.frame])
+        if "position" in particles:
+            particles["position"] = particles["position"] + self._origins()[particles.frame]
+        return particles
+
+    def track(
+        self, fluid: str, id: int, *, fields: Iterable[str] | None = None
+    ) -> dict[str, Array]:
+        """One particle: "time" and its fields, with a row for each frame that has it."""
+        datasets = self._fields(fluid, fields)
+        ids = self._fields(fluid, ["id"])["id"]
+        frames, offsets = self._particle_frames(fluid)
+        present, rows, place = [], [], 0
+        for frame, first, end in zip(frames.tolist(), offsets.tolist(), offsets[1:].tolist()):
+            row = _find_row(ids, id, range(first, end), first + place)
+            if row is not None:
+                present.append(frame)
+                rows.append(row)
+                place = row - first
+        if not rows:
+            raise NotRecordedError(f"the fluid {fluid!r} has no particle {id}")
+        track = {"time": self.times[present]}
+        for name, dataset in datasets.items():
+            track[name] = numpy.concatenate([dataset.read(range(row, row + 1)) for row in rows])
+        if "position" in track:
+            track["position"] = track["position"] + self._origins()[present]
+        return track
+
+    def events(self) -> dict[str, Array]:
+        """Columns of one length: step, time, kind, subject, other, position, normal and value."""
+        need = self._reader.need
+        names = need("events/names", "S").read()
+        events = {"step": need("events/step", "iu").read()}
+        count = len(events["step"])
+        events["time"] = need("events/time", "f", (count,)).read()
+        events["kind"] = need("events/kind", "S", (count,)).read()
+        for name in ("subject", "other"):
+            events[name] = names[self._reader.indices(f"events/{name}", len(names), count)]
+        for name in ("position", "normal"):
+            events[name] = need(f"events/{name}", "f", (count, self.dimensions)).read()
+        events["value"] = need("events/value", "f", (count,)).read()
+        return events
+
+    def expectations(self) -> dict[str, Array]:
+        """Columns text, measured and passed; empty until the run has ended."""
+        if self._reader.store.dataset("expect/text") is None:
+            return {
+                "text": numpy.zeros(0, str), "measured": numpy.zeros(0),
+                "passed": numpy.zeros(0, bool),
+            }
+        text = self._reader.need("expect/text", "S").read()
+        return {
+            "text": text,
+            "measured": self._reader.need("expect/measured", "f", text.shape).read(),
+            "passed": self._reader.need("expect/passed", "iu", text.shape).read() != 0,
+        }
+
+
+def _find_row(ids: Dataset, id: int, rows: range, guess: int) -> int | None:
+    """Searches sorted ids outwards from a guess, so that mostly one chunk is decoded."""
+    low, high, stride = rows.start, rows.stop, 1
+    while low < high:
+        if not low <= guess < high:
+            guess, stride = (low + high) // 2, 0
+        found = int(ids.read(range(guess, guess + 1))[0])
+        if found == id:
+            return guess
+        if found < id:
+            low, guess = guess + 1, guess + stride
+        else:
+            high, guess = guess, guess - stride
+        stride *= 2
+    return None

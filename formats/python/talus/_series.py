@@ -1,0 +1,54 @@
+"""Series, and the dotted paths that name them."""
+
+from __future__ import annotations
+
+import dataclasses
+import re
+
+from numpy import float64
+from numpy.typing import NDArray
+
+from ._errors import NotRecordedError
+from ._store import MOTION, Array
+
+COMPONENTS = ("x", "y", "z", "w")
+QUANTITIES = {
+    "probes": (),
+    "totals": (
+        "kinetic_energy", "potential_energy", "momentum", "angular_momentum", "mass", "substeps"),
+    "fluids": ("count", "emitted", "drained", "asleep", "compression"),
+    "bodies": MOTION,
+}
+ABOUT_Z = ("angular_momentum", "rotation", "angular_velocity")  # one number in 2D, which .z names
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Series:
+    """Numbers over time."""
+
+    path: str
+    units: str
+    description: str
+    labels: tuple[str, ...]  # each column's own path, as in the header of `talus dump`
+    time: NDArray[float64]  # [samples] s
+    values: Array  # [samples], or [samples, components]; NaN where there is none
+
+
+def quote(name: str) -> str:
+    """A name as it stands in a path: f"probes.{talus.quote(name)}"."""
+    if name and not re.search('[."]', name):
+        return name
+    return '"' + re.sub(r'(["\\])', r"\\\1", name) + '"'
+
+
+def split(path: str) -> list[str]:
+    """Quotes may stand round any stretch of a part, so "a.b"/3 and "a.b/3" are one name."""
+    parts = [""]
+    for quoted, other in re.findall(r'"((?:\\["\\]|\\(?!["\\])|[^"\\])*)"|(.)', path, re.DOTALL):
+        if other == '"':
+            raise NotRecordedError(f"the series {path} lacks a closing quote")
+        if other == ".":
+            parts.append("")
+        else:
+            parts[-1] += other or re.sub(r'\\(["\\])', r"\1", quoted)
+    return parts
