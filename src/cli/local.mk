@@ -34,6 +34,21 @@ libcli_a_SOURCES += \
 talus_SOURCES += src/cli/render.c
 
 # Plots and examples
+talus_SOURCES += \
+    src/cli/complete.c src/cli/shell_line.c src/cli/shell_line.h \
+    src/cli/example.c src/cli/example_files.h \
+    src/cli/plot.c
+nodist_talus_SOURCES = example_files.c
+example_files.c: src/cli/embed.sh scenes/local.mk $(EXAMPLE_FILES)
+	$(AM_V_GEN)$(SHELL) $(srcdir)/src/cli/embed.sh $(srcdir) $(EXAMPLE_FILES) >$@.new && mv $@.new $@
+
+# bash-completion looks for a file with the command's own name.
+completiondir = $(datadir)/bash-completion/completions
+completion_DATA = completion/talus
+completion/talus: src/cli/talus.bash
+	$(AM_V_GEN)$(MKDIR_P) completion && cp $(srcdir)/src/cli/talus.bash $@
+EXTRA_DIST += src/cli/embed.sh src/cli/talus.bash
+CLEANFILES += example_files.c completion/talus
 
 # Other programs' formats
 talus_SOURCES += src/cli/export.c
