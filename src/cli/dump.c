@@ -53,7 +53,7 @@ static tl_status settle_time(tl_recording *recording, double *at, tl_error *erro
     return TL_OK;
 }
 
-static tl_status fill_table(tl_recording *recording, tl_words paths, double at, tl_table *table,
+static tl_status fill_table(tl_recording *recording, tl_words paths, double at, tl_listing *table,
                             tl_error *error)
 {
     TL_TRY(settle_time(recording, &at, error));
@@ -92,13 +92,13 @@ static tl_status run_dump(const void *given, tl_words operands, tl_error *error)
     }
     tl_recording *recording = NULL;
     TL_TRY(tl_recording_open(operands.items[0], &recording, error));
-    tl_table table = {.json = options->json};
+    tl_listing table = {.json = options->json};
     const tl_words paths = {operands.items + 1, operands.count - 1};
     const tl_status status = fill_table(recording, paths, options->at, &table, error);
     if (status == TL_OK) {
-        tl_table_finish(&table);
+        tl_listing_finish(&table);
     }
-    tl_table_free(&table);
+    tl_listing_free(&table);
     tl_recording_close(recording);
     return status;
 }

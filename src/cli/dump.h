@@ -3,18 +3,18 @@
 #define TALUS_CLI_DUMP_H
 
 #include "cli/command.h"
-#include "cli/table.h"
+#include "cli/listing.h"
 #include "record/recording.h"
 
 /* A row for each time at which any series has a sample; or, unless `at` is NaN, for each one's
  * sample nearest to that. The start of a path, such as "probes", stands for all series under it. */
-tl_status tl_dump_series(tl_recording *recording, tl_words paths, double at, tl_table *table,
+tl_status tl_dump_series(tl_recording *recording, tl_words paths, double at, tl_listing *table,
                          tl_error *error);
 
 /* A row for each particle, in the recorded frame nearest to `at`. */
-tl_status tl_dump_particles(tl_recording *recording, size_t fluid, double at, tl_table *table,
+tl_status tl_dump_particles(tl_recording *recording, size_t fluid, double at, tl_listing *table,
                             tl_error *error);
 
-tl_status tl_dump_events(tl_recording *recording, tl_table *table, tl_error *error);
+tl_status tl_dump_events(tl_recording *recording, tl_listing *table, tl_error *error);
 
 #endif

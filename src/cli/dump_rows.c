@@ -55,31 +55,31 @@ static tl_status read_frame(tl_recording *recording, size_t fluid, double at, pa
     return TL_OK;
 }
 
-static void print_particle(const particle_frame *frame, size_t row, tl_table *table)
+static void print_particle(const particle_frame *frame, size_t row, tl_listing *table)
 {
-    tl_table_time(table, frame->time);
+    tl_listing_time(table, frame->time);
     if (has_field(frame, TL_PARTICLE_ID)) {
-        tl_table_integer(table, frame->rows[TL_PARTICLE_ID].ids[row]);
+        tl_listing_integer(table, frame->rows[TL_PARTICLE_ID].ids[row]);
     }
     for (int field = TL_PARTICLE_ID + 1; field < TL_PARTICLE_FIELD_COUNT; field++) {
         const tl_particle_rows *rows = &frame->rows[field];
         for (int axis = 0; axis < rows->width; axis++) {
             const double value = rows->values[row * (size_t)rows->width + (size_t)axis];
             const double shift = field == TL_PARTICLE_POSITION ? component(frame->origin, axis) : 0;
-            tl_table_number(table, value + shift, shift == 0);
+            tl_listing_number(table, value + shift, shift == 0);
         }
     }
 }
 
-tl_status tl_dump_particles(tl_recording *recording, size_t fluid, double at, tl_table *table,
+tl_status tl_dump_particles(tl_recording *recording, size_t fluid, double at, tl_listing *table,
                             tl_error *error)
 {
     particle_frame frame = {0};
     const tl_status status = read_frame(recording, fluid, at, &frame, error);
-    tl_table_add_column(table, "time");
+    tl_listing_add_column(table, "time");
     for (int field = 0; field < TL_PARTICLE_FIELD_COUNT; field++) {
-        tl_table_add_columns(table, tl_particle_field_name((tl_particle_field)field),
-                             frame.rows[field].width);
+        tl_listing_add_columns(table, tl_particle_field_name((tl_particle_field)field),
+                               frame.rows[field].width);
     }
     for (size_t row = 0; status == TL_OK && row < frame.count && !tl_console_failed(); row++) {
         print_particle(&frame, row, table);
@@ -90,34 +90,34 @@ tl_status tl_dump_particles(tl_recording *recording, size_t fluid, double at, tl
     return status;
 }
 
-static void print_event(const tl_recorded_event *event, int dimensions, tl_table *table)
+static void print_event(const tl_recorded_event *event, int dimensions, tl_listing *table)
 {
-    tl_table_time(table, event->time);
-    tl_table_integer(table, event->step);
-    tl_table_text(table, event->kind);
-    tl_table_text(table, event->subject);
-    tl_table_text(table, event->other);
+    tl_listing_time(table, event->time);
+    tl_listing_integer(table, event->step);
+    tl_listing_text(table, event->kind);
+    tl_listing_text(table, event->subject);
+    tl_listing_text(table, event->other);
     for (int axis = 0; axis < dimensions; axis++) {
-        tl_table_number(table, component(event->position, axis), false);
+        tl_listing_number(table, component(event->position, axis), false);
     }
     for (int axis = 0; axis < dimensions; axis++) {
-        tl_table_number(table, component(event->normal, axis), false);
+        tl_listing_number(table, component(event->normal, axis), false);
     }
-    tl_table_number(table, event->value, false);
+    tl_listing_number(table, event->value, false);
 }
 
-tl_status tl_dump_events(tl_recording *recording, tl_table *table, tl_error *error)
+tl_status tl_dump_events(tl_recording *recording, tl_listing *table, tl_error *error)
 {
     static const char *const first_columns[] = {"time", "step", "kind", "subject", "other"};
     const int dimensions = tl_recording_info(recording)->dimensions;
     uint64_t total = 0;
     TL_TRY(tl_recording_event_count(recording, &total, NULL, error));
     for (size_t i = 0; i < TL_COUNT(first_columns); i++) {
-        tl_table_add_column(table, first_columns[i]);
+        tl_listing_add_column(table, first_columns[i]);
     }
-    tl_table_add_columns(table, "position", dimensions);
-    tl_table_add_columns(table, "normal", dimensions);
-    tl_table_add_column(table, "value");
+    tl_listing_add_columns(table, "position", dimensions);
+    tl_listing_add_columns(table, "normal", dimensions);
+    tl_listing_add_column(table, "value");
 
     tl_recorded_event *events = tl_allocate(EVENTS_AT_ONCE, sizeof *events);
     tl_status status = TL_OK;

@@ -76,7 +76,7 @@ static double next_time(const column *one)
 }
 
 /* Every clock counts the same steps, so times that belong together are equal. */
-static bool print_row(gathering *all, tl_table *table)
+static bool print_row(gathering *all, tl_listing *table)
 {
     double time = HUGE_VAL;
     for (size_t i = 0; i < all->count; i++) {
@@ -85,27 +85,27 @@ static bool print_row(gathering *all, tl_table *table)
     if (!isfinite(time)) {
         return false;
     }
-    tl_table_time(table, time);
+    tl_listing_time(table, time);
     for (column *one = all->columns; one < all->columns + all->count; one++) {
         const bool sampled = next_time(one) == time;
         const size_t width = (size_t)one->series.width;
         for (size_t k = 0; k < width; k++) {
-            tl_table_number(table,
-                            sampled ? one->series.values[one->next * width + k] : (double)NAN,
-                            one->series.type == TL_FLOAT32);
+            tl_listing_number(table,
+                              sampled ? one->series.values[one->next * width + k] : (double)NAN,
+                              one->series.type == TL_FLOAT32);
         }
         one->next += sampled;
     }
     return true;
 }
 
-static void print_rows(gathering *all, double at, tl_table *table)
+static void print_rows(gathering *all, double at, tl_listing *table)
 {
-    tl_table_add_column(table, "time");
+    tl_listing_add_column(table, "time");
     for (size_t i = 0; i < all->count; i++) {
         column *one = &all->columns[i];
         for (int k = 0; k < one->series.width; k++) {
-            tl_table_add_column(table, one->series.labels[k]);
+            tl_listing_add_column(table, one->series.labels[k]);
         }
         if (!isnan(at)) {
             keep_nearest(one, at);
@@ -115,7 +115,7 @@ static void print_rows(gathering *all, double at, tl_table *table)
     }
 }
 
-tl_status tl_dump_series(tl_recording *recording, tl_words paths, double at, tl_table *table,
+tl_status tl_dump_series(tl_recording *recording, tl_words paths, double at, tl_listing *table,
                          tl_error *error)
 {
     gathering all = {.recording = recording, .error = error};

@@ -8,7 +8,7 @@ libcli_a_SOURCES = \
     src/cli/machine.c src/cli/machine.h \
     src/cli/options.c src/cli/options.h \
     src/cli/progress.c src/cli/progress.h \
-    src/cli/table.c src/cli/table.h \
+    src/cli/listing.c src/cli/listing.h \
     src/cli/value.c src/cli/value.h
 
 talus_SOURCES += \

@@ -1,4 +1,4 @@
-#include "cli/table.h"
+#include "cli/listing.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -8,25 +8,25 @@
 #include "base/text.h"
 #include "cli/console.h"
 
-void tl_table_add_column(tl_table *table, const char *name)
+void tl_listing_add_column(tl_listing *table, const char *name)
 {
     table->names =
         tl_reserve(table->names, &table->capacity, table->column_count + 1, sizeof *table->names);
     table->names[table->column_count++] = tl_copy_text(name);
 }
 
-void tl_table_add_columns(tl_table *table, const char *name, int width)
+void tl_listing_add_columns(tl_listing *table, const char *name, int width)
 {
     tl_buffer label = {0};
     for (int axis = 0; axis < width; axis++) {
         tl_buffer_truncate(&label, 0);
         tl_buffer_print(&label, width > 1 ? "%s.%c" : "%s", name, 'x' + axis);
-        tl_table_add_column(table, label.bytes);
+        tl_listing_add_column(table, label.bytes);
     }
     tl_buffer_free(&label);
 }
 
-static void append_head(tl_table *table)
+static void append_head(tl_listing *table)
 {
     for (size_t i = 0; i < table->column_count && !table->json; i++) {
         tl_text_csv(&table->line, table->names[i]);
@@ -35,7 +35,7 @@ static void append_head(tl_table *table)
     tl_buffer_append_text(&table->line, table->json ? "[" : "");
 }
 
-static void begin_cell(tl_table *table)
+static void begin_cell(tl_listing *table)
 {
     const size_t column = table->cell_count % table->column_count;
     if (table->cell_count == 0) {
@@ -52,7 +52,7 @@ static void begin_cell(tl_table *table)
     }
 }
 
-static void end_cell(tl_table *table)
+static void end_cell(tl_listing *table)
 {
     if (++table->cell_count % table->column_count == 0) {
         tl_buffer_append_text(&table->line, table->json ? "}" : "\n");
@@ -60,21 +60,21 @@ static void end_cell(tl_table *table)
     }
 }
 
-void tl_table_text(tl_table *table, const char *text)
+void tl_listing_text(tl_listing *table, const char *text)
 {
     begin_cell(table);
     (table->json ? tl_text_json : tl_text_csv)(&table->line, text);
     end_cell(table);
 }
 
-void tl_table_integer(tl_table *table, int64_t value)
+void tl_listing_integer(tl_listing *table, int64_t value)
 {
     begin_cell(table);
     tl_buffer_print(&table->line, "%" PRId64, value);
     end_cell(table);
 }
 
-void tl_table_number(tl_table *table, double value, bool single)
+void tl_listing_number(tl_listing *table, double value, bool single)
 {
     begin_cell(table);
     if (table->json && !isfinite(value)) {
@@ -87,10 +87,10 @@ void tl_table_number(tl_table *table, double value, bool single)
     end_cell(table);
 }
 
-void tl_table_time(tl_table *table, double seconds)
+void tl_listing_time(tl_listing *table, double seconds)
 {
     if (!isfinite(seconds)) {
-        tl_table_number(table, seconds, false);
+        tl_listing_number(table, seconds, false);
         return;
     }
     begin_cell(table);
@@ -98,7 +98,7 @@ void tl_table_time(tl_table *table, double seconds)
     end_cell(table);
 }
 
-void tl_table_finish(tl_table *table)
+void tl_listing_finish(tl_listing *table)
 {
     if (table->cell_count == 0) {
         append_head(table);
@@ -109,12 +109,12 @@ void tl_table_finish(tl_table *table)
     tl_console_drain(&table->line);
 }
 
-void tl_table_free(tl_table *table)
+void tl_listing_free(tl_listing *table)
 {
     for (size_t i = 0; i < table->column_count; i++) {
         free(table->names[i]);
     }
     free(table->names);
     tl_buffer_free(&table->line);
-    *table = (tl_table){0};
+    *table = (tl_listing){0};
 }

@@ -1,7 +1,7 @@
 /* Prints rows as they come: CSV under a header, or a JSON array with an object for each row. Name
  * the columns, then give each row's cells in their order. A zeroed table is an empty CSV one. */
-#ifndef TALUS_CLI_TABLE_H
-#define TALUS_CLI_TABLE_H
+#ifndef TALUS_CLI_LISTING_H
+#define TALUS_CLI_LISTING_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -9,30 +9,30 @@
 
 #include "base/buffer.h"
 
-typedef struct tl_table {
+typedef struct tl_listing {
     bool json;
     char **names;
     size_t column_count, capacity;
     uint64_t cell_count;
     tl_buffer line;
-} tl_table;
+} tl_listing;
 
-void tl_table_add_column(tl_table *table, const char *name);
+void tl_listing_add_column(tl_listing *table, const char *name);
 
 /* NAME if `width` is 1, else NAME.x, NAME.y and so on. */
-void tl_table_add_columns(tl_table *table, const char *name, int width);
+void tl_listing_add_columns(tl_listing *table, const char *name, int width);
 
-void tl_table_text(tl_table *table, const char *text);
-void tl_table_integer(tl_table *table, int64_t value);
+void tl_listing_text(tl_listing *table, const char *text);
+void tl_listing_integer(tl_listing *table, int64_t value);
 
 /* With all its digits, as a double or as a float. NaN is an empty cell, or null. */
-void tl_table_number(tl_table *table, double value, bool single);
+void tl_listing_number(tl_listing *table, double value, bool single);
 
 /* Without the noise of multiplying a step: 0.3, not 0.30000000000000004. */
-void tl_table_time(tl_table *table, double seconds);
+void tl_listing_time(tl_listing *table, double seconds);
 
 /* Prints what is still owed: the header of a table without rows, or the closing bracket. */
-void tl_table_finish(tl_table *table);
-void tl_table_free(tl_table *table);
+void tl_listing_finish(tl_listing *table);
+void tl_listing_free(tl_listing *table);
 
 #endif
