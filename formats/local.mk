@@ -18,3 +18,15 @@ dist_pythonpackage_DATA = \
     formats/python/talus/_series.py \
     formats/python/talus/_store.py \
     formats/python/talus/py.typed
+scenespecdir = $(docdir)
+dist_scenespec_DATA = formats/scene.md formats/scene.schema.json
+
+# Rewrites what comes from the key tables in src/scene/tables.c.
+.PHONY: renew-scene-docs
+renew-scene-docs: talus$(EXEEXT)
+	./talus$(EXEEXT) schema > scene.schema.json.new
+	sed '/make renew-scene-docs/q' $(srcdir)/man/talus-scene.5 > talus-scene.5.new
+	./talus$(EXEEXT) schema --roff >> talus-scene.5.new
+	sed -n '/^\.SH LIMITS/,$$p' $(srcdir)/man/talus-scene.5 >> talus-scene.5.new
+	mv scene.schema.json.new $(srcdir)/formats/scene.schema.json
+	mv talus-scene.5.new $(srcdir)/man/talus-scene.5

@@ -2,3 +2,4 @@ dist_man_MANS += man/talus-render.1
 dist_man_MANS += man/talus-output.5
 dist_man_MANS += man/talus-export.1
 dist_man_MANS += man/talus-plot.1 man/talus-example.1
+dist_man_MANS += man/talus-check.1 man/talus-schema.1 man/talus-scene.5

@@ -22,6 +22,9 @@ libcli_a_SOURCES += \
     src/cli/simulate.c src/cli/simulate.h
 
 # Writing scenes
+libcli_a_SOURCES += \
+    src/cli/check.c src/cli/check_report.c src/cli/check_report.h \
+    src/cli/schema.c
 
 # Reading results
 libcli_a_SOURCES += \

@@ -13,6 +13,9 @@ libio_a_SOURCES += \
     src/scene/csv_number.c src/scene/csv_number.h \
     src/scene/csv_split.c src/scene/csv_split.h \
     src/scene/cursor.c src/scene/cursor.h \
+    src/scene/describe.h \
+    src/scene/describe_manual.c \
+    src/scene/describe_schema.c \
     src/scene/diagnostics.c src/scene/diagnostics.h \
     src/scene/encoding.c src/scene/encoding.h \
     src/scene/files.c src/scene/files.h \

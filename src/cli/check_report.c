@@ -1,0 +1,119 @@
+#include "cli/check_report.h"
+
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "record/recorder.h"
+
+enum {
+    MOST_FILLS_SHOWN = 20 /* of one fluid, in text */
+};
+
+static const char *plural(int64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static void print_fluid(const tl_model *model, const tl_survey *survey, size_t fluid,
+                        tl_buffer *out)
+{
+    const int64_t count = survey->fluid_particle_counts[fluid];
+    tl_buffer_append_text(out, "  fluid      ");
+    tl_text_printable(out, model->fluids[fluid].name);
+    tl_buffer_print(out, ": %" PRId64 " particle%s\n", count, plural(count));
+    for (size_t i = 0; i < survey->fill_count; i++) {
+        const tl_fill_survey *fill = &survey->fills[i];
+        if (fill->fluid == fluid && fill->fill < MOST_FILLS_SHOWN) {
+            tl_buffer_print(out,
+                            "             fill %zu: %" PRId64 " particle%s, %.4g m^3, %.1f %% of "
+                            "its region's %.4g m^3\n",
+                            fill->fill, fill->count, plural(fill->count), fill->volume,
+                            100 * fill->volume / fill->region_volume, fill->region_volume);
+        }
+    }
+    if (model->fluids[fluid].fill_count > MOST_FILLS_SHOWN) {
+        tl_buffer_print(out, "             and %zu more fills, which --json lists\n",
+                        model->fluids[fluid].fill_count - MOST_FILLS_SHOWN);
+    }
+}
+
+void tl_check_report_text(const char *name, const tl_scene *scene, const tl_survey *survey,
+                          tl_buffer *out)
+{
+    const tl_model *model = &scene->model;
+    const tl_recording_estimate file = tl_recorder_estimate(scene, survey->particle_count);
+    tl_text_printable(out, name);
+    tl_buffer_append_text(out, ": ok\n");
+    if (model->title[0] != '\0') {
+        tl_buffer_append_text(out, "  title      ");
+        tl_text_printable(out, model->title);
+        tl_buffer_append_text(out, "\n");
+    }
+    tl_buffer_print(out, "  world      %dD, %.6g s in %" PRId64 " step%s of %.6g s\n",
+                    model->dimensions, (double)model->step_count * model->step, model->step_count,
+                    plural(model->step_count), model->step);
+    tl_buffer_print(out, "  bodies     %zu\n", model->body_count);
+    if (model->fluid_count > 0) {
+        tl_buffer_print(out, "  particles  %" PRId64 " at a spacing of %.6g m\n",
+                        survey->particle_count, model->particles.spacing);
+    }
+    for (size_t i = 0; i < model->fluid_count; i++) {
+        print_fluid(model, survey, i, out);
+    }
+    tl_buffer_print(out, "  probes     %zu\n  expect     %zu\n", model->probe_count,
+                    model->expect_count);
+    tl_buffer_print(out, "  substeps   %" PRId64 " in the first step, of a budget of %d\n",
+                    survey->substeps, model->max_substeps);
+    tl_buffer_append_text(out, "  memory     about ");
+    tl_text_bytes(out, survey->memory);
+    tl_buffer_append_text(out, "\n  file       about ");
+    tl_text_bytes(out, file.bytes);
+    tl_buffer_print(out, ", with %" PRId64 " frames\n", file.frames);
+}
+
+static void add_fluid(const tl_model *model, const tl_survey *survey, size_t fluid, tl_json *json)
+{
+    tl_json_open(json, NULL, '{');
+    tl_json_text(json, "name", model->fluids[fluid].name);
+    tl_json_integer(json, "particles", (uint64_t)survey->fluid_particle_counts[fluid]);
+    tl_json_open(json, "fills", '[');
+    for (size_t i = 0; i < survey->fill_count; i++) {
+        const tl_fill_survey *fill = &survey->fills[i];
+        if (fill->fluid == fluid) {
+            tl_json_open(json, NULL, '{');
+            tl_json_integer(json, "particles", (uint64_t)fill->count);
+            tl_json_number(json, "volume", fill->volume);
+            tl_json_number(json, "region_volume", fill->region_volume);
+            tl_json_close(json, '}');
+        }
+    }
+    tl_json_close(json, ']');
+    tl_json_close(json, '}');
+}
+
+void tl_check_report_json(const tl_scene *scene, const tl_survey *survey, tl_json *json)
+{
+    const tl_model *model = &scene->model;
+    const tl_recording_estimate file = tl_recorder_estimate(scene, survey->particle_count);
+    tl_json_text(json, "title", model->title);
+    tl_json_number(json, "dimensions", model->dimensions);
+    tl_json_number(json, "duration", (double)model->step_count * model->step);
+    tl_json_number(json, "step", model->step);
+    tl_json_number(json, "steps", (double)model->step_count);
+    tl_json_number(json, "bodies", (double)model->body_count);
+    tl_json_number(json, "particles", (double)survey->particle_count);
+    tl_json_number(json, "spacing",
+                   model->fluid_count > 0 ? model->particles.spacing : (double)NAN);
+    tl_json_open(json, "fluids", '[');
+    for (size_t i = 0; i < model->fluid_count; i++) {
+        add_fluid(model, survey, i, json);
+    }
+    tl_json_close(json, ']');
+    tl_json_number(json, "probes", (double)model->probe_count);
+    tl_json_number(json, "expect", (double)model->expect_count);
+    tl_json_number(json, "substeps", (double)survey->substeps);
+    tl_json_number(json, "max_substeps", model->max_substeps);
+    tl_json_number(json, "memory_bytes", floor(survey->memory));
+    tl_json_number(json, "frames", (double)file.frames);
+    tl_json_number(json, "file_bytes", floor(file.bytes));
+}
