@@ -65,7 +65,8 @@ def covered(picture):
 
 
 def body(shape, dimensions=3, keys=""):
-    return f"dimensions: {dimensions}\nduration: 1\nbodies:\n  it: {{shape: {{{shape}}}, {keys}}}\n"
+    entry = f"  it: {{type: static, shape: {{{shape}}}, {keys}}}\n"
+    return f"dimensions: {dimensions}\nduration: 1\nbodies:\n{entry}"
 
 
 def tank(size=1.0, at=0.0, keys="lid: true", placement=""):
@@ -242,8 +243,8 @@ def test_pressure_brightens_with_depth_and_each_fluid_has_a_colour(talus):
     picture = draw(talus, scene, *view, "--color", "pressure")
     depths = [picture[int(HEIGHT / 2 + d * FOCAL / 0.5), 109].sum() for d in (-0.125, 0.025, 0.125)]
     assert depths == sorted(set(depths))
-    oil = "fluids.oil.fill={type: box, min: [0.2, 0], max: [0.3, 0.3]}"
-    picture = draw(talus, scene, *view, "--color", "fluid", "--set", oil)
+    light = "fluids.light.fill={type: box, min: [0.2, 0], max: [0.3, 0.3]}"
+    picture = draw(talus, scene, *view, "--color", "fluid", "--set", light)
     assert np.abs(picture[91, 109] - picture[91, 175]).sum() > 200
 
 
@@ -273,7 +274,7 @@ def test_the_scale_bar_is_a_round_length_at_the_picture_s_scale(talus):
 def test_any_title_is_drawn_and_stays_clear_of_the_time(talus, font):
     scene = talus.scene(talus.tank[2])
     pictures = []
-    for title in ("", '="a", <b> %s \\ Вода 水 ماء ' * 40):
+    for title in (" ", '="a", <b> %s \\ Вода 水 ماء ' * 40):
         words = ("-f", "-o", "out.png", "--size", "640x360", "--title", title)
         talus("render", scene, *words, env={"TALUS_FONT": font})
         pictures.append(read("out.png"))
