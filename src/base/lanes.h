@@ -52,6 +52,7 @@ TL_INLINE tl_floats tl_select(tl_ints mask, tl_floats yes, tl_floats no)
 }
 
 /* Each target gives:
+ *   tl_pin                 its argument, computed at this point: keeps a loop's stages in order
  *   tl_lesser, tl_greater  a < b ? a : b and a > b ? a : b, for zeros and NaN too
  *   tl_root                the square root
  *   tl_nearest             the nearest integer, ties to even; the argument must be below 2³¹

@@ -4,6 +4,12 @@
 
 #include <arm_neon.h>
 
+TL_INLINE tl_floats tl_pin(tl_floats value)
+{
+    __asm__ volatile("" : "+w"(value));
+    return value;
+}
+
 /* Not vminq and vmaxq, which order signed zeros and pass NaN on where x86 does not. */
 TL_INLINE tl_floats tl_lesser(tl_floats a, tl_floats b)
 {

@@ -13,6 +13,12 @@
 #define TL_X86(name) _mm_##name
 #endif
 
+TL_INLINE tl_floats tl_pin(tl_floats value)
+{
+    __asm__ volatile("" : "+v"(value));
+    return value;
+}
+
 TL_INLINE tl_floats tl_lesser(tl_floats a, tl_floats b)
 {
     return TL_X86(min_ps)(a, b);

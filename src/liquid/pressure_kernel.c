@@ -5,24 +5,64 @@
 /* How much of its gain in velocity an iteration moves a particle by, for the next one to see. */
 static const float trial_share = 0.5F;
 
-/* 1 - q, or 0 out of reach. */
-TL_INLINE tl_floats nearness(const tl_vectors *offsets, int dimensions)
+/* The two sums below work on four neighbours at once, each at another stage: fetched, measured,
+ * rooted, added. Taken one at a time, a neighbour is a chain of dependent instructions too long for
+ * the CPU to look past, and the sums take half as long again. The stages start out holding pairs
+ * that add zero. */
+typedef struct pair {
+    tl_vectors offsets;
+    tl_floats length;   /* squared when measured */
+    tl_floats pressure; /* of both */
+} pair;
+
+TL_INLINE tl_records fetch(const tl_record *layer, const uint16_t *slots, bool pressure,
+                           int dimensions)
 {
-    return tl_positive(1.0F - tl_root(tl_dot(offsets, offsets, dimensions)));
+    tl_records others = tl_gather_neighbors(layer, slots);
+    TL_EACH_AXIS (axis, dimensions) {
+        others.value[axis] = tl_pin(others.value[axis]);
+    }
+    others.value[3] = pressure ? tl_pin(others.value[3]) : tl_splat(0);
+    return others;
+}
+
+TL_INLINE tl_records nobody(void)
+{
+    const tl_floats far = tl_splat(TL_OUT_OF_REACH);
+    return (tl_records){{far, far, far, tl_splat(0)}};
+}
+
+TL_INLINE pair measure(const tl_vectors *points, const tl_records *others, int dimensions)
+{
+    pair measured = {.offsets = tl_offsets(points, others, dimensions)};
+    measured.length = tl_pin(tl_dot(&measured.offsets, &measured.offsets, dimensions));
+    return measured;
+}
+
+TL_INLINE tl_floats kernel_value(tl_floats distance)
+{
+    const tl_floats t = tl_positive(1.0F - distance);
+    const tl_floats squared = t * t;
+    return squared * squared * (1.25F - t);
 }
 
 TL_INLINE tl_floats kernel_sum(const tl_record *layer, tl_batches batches, const tl_vectors *points,
                                int dimensions)
 {
     tl_floats sum = tl_splat(0);
+    tl_floats rooted = tl_splat(1);
+    tl_floats measured = tl_splat(1);
+    tl_records fetched = nobody();
     TL_EACH_NEIGHBOR (slots, batches) {
-        const tl_records others = tl_gather_neighbors(layer, slots);
-        const tl_vectors offsets = tl_offsets(points, &others, dimensions);
-        const tl_floats t = nearness(&offsets, dimensions);
-        const tl_floats squared = t * t;
-        sum += squared * squared * (1.25F - t);
+        const tl_floats distance = rooted;
+        rooted = tl_pin(tl_root(measured));
+        measured = measure(points, &fetched, dimensions).length;
+        fetched = fetch(layer, slots, false, dimensions);
+        sum = tl_pin(sum + kernel_value(distance));
     }
-    return 4.0F * sum;
+    sum += kernel_value(rooted);
+    sum += kernel_value(tl_root(measured));
+    return 4.0F * (sum + kernel_value(tl_root(measure(points, &fetched, dimensions).length)));
 }
 
 TL_INLINE void squeeze(const tl_liquid_pass *pass, size_t index, int thread, int dimensions)
@@ -61,20 +101,46 @@ void TL_VARIANT(tl_liquid_squeeze)(void *context, size_t block, int worker)
     }
 }
 
+TL_INLINE pair take_root(pair measured)
+{
+    measured.length = tl_pin(tl_root(measured.length));
+    return measured;
+}
+
+TL_INLINE pair measure_push(const tl_vectors *points, tl_floats pressure, const tl_records *others,
+                            int dimensions)
+{
+    pair measured = measure(points, others, dimensions);
+    measured.pressure = tl_pin(pressure + others->value[3]);
+    return measured;
+}
+
+TL_INLINE void add_push(tl_vectors *sum, pair rooted, int dimensions)
+{
+    const tl_floats t = tl_positive(1.0F - rooted.length);
+    const tl_floats push = t * t * (t * rooted.pressure);
+    TL_EACH_AXIS (axis, dimensions) {
+        sum->at[axis] = tl_pin(sum->at[axis] + push * rooted.offsets.at[axis]);
+    }
+}
+
 /* Minus the pressure gradient, times the lattice sum over 20. */
 TL_INLINE tl_vectors pressure_sum(const tl_record *layer, tl_batches batches,
                                   const tl_vectors *points, tl_floats pressure, int dimensions)
 {
     tl_vectors sum = {0};
+    pair rooted = {0};
+    pair measured = {0};
+    tl_records fetched = nobody();
     TL_EACH_NEIGHBOR (slots, batches) {
-        const tl_records others = tl_gather_neighbors(layer, slots);
-        const tl_vectors offsets = tl_offsets(points, &others, dimensions);
-        const tl_floats t = nearness(&offsets, dimensions);
-        const tl_floats push = t * t * (t * (pressure + others.value[3]));
-        TL_EACH_AXIS (axis, dimensions) {
-            sum.at[axis] += push * offsets.at[axis];
-        }
+        add_push(&sum, rooted, dimensions);
+        rooted = take_root(measured);
+        measured = measure_push(points, pressure, &fetched, dimensions);
+        fetched = fetch(layer, slots, true, dimensions);
     }
+    add_push(&sum, rooted, dimensions);
+    add_push(&sum, take_root(measured), dimensions);
+    add_push(&sum, take_root(measure_push(points, pressure, &fetched, dimensions)), dimensions);
     return sum;
 }
 

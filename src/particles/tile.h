@@ -11,6 +11,8 @@ enum {
     TL_IN_PLACE = 13                      /* the image that is not shifted */
 };
 
+#define TL_OUT_OF_REACH 1e4F /* a coordinate that no particle of a tile is near */
+
 /* A place in tile coordinates, from the low bits of positions. */
 typedef struct tl_tile_frame {
     uint32_t center[3];
@@ -57,7 +59,7 @@ TL_INLINE void tl_store_vectors(float *const columns[3], size_t first, const tl_
 
 TL_INLINE tl_record *tl_tile_begin(tl_record *layer)
 {
-    layer[0] = (tl_record){{1e4F, 1e4F, 1e4F, 0}};
+    layer[0] = (tl_record){{TL_OUT_OF_REACH, TL_OUT_OF_REACH, TL_OUT_OF_REACH, 0}};
     return layer + 1;
 }
 
