@@ -73,6 +73,7 @@ include src/cli/local.mk
 include formats/local.mk
 include man/local.mk
 include scenes/local.mk
+include scenes/bench/local.mk
 
 include tests/base/local.mk
 include tests/model/local.mk
