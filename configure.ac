@@ -75,7 +75,7 @@ AC_SEARCH_LIBS([dlopen], [dl])
 dnl ---- HDF5 ----
 
 AC_ARG_WITH([hdf5], [AS_HELP_STRING([--with-hdf5=PREFIX],
-    [where HDF5 1.10.3 or later is installed, or the path of its h5cc (default: that of h5cc or
+    [where HDF5 1.10.5 or later is installed, or the path of its h5cc (default: that of h5cc or
      h5pcc on the PATH, else of pkg-config)])], [], [with_hdf5=yes])
 AC_ARG_ENABLE([static-hdf5], [AS_HELP_STRING([--disable-static-hdf5],
     [link the shared HDF5 even where there is a static one, which starts faster])],
@@ -157,7 +157,7 @@ AS_IF([test "$with_hdf5" = yes], [
 ])
 AC_MSG_RESULT([$hdf5_found])
 AS_IF([test "$with_hdf5" != yes && test "$hdf5_found" = no],
-    [AC_MSG_ERROR([m4_normalize([--with-hdf5=$with_hdf5 leads to no HDF5 1.10.3 or later that links
+    [AC_MSG_ERROR([m4_normalize([--with-hdf5=$with_hdf5 leads to no HDF5 1.10.5 or later that links
         (Debian: libhdf5-dev); config.log has the attempts])])])
 
 AS_IF([test -n "$missing"], [AC_MSG_ERROR([libraries are missing. On Debian or Ubuntu:

@@ -1,3 +1,5 @@
+dist_man_MANS += \
+    man/talus.1 man/talus-diff.1 man/talus-dump.1 man/talus-hash.1 man/talus-info.1 man/talus-run.1
 dist_man_MANS += man/talus-render.1
 dist_man_MANS += man/talus-output.5
 dist_man_MANS += man/talus-export.1

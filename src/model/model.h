@@ -113,7 +113,7 @@ const char *tl_particle_field_name(tl_particle_field field);
 typedef struct tl_output_def {
     int64_t every;            /* steps between frames; the first and last step have one too */
     int64_t particles_every;  /* steps, a multiple of `every`; the first and last step too */
-    int64_t snapshot_every;   /* steps; 0 for the last step only */
+    bool snapshot;            /* of the last step */
     unsigned particle_fields; /* a bit for each tl_particle_field */
     unsigned event_kinds;     /* a bit for each tl_event_kind */
     tl_compression_method compression;

@@ -69,7 +69,6 @@ tl_recording_estimate tl_recorder_estimate(const tl_scene *scene, int64_t partic
         .frames = times_due(steps, output->every),
         .particle_frames =
             output->particle_fields != 0 ? times_due(steps, output->particles_every) : 0,
-        .snapshots = output->snapshot_every > 0 ? times_due(steps, output->snapshot_every) : 1,
     };
     const bool compressed = output->compression != TL_COMPRESSION_NONE;
     const double ratio = compressed ? real_ratio : 1;
@@ -87,7 +86,7 @@ tl_recording_estimate tl_recorder_estimate(const tl_scene *scene, int64_t partic
     estimate.bytes =
         empty_file_size + ratio * (double)strlen(scene->yaml) + probes_size(model, ratio) +
         body_ratio * bodies * row_size(tl_roster_columns, TL_ROSTER_COLUMNS, dimensions) +
-        (double)estimate.frames * frame + (double)estimate.snapshots * snapshot +
+        (double)estimate.frames * frame + snapshot +
         (double)estimate.particle_frames * particles * particle_size(model, compressed);
     for (size_t i = 0; i < scene->asset_count && output->embed_assets; i++) {
         estimate.bytes += dataset_size + ratio * (double)scene->assets[i].length;

@@ -183,7 +183,6 @@ tl_status tl_recorder_start_of(const tl_scene *scene, const char *name, tl_machi
 {
     const tl_output_def output = {.every = 1,
                                   .particles_every = 1,
-                                  .snapshot_every = -1,
                                   .particle_fields = (1U << TL_PARTICLE_FIELD_COUNT) - 1,
                                   .compression = TL_COMPRESSION_NONE};
     *recording = NULL;

@@ -64,9 +64,7 @@ tl_status tl_recorder_start_of(const tl_scene *scene, const char *name, tl_machi
 typedef struct tl_recording_estimate {
     int64_t frames;
     int64_t particle_frames;
-    int64_t snapshots;
-    double
-        bytes; /* of the file, about, if the liquid moves; the disk needs twice that at the end */
+    double bytes; /* of the file, if the liquid moves; the disk needs twice that at the end */
 } tl_recording_estimate;
 
 /* `particle_count` is that of all fluids at the start (tl_survey.particle_count). */

@@ -326,8 +326,7 @@ bool tl_step_writer_take(tl_step_writer *writer, tl_world *world)
     if (frame) {
         write_frame(writer, world, time, last || step % output->particles_every == 0);
     }
-    const int64_t every = output->snapshot_every;
-    if (every >= 0 && (last || (every > 0 && step % every == 0))) {
+    if (last && output->snapshot) {
         write_snapshot(writer, world, time);
     }
     return frame;

@@ -10,8 +10,7 @@
 
 typedef struct tl_step_writer tl_step_writer;
 
-/* Declares the bodies, and all that grows. `output` stands in for the model's own; a negative
- * `snapshot_every` in it means no snapshot at all. */
+/* Declares the bodies, and all that grows. `output` stands in for the model's own. */
 tl_step_writer *tl_step_writer_create(tl_journal *journal, const tl_model *model,
                                       tl_output_def output);
 void tl_step_writer_destroy(tl_step_writer *writer);

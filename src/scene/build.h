@@ -17,6 +17,10 @@ void tl_build_expects(const tl_cursor *root, tl_model *model);
 bool tl_build_pose(const tl_cursor *at, const tl_placement_entry *entry, tl_pose *pose);
 bool tl_build_shape(const tl_cursor *at, const tl_shape_entry *entry, tl_shape *shape);
 
+/* A shape that is no wall. A container's `lid` and `thickness` get a warning, not an error, so that
+ * an alias of a tank's shape can serve. */
+bool tl_build_region(const tl_cursor *at, const tl_shape_entry *entry, tl_shape *shape);
+
 /* Scales `vector`, the value of `key`, to unit length. */
 bool tl_build_direction(const tl_cursor *record, const char *key, tl_vec3 *vector);
 

@@ -18,7 +18,7 @@ static void build_fill(const tl_cursor *at, tl_fill_def *fill)
 {
     tl_fill_entry entry = {0};
     fill->place = at->place;
-    if (!tl_read_record(at, &entry) || !tl_build_shape(at, &entry.shape, &fill->region)) {
+    if (!tl_read_record(at, &entry) || !tl_build_region(at, &entry.shape, &fill->region)) {
         return;
     }
     memcpy(fill->velocity, entry.velocity, sizeof fill->velocity);

@@ -53,7 +53,7 @@ static void build_region(const tl_cursor *probe, tl_probe_def *def)
     tl_shape_entry entry = {0};
     def->has_region = at.node != NULL;
     if (def->has_region && tl_read_record(&at, &entry)) {
-        tl_build_shape(&at, &entry, &def->region);
+        tl_build_region(&at, &entry, &def->region);
     }
 }
 

@@ -125,7 +125,7 @@ static void build_output(const tl_cursor *root, const tl_output_entry *entry, tl
         TL_FAIL_AT_KEY(&at, "particles_every", "must be a multiple of every, which is %.6g s",
                        (double)def->every * model->step);
     }
-    def->snapshot_every = tl_build_interval(&at, "snapshot_every", entry->snapshot_every, model, 0);
+    def->snapshot = true;
     def->particle_fields = tl_cursor_has(&at, "particles")
                                ? entry->particles
                                : 1U << TL_PARTICLE_ID | 1U << TL_PARTICLE_POSITION |

@@ -92,3 +92,15 @@ bool tl_build_shape(const tl_cursor *at, const tl_shape_entry *entry, tl_shape *
     const bool box = shape->type == TL_SHAPE_BOX || shape->type == TL_SHAPE_CONTAINER;
     return !box || build_box(at, entry, shape);
 }
+
+bool tl_build_region(const tl_cursor *at, const tl_shape_entry *entry, tl_shape *shape)
+{
+    static const char *const idle[] = {"lid", "thickness"};
+    for (size_t i = 0; i < TL_COUNT(idle); i++) {
+        const tl_cursor key = tl_cursor_key(at, idle[i]);
+        if (key.node != NULL) {
+            tl_cursor_warn(&key, "does nothing here: as a region, a container is its cavity");
+        }
+    }
+    return tl_build_shape(at, entry, shape);
+}

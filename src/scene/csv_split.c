@@ -108,10 +108,24 @@ static const char *read_cell(splitter *split, tl_arena *arena)
     return trimmed_copy(arena, start, (size_t)(split->at - start));
 }
 
+/* A spreadsheet's errors start with "#" too, but they stand for values. */
+static bool starts_hash_comment(const char *text)
+{
+    static const char *const errors[] = {"#N/A",  "#NV",    "#DIV/0!", "#VALUE!", "#WERT!",
+                                         "#REF!", "#NAME?", "#NUM!",   "#NULL!"};
+    for (size_t i = 0; i < TL_COUNT(errors) && text[0] == '#'; i++) {
+        if (strncmp(text, errors[i], strlen(errors[i])) == 0) {
+            return false;
+        }
+    }
+    return text[0] == '#';
+}
+
 static tl_csv_row read_row(splitter *split, tl_arena *arena)
 {
     split->at = skip_padding(split, split->at);
-    split->comment = *split->at == '#' || *split->at == '%' || strncmp(split->at, "//", 2) == 0;
+    split->comment =
+        starts_hash_comment(split->at) || *split->at == '%' || strncmp(split->at, "//", 2) == 0;
     split->at += split->comment ? strspn(split->at, "#%/") : 0;
     tl_csv_row row = {.line = split->line, .comment = split->comment};
     for (size_t count = 1;; count++) {
@@ -125,7 +139,7 @@ static tl_csv_row read_row(splitter *split, tl_arena *arena)
     }
     split->line += split->line < INT_MAX;
     /* A spreadsheet quotes a comment that holds its delimiter. */
-    row.comment = row.comment || split->cells[0][0] == '#';
+    row.comment = row.comment || starts_hash_comment(split->cells[0]);
     row.cells = tl_arena_allocate(arena, row.count, sizeof *row.cells);
     memcpy(row.cells, split->cells, row.count * sizeof *row.cells);
     return row;

@@ -189,6 +189,8 @@ void tl_section_explain(const tl_cursor *at, const char *section, const char *na
     if (!part && tl_cursor_has(&entry, "repeat")) {
         tl_cursor_fail(at, "is \"%.80s\", which is repeated; name one copy, such as \"%.80s/0\"",
                        name, name);
+    } else if (part && loader->diagnostics.errors > 0) {
+        return; /* the copy may be one of those skipped after an error */
     } else if (part) {
         tl_cursor_fail(at, "is \"%.80s\", but \"%.80s\" has no such copy", name, parent);
     } else if (!entry.failed) {

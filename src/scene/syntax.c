@@ -80,6 +80,9 @@ static const char *find_hard_space(const char *text, const char *end)
 
 static const char *hint_for(const yaml_parser_t *parser, const char *line, const char *at)
 {
+    if (strncmp(at, "```", 3) == 0) {
+        return "; remove the ``` lines of Markdown";
+    }
     if (strstr(parser->problem, "mapping values are not allowed") != NULL) {
         return "; check the indentation and the colon on the line before, and quote text that "
                "holds \": \"";

@@ -326,9 +326,6 @@ static const tl_key output_keys[] = {
     {"particles_every", TL_KEY_NUMBER, FIELD(tl_output_entry, particles_every), INTERVAL,
      .otherwise = "every",
      .help = "The time between frames that hold particles: a multiple of every"},
-    {"snapshot_every", TL_KEY_NUMBER, FIELD(tl_output_entry, snapshot_every), INTERVAL,
-     .otherwise = "only the last step",
-     .help = "The time between copies of the whole state: a multiple of step"},
     {"events", TL_KEY_WORD, FIELD(tl_output_entry, events), .list = true, .words = event_words,
      .later = later_events, .word = "all", .fallback = "all",
      .help = "The kinds of event to store"},
@@ -342,7 +339,7 @@ static const tl_key output_keys[] = {
      .help = "Stored particle positions are rounded to within this length"},
 };
 static const tl_key_table output_table = {
-    "output", "output", KEYS(output_keys), .later = "contacts"};
+    "output", "output", KEYS(output_keys), .later = "contacts snapshot_every"};
 
 static const tl_key parameter_key = {"NAME", TL_KEY_PARAMETER, .help = "A number, vector or text"};
 static const tl_key body_key = {"NAME", TL_KEY_RECORD, .table = &body_table, .help = "A body"};

@@ -92,7 +92,7 @@ typedef struct tl_compression_entry {
 } tl_compression_entry;
 
 typedef struct tl_output_entry {
-    double every, snapshot_every, particles_every, precision;
+    double every, particles_every, precision;
     unsigned particles, events;
     int assets; /* 0 to embed them */
 } tl_output_entry;

@@ -328,14 +328,14 @@ TEST(a_copy_recompressed_and_back_has_the_bytes_of_its_source)
     workshop_leave();
 }
 
-TEST(a_cut_keeps_the_frames_samples_and_snapshots_of_its_window)
+TEST(a_cut_keeps_the_frames_and_samples_of_its_window)
 {
     workshop_enter();
     workshop_run run;
     workshop_start(&run,
                    "dimensions: 2\nduration: 0.12\n" WATER TANK
                    "probes: {depth: {type: level, position: [0.1, 0]}}\n"
-                   "output: {every: 0.01, particles_every: 0.02, snapshot_every: 0.05}\n",
+                   "output: {every: 0.01, particles_every: 0.02}\n",
                    "out.h5", false);
     workshop_advance(&run, 9);
     tl_recording *journal = NULL;
@@ -357,11 +357,6 @@ TEST(a_cut_keeps_the_frames_samples_and_snapshots_of_its_window)
     SUCCEEDS(tl_series_read(cut, "probes.depth", &depth, &error));
     ck_assert_uint_eq(depth.count, 4);
     ck_assert(depth.times[0] == 3 * 0.01 && depth.values[3] == *tl_world_probe(run.world, 0));
-    const char *const *snapshots = NULL;
-    size_t count = 0;
-    SUCCEEDS(tl_recording_members(cut, "snapshots", &snapshots, &count, &error));
-    ck_assert_uint_eq(count, 1);
-    ck_assert_str_eq(snapshots[0], "5");
     tl_series_free(&depth);
     tl_recording_close(cut);
     workshop_stop(&run);
@@ -371,7 +366,7 @@ TEST(a_cut_keeps_the_frames_samples_and_snapshots_of_its_window)
 TEST(the_estimate_counts_the_frames_and_is_within_a_third_of_the_size)
 {
     const char *const outputs[] = {"every: 0.02", "every: 0.02, compression: none",
-                                   "every: 0.01, particles_every: 0.04, snapshot_every: 0.1"};
+                                   "every: 0.01, particles_every: 0.04"};
     workshop_enter();
     for (size_t i = 0; i < TL_COUNT(outputs); i++) {
         tl_buffer yaml = {0};
@@ -385,13 +380,10 @@ TEST(the_estimate_counts_the_frames_and_is_within_a_third_of_the_size)
         tl_recording *recording = workshop_record(yaml.bytes, outputs[i]);
         const tl_run_info *info = tl_recording_info(recording);
         const tl_recorded_fluid *fluids = NULL;
-        const char *const *snapshots = NULL;
         size_t count = 0;
         ck_assert_uint_eq((size_t)estimate.frames, info->frame_count);
         SUCCEEDS(tl_recording_fluids(recording, &fluids, &count, &error));
         ck_assert_uint_eq((size_t)estimate.particle_frames, fluids[0].frame_count);
-        SUCCEEDS(tl_recording_members(recording, "snapshots", &snapshots, &count, &error));
-        ck_assert_uint_eq((size_t)estimate.snapshots, count);
         ck_assert_double_eq_tol(estimate.bytes / (double)info->file_size, 1, 1.0 / 3);
         tl_recording_close(recording);
         tl_scene_free(&scene);

@@ -67,6 +67,7 @@ TEST(a_doubtful_table_is_refused_with_line_and_value)
         {"t,h\n0,1\n1,2 cm\n", "data.csv:3", "SI"},
         {"t,h\ns,mm\n0,1\n1,2\n", "data.csv:2", "in mm"},
         {"t,h (mm)\n0,1\n1,2\n", "data.csv:1", "\"h (mm)\""},
+        {"h,t\n#DIV/0!,1\n1,2\n", "data.csv:2", "#DIV/0!"},
         {"t,h\n0,1\n1,\n", "data.csv:3", "no value"},
         {"t,h\n0,1\n1,1e999\n", "data.csv:3", "too large"},
         {"h,h\n0,1\n1,2\n", "data.csv:1", "both"},

@@ -121,6 +121,7 @@ TEST(keys_that_are_missing_clash_or_do_nothing_are_errors)
         {SHAPE("type: plane, rotation: random, quaternion: [0, 0, 0, 1]"), "beside rotation"},
         {BODY("repeat: 900, shape: {type: plane}, position: [0, 0, 1 / (5 - i)]"),
          "bodies.b/5.position[2]"},
+        {FLUID("fill: {type: container, size: [1, 1, 1], lid: on}"), "warning: "},
         {FLUID("fill: {type: plane}"), "has no end"},
         {"fluids: {w: {particles: []}}", "needs \"spacing\""},
         {"fluids: {a: {spacing: 1, particles: []}, b: {spacing: 2, particles: []}}",

@@ -36,7 +36,7 @@ TEST(settings_reach_the_model)
                    "bounds: {min: [0, -1], max: [2, inf], periodic: x}\n"
                    "solver: {max_substeps: 9, particles: {substeps: 3, iterations: 2, max: 70,\n"
                    "         compression: 0.01, kernel_radius: 3}}\n"
-                   "output: {every: 0.1, particles_every: 0.3, snapshot_every: 0.25, events: [],\n"
+                   "output: {every: 0.1, particles_every: 0.3, events: [],\n"
                    "         particles: [id, vorticity], compression: {method: gzip, level: 6},\n"
                    "         assets: hash, precision: 1e-4}")
              ->model;
@@ -48,7 +48,7 @@ TEST(settings_reach_the_model)
     ck_assert(solver->compression == 0.01 && solver->kernel_radius == 3 &&
               model->max_substeps == 9);
     const tl_output_def *output = &model->output;
-    ck_assert(output->every == 10 && output->particles_every == 30 && output->snapshot_every == 25);
+    ck_assert(output->every == 10 && output->particles_every == 30);
     ck_assert(output->particle_fields == (1U << TL_PARTICLE_ID | 1U << TL_PARTICLE_VORTICITY));
     ck_assert(output->compression == TL_COMPRESSION_GZIP && output->compression_level == 6);
     ck_assert(output->event_kinds == 0 && !output->embed_assets && output->precision == 1e-4);

@@ -1,0 +1,154 @@
+"""talus diff, on two particles in free fall and on files that h5py has changed."""
+
+import json
+import shutil
+from xml.etree import ElementTree
+
+import h5py
+import pytest
+
+FALLING = """\
+dimensions: 2
+duration: 0.2
+gravity: [0, -10]
+output: {compression: gzip}
+bodies:
+  post: {type: static, shape: {type: sphere, radius: 0.1}, position: [5, 5]}
+fluids:
+  drop: {spacing: 0.1, particles: [[0, 0], [1, 1]]}
+probes:
+  low: {type: extent, direction: [0, -1]}
+"""
+
+
+def pair(talus, *overrides):
+    words = [word for override in overrides for word in ("--set", override)]
+    return talus.record(FALLING, name="a"), talus.record(FALLING, *words, name="b")
+
+
+def differences(talus, *words):
+    result = json.loads(talus("diff", "--json", *words, status=1).stdout)
+    return {item["quantity"]: item for item in result["differences"]}
+
+
+@pytest.fixture
+def nudged(talus):
+    """Particle 1 has velocity.y -1.1 for -1 at 0.1 s, and particle 0 has -2.5 for -2 at 0.2 s."""
+    shutil.copy(talus.record(FALLING, name="a"), "b.h5")
+    with h5py.File("b.h5", "r+") as file:
+        file["fluids/drop/velocity"][5, 1] = -1.1
+        file["fluids/drop/velocity"][8, 1] = -2.5
+    return "a.h5", "b.h5"
+
+
+def test_compression_and_scene_text_are_no_difference(talus, dimensions):
+    a = talus.record(talus.tank[dimensions], name="a")
+    b = talus.record(talus.tank[dimensions] + "title: B\noutput: {compression: none}\n", name="b")
+    assert talus("diff", a, b).stdout == "a.h5 and b.h5 are the same in 3 frames, to 0.1 s\n"
+
+
+def test_first_frame_and_worst_particle_are_named(talus, nudged):
+    lines = talus("diff", *nudged, status=1).stdout.splitlines()
+    assert lines[0] == "a.h5 and b.h5 differ from frame 2 (step 10, 0.1 s)"
+    assert lines[1].startswith("first: fluids.drop.velocity.y of particle 1 at 0.1 s: ")
+    assert lines[2].startswith("worst: fluids.drop.velocity.y of particle 0 at 0.2 s: ")
+    assert lines[2].endswith(" against -2.5 m/s")
+    assert lines[3:] == ["  fluids.drop.velocity: 2 of 20 values from 0.1 s, by up to 0.5 m/s"]
+    assert talus("diff", *nudged, "--quiet", status=1).stdout == ""
+
+
+@pytest.mark.parametrize(
+    "words, status",
+    [
+        ("--atol 0.51", 0),
+        ("--atol 0.49", 1),
+        ("--rtol 0.21", 0),
+        ("--rtol 0.19", 1),
+        ("--atol 0.26 --rtol 0.1", 0),
+        ("--until 0.09", 0),
+        ("--until 0.1", 1),
+        ("--until 0.15 --atol 0.11", 0),
+        ("--only probes --only fluids.drop.velocity.x", 0),
+        ("--only Fluids.drop", 1),
+        ("--ignore fluids.drop.velocity.y", 0),
+        ("--only fluids --ignore fluids.drop.position", 1),
+        ("--only probes.lo", 2),
+        ("--ignore fluids.Drop", 2),
+        ("--only events --ignore events", 2),
+    ],
+)
+def test_options_decide_what_counts(talus, nudged, words, status):
+    talus("diff", *nudged, *words.split(), status=status)
+
+
+def test_another_scene_is_named_as_the_cause(talus):
+    text = talus("diff", *pair(talus, "gravity=[0, -11]"), status=1).stdout
+    assert "cause: the scenes differ, first at " in text and "-11" in text.split("cause:")[1]
+
+
+def test_another_physics_revision_is_a_cause_but_no_difference(talus, nudged):
+    with h5py.File("b.h5", "r+") as file:
+        file.attrs.modify("physics_revision", 99)
+    assert "different physics revisions" in talus("diff", *nudged, status=1).stdout
+    talus("diff", *nudged, "--until", 0.05)
+
+
+def test_state_that_was_not_recorded_shows_in_the_hash(talus):
+    paths = pair(talus)
+    with h5py.File("b.h5", "r+") as file:
+        file["frames/hash"][3] = 1
+    assert "from frame 3" in talus("diff", *paths, status=1).stdout
+    assert list(differences(talus, *paths)) == ["hash"]
+
+
+def test_shorter_run_differs_except_up_to_its_end(talus):
+    paths = pair(talus, "duration=0.13")
+    assert "a.h5 ends at 0.2 s; b.h5 ends at 0.13 s" in talus("diff", *paths, status=1).stdout
+    assert list(differences(talus, *paths, "--until", 0.14)) == ["run"]
+    talus("diff", *paths, "--until", 0.13)
+    talus("diff", *paths, "--common")
+
+
+def test_what_only_one_file_has_differs_unless_common(talus):
+    paths = pair(talus, "probes.low=null", "output.every=0.1", "output.particles=[id, position]")
+    found = differences(talus, *paths)
+    assert found["probes.low"]["note"] == found["fluids.drop.velocity"]["note"] == "only in a.h5"
+    assert found["totals.mass"]["note"] == "only a.h5 recorded it at 0.05 s"
+    assert "in 3 frames" in talus("diff", *paths, "--common").stdout
+
+
+def test_bodies_are_matched_by_name(talus):
+    added = "bodies.first={type: static, shape: {type: sphere, radius: 0.1}, position: [9, 9]}"
+    paths = pair(talus, added, "bodies.post.position=[5, 5.5]")
+    found = differences(talus, *paths, "--common", "--only", "bodies")
+    assert list(found) == ["bodies.post.position"]
+    worst = found["bodies.post.position"]["worst"]
+    assert (worst["column"], worst["a"], worst["b"]) == ("bodies.post.position.y", 5, 5.5)
+
+
+def test_particles_are_matched_by_id_and_events_compared(talus):
+    paths = pair(talus, "bounds={min: [-9, -0.1], max: [9, 9]}")
+    found = differences(talus, *paths, "--atol", 1e-5)
+    position = found["fluids.drop.position"]
+    assert (position["differing"], position["note"]) == (0, "at 0.15 s only a.h5 has particle 0")
+    assert "b.h5 has out_of_bounds of drop at 0.15 s" in found["events"]["note"]
+    talus("diff", *paths, "--only", "events", "--until", 0.14)
+    talus("diff", paths[1], paths[1])
+
+
+def test_runs_in_different_dimensions_differ(talus):
+    paths = [talus.record(talus.tank[count], name=f"d{count}") for count in (2, 3)]
+    assert "d2.h5 is in 2D and d3.h5 in 3D" in talus("diff", *paths, status=1).stdout
+
+
+def test_junit_has_a_case_for_each_quantity(talus, nudged):
+    name = shutil.move("b.h5", '<b&"c">.h5')
+    talus("diff", "a.h5", "a.h5", "--junit", "out.xml")
+    assert ElementTree.parse("out.xml").find("testsuite").get("failures") == "0"
+    talus("diff", "a.h5", name, "--junit", "out.xml", status=1)
+    suite = ElementTree.parse("out.xml").find("testsuite")
+    assert (suite.get("tests"), suite.get("failures")) == (str(len(suite)), "1")
+    (failed,) = suite.findall("testcase[failure]")
+    assert (failed.get("name"), failed.get("classname")) == ("fluids.drop.velocity", name)
+    assert "recording" in talus("diff", "a.h5", name, "--junit", "a.h5", status=2).stderr
+    assert h5py.is_hdf5("a.h5")
