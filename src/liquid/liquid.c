@@ -1,6 +1,7 @@
 /* The liquid's memory, and what is measured of it between rounds. */
 #include "liquid/liquid.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
@@ -95,6 +96,7 @@ void tl_liquid_free(tl_liquid *liquid)
             free(liquid->gradient[axis][along]);
         }
     }
+    extern long sort_count, redo_count; if (getenv("STATS")) fprintf(stderr, "sorts %ld redos %ld\n", sort_count, redo_count);
     free(liquid->workers);
     free(liquid->fresh_strain);
     tl_neighbors_free(&liquid->neighbors);

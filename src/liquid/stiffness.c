@@ -16,12 +16,20 @@ static const double crossings = 6;
 /* Sound is at least this many times as fast as the fastest particle. */
 static const double least_sound_ratio = 3;
 
-/* Spacings that sound may cross in a substep. The stiffest mode of the packing scales with the
- * kernel's radius. Each further iteration carries pressure one neighbour further, as diffusion
- * does. */
+/* Kernel radii that sound may cross in a substep. The fastest wave that the kernel carries has an
+ * angular frequency of 2.35 sound speeds a radius, which the bulk damping makes unstable at 0.79. */
+static const double stable_crossing = 0.76;
+
+/* A compressed liquid is stiffer than its modulus says, and most so at its worst place: the speed
+ * of sound there is higher by this many times the mean compression. */
+static const double stiffening = 5;
+
+/* Spacings that sound may cross in a substep. Each further iteration carries pressure one
+ * neighbour further, as diffusion does. */
 static double courant_number(const tl_stiffness_rules *rules)
 {
-    return KNOB("COURANT", 0.55) * rules->radius * sqrt(rules->iterations);
+    return stable_crossing * rules->radius * sqrt(rules->iterations) /
+           (1 + stiffening * rules->target);
 }
 
 /* The speed of sound that a round needs, given what gravity can add to a speed within it. */
@@ -60,7 +68,10 @@ double tl_stiffness_modulus(const tl_stiffness *stiffness, const tl_stiffness_ru
                             double substep)
 {
     const double sound = courant_number(rules) * rules->spacing / substep;
-    return tl_min(stiffness->modulus, rules->lightest * sound * sound);
+    const double stable = rules->lightest * sound * sound;
+    const double beyond_target = tl_clamp(stiffness->load / stable - rules->target, 0, 0.1);
+    const double stiffer = 1 + stiffening * beyond_target;
+    return tl_min(stiffness->modulus, stable / (stiffer * stiffer));
 }
 
 void tl_stiffness_learn(tl_stiffness *stiffness, const tl_stiffness_rules *rules, double modulus,

@@ -17,8 +17,8 @@ static const double longest_lead = 0.2;
 /* Spacings that they may travel between two sorts: the low 32 bits of a position span 256. */
 static const double longest_journey = 64;
 
-/* A bulk viscosity of this times density, speed of sound and spacing absorbs sound waves. */
-#define bulk_damping KNOB("BULK", 0.3)
+/* A bulk viscosity of this times density, speed of sound and kernel radius absorbs sound. */
+static const double bulk_damping = 0.06;
 
 /* Velocity noise dies at this rate, in units of the flow's own speed over the spacing, by passes
  * that each remove about this share of it. */
@@ -187,7 +187,7 @@ tl_liquid_fault tl_liquid_substep(tl_liquid *liquid, tl_vec3 gravity)
     for (int axis = 0; axis < 3; axis++) {
         pass.gravity[axis] = (float)(tl_vec3_at(gravity, axis) * h / iterations);
     }
-    const double damping = bulk_damping * liquid->rules.spacing / (sound_speed(liquid) * h);
+    const double damping = bulk_damping * liquid->neighbors.radius / (sound_speed(liquid) * h);
     for (int iteration = 0; iteration < iterations; iteration++) {
         pass.first = iteration == 0;
         pass.last = iteration == iterations - 1;

@@ -20,7 +20,7 @@ enum {
 
 /* Plain water, the one preset. */
 #define TL_WATER_DENSITY 1000.0 /* kg/m³ */
-#define TL_WATER_FRICTION 0.01
+#define TL_WATER_FRICTION 0.028
 
 typedef struct tl_collider_def {
     tl_shape shape;        /* its pose is in its body's frame */

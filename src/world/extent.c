@@ -8,7 +8,7 @@
 #include "base/sort.h"
 #include "world/probes.h"
 
-static const double link_length = 1.5;  /* spacings */
+static const double link_length = 2;    /* spacings */
 static const double least_share = 0.02; /* of the fluid, in a body that counts */
 
 enum {

@@ -6,6 +6,7 @@
 
 enum {
     SAMPLES_A_SPACING = 4,
+    SURFACE_SAMPLES = 4 * SAMPLES_A_SPACING, /* below this depth the packing is even */
     MOST_MARCHES = 4096
 };
 
@@ -95,7 +96,9 @@ static double *sample_column(const neighbor *column, size_t count, size_t sample
     return shares;
 }
 
-/* The surface is where liquid fills half of the space that walls leave. */
+/* The liquid ends where it fills under half of the space that walls leave. The surface is put where
+ * it would be if the liquid round that point had its rest density (Gibbs's dividing surface), since
+ * the top layers of particles lie closer together than the others. */
 double tl_level_read(const tl_probes *probes, const tl_probe *probe, const tl_particles *particles)
 {
     if (particles->count == 0) {
@@ -106,24 +109,30 @@ double tl_level_read(const tl_probes *probes, const tl_probe *probe, const tl_pa
     const size_t samples = (2 * count + 4) * SAMPLES_A_SPACING;
     double *shares = sample_column(column, count, samples, particles->dimensions);
     const double step = particles->spacing / SAMPLES_A_SPACING;
-    double level = probe->bed;
-    double below = 0;
-    for (size_t s = 0; s < samples; s++) {
-        const double height = probe->bed + (double)(s + 2) * step;
+    double ceiling = HUGE_VAL;
+    size_t full = 0; /* samples from the bed up that are at least half liquid */
+    size_t end = 0;  /* and those in which it thins out above them */
+    for (; end < samples; end++) {
+        const double height = probe->bed + (double)(end + 2) * step;
         const tl_vec3 point = at_height(probe->position, particles->dimensions, height);
         const double clearance = tl_surfaces_clearance(probes->surfaces, point, 0).distance;
-        const double share = shares[s] / tl_probes_free_share(probes, point);
-        if (s > 0 && clearance < -step / 1000) {
-            level = height + clearance;
+        if (end > 0 && clearance < -step / 1000) {
+            ceiling = height + clearance;
             break;
         }
-        if (share < 0.5) {
-            level = s > 0 ? height - step * (0.5 - share) / (below - share) : probe->bed;
+        shares[end] /= tl_probes_free_share(probes, point);
+        if (full == end && shares[end] >= 0.5) {
+            full++;
+        } else if (full == 0 || shares[end] >= shares[end - 1]) {
             break;
         }
-        below = share;
+    }
+    const size_t first = full > SURFACE_SAMPLES ? full - SURFACE_SAMPLES : 0;
+    double steps = full > 0 ? (double)first + 1.5 : 0;
+    for (size_t s = first; s < end; s++) {
+        steps += shares[s];
     }
     free(shares);
     free(column);
-    return level;
+    return full == end && full > 0 ? ceiling : tl_min(probe->bed + steps * step, ceiling);
 }
