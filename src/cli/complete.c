@@ -169,6 +169,17 @@ static const tl_option *option_with_value(const tl_command *command, const char 
     return NULL;
 }
 
+/* The words that a usage line spells out, such as "events". */
+static void offer_keywords(completion *state, const char *usage)
+{
+    for (const char *space = strchr(usage, ' '); space != NULL; space = strchr(space + 1, ' ')) {
+        const size_t length = strspn(space + 1, "abcdefghijklmnopqrstuvwxyz");
+        if (length > 0 && length == strcspn(space + 1, " ")) {
+            offer(state, "", tl_arena_copy(&state->arena, space + 1, length));
+        }
+    }
+}
+
 static void offer_operands(completion *state, const tl_command *command)
 {
     const unsigned kinds = command->operand_kinds;
@@ -177,6 +188,7 @@ static void offer_operands(completion *state, const tl_command *command)
     }
     const bool series = (kinds & TL_OPERAND_SERIES) != 0 && offer_series(state);
     if (series && strstr(command->usage, "FILE...") == NULL) {
+        offer_keywords(state, command->usage);
         return; /* it takes one recording, and has it */
     }
     tl_buffer endings = {0};

@@ -108,6 +108,7 @@ def test_examples_are_offered(talus, shell):
         ("talus info 'old runs/", "talus info 'old runs/t=1:a.h5' "),
         ("talus info tank.h5 > n", "talus info tank.h5 > notes.txt "),
         ("talus dump tank.h5 probes.d", "talus dump tank.h5 probes.depth "),
+        ("talus dump tank.h5 e", "talus dump tank.h5 events "),
         ("talus dump ~/tank.h5 totals.k", "talus dump ~/tank.h5 totals.kinetic_energy "),
         ("talus plot tank.h5 totals.momentum.y", "talus plot tank.h5 totals.momentum.y "),
         ("talus plot tank.h5 ta", "talus plot tank.h5 tank.h5 "),

@@ -135,8 +135,8 @@ def test_bodies_are_placed_joined_chosen_and_hidden(talus):
     recording = talus.record("""
         duration: 0.01
         bodies:
-          ghost: {shape: {type: sphere, radius: 1, visible: false}}
-          peg: {repeat: 3, position: [i, 5, 0], rotation: [0, 0, 90],
+          ghost: {type: static, shape: {type: sphere, radius: 1, visible: false}}
+          peg: {type: static, repeat: 3, position: [i, 5, 0], rotation: [0, 0, 90],
                 shape: {type: box, size: [0.2, 0.4, 0.6]}}
           plain: {shape: {type: plane}}
     """)
@@ -166,7 +166,9 @@ def test_a_scene_10_km_out_keeps_its_precision(talus, kind):
         output: {compression: gzip}
         bodies:
           floor: {shape: {type: plane}}
-          post: {shapes: [{type: box, size: [0.01, 0.01, 1], position: [10000.2001, -10000, 0]}]}
+          post:
+            type: static
+            shapes: [{type: box, size: [0.01, 0.01, 1], position: [10000.2001, -10000, 0]}]
         fluids:
           water:
             spacing: 0.007
@@ -185,7 +187,7 @@ def test_names_stay_text(talus, kind):
         "title": ODD_NAMES[0],
         "duration": 0.01,
         "fluids": {ODD_NAMES[0]: {"spacing": 0.1, "particles": [[0, 0, 5]]}},
-        "bodies": {name: {"shape": {"type": "box", "size": [1, 1, 1]}} for name in ODD_NAMES[1:]},
+        "bodies": {name: {"shape": {"type": "plane"}} for name in ODD_NAMES[1:]},
     }
     recording = talus.record(json.dumps(scene, ensure_ascii=False))
     assert sorted(frame_at(talus, recording, kind, 0)) == sorted(ODD_NAMES)

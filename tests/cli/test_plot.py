@@ -257,7 +257,7 @@ def test_lines_differ_by_colour_on_a_terminal_and_else_by_character(talus, plot)
 @pytest.mark.parametrize(
     "words, message",
     [
-        ("a.h5 probes.dpth", 'a.h5: error: .*did you mean "probes.depth"'),
+        ("a.h5 probes.dpth", 'a.h5: error: .*did you mean probes.depth'),
         ("a.h5 c.h5 probes.depth", "c.h5: error: "),
         ("m.csv probes.depth", "m.csv: error: "),
         ("a.h5 --from 5", "nothing to plot from 5 s: the samples go from 0 to 0.3 s"),

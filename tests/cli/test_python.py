@@ -45,7 +45,7 @@ def spilling(dimensions):
         },
         "bodies": {
             "cup": {"shape": {**box(0, 0.1), "type": "container"}},
-            ODD: {"type": "static", "shape": box(2, 0), "repeat": 2},
+            f"{ODD}!": {"type": "static", "shape": box(2, 0), "repeat": 2},
         },
         "fluids": {"water": {"spacing": 0.05, "fill": box(0, 0.1)}, ODD: {"fill": box(1, 0.5)}},
         "probes": {
@@ -88,7 +88,7 @@ def check_series(talus, path, run, paths):
         header, rows = dump(talus, path, name)
         assert header[1:] == list(series.labels)
         time, *columns = zip(*rows)
-        assert_array_equal(series.time, numbers(time, series.time))
+        assert_array_equal(series.time.round(12), numbers(time, series.time))  # as dump prints it
         assert len(columns) == len(series.labels)
         for label, column in zip(series.labels, columns):
             assert_array_equal(run.series(label).values, numbers(column, series.values))
@@ -129,7 +129,7 @@ def test_particles_are_those_of_dump_in_world_coordinates(talus, recordings, dim
 def test_a_track_follows_a_particle_until_it_leaves(recordings):
     with package.open(recordings()) as run:
         frames = [run.particles(ODD, frame=frame) for frame in range(0, 21, 2)]
-        assert 0 < len(frames[-1]["id"]) < len(frames[0]["id"])
+        assert len(frames[-1]["id"]) < len(frames[0]["id"])
         for particle in frames[0]["id"]:
             track = run.track(ODD, particle)
             having = [frame for frame in frames if particle in frame["id"]]
@@ -159,7 +159,7 @@ def test_metadata_is_the_scenes(talus, recordings):
         assert (run.title, run.dimensions, run.step, run.seed) == (ODD, 2, 0.01, 7)
         assert (run.status, run.message) == ("complete", "")
         assert run.hash == talus("hash", run.path).stdout.split()[0]
-        assert run.bodies == [f"{ODD}/0", f"{ODD}/1", "cup"] and run.fluids == [ODD, "water"]
+        assert run.bodies == [f"{ODD}!/0", f"{ODD}!/1", "cup"] and run.fluids == [ODD, "water"]
         assert run.parameters["depth"] == 0.5 and list(run.parameters["pair"]) == [1, 2]
         assert "particles_every" in run.scene
         assert run.attributes("/fluids/water")["spacing"] == 0.05

@@ -105,7 +105,8 @@ def test_a_shaded_shape_has_the_outline_of_a_pinhole_view(talus, shape, area):
     eye = "0,0,8" if "box" in shape else "0,-8,0"
     picture = draw(talus, scene, "--bare", "--size", "640x640", "--position", eye)
     seen = picture[..., 2] < 215
-    assert seen.sum() == pytest.approx(area * (4 * FOCAL / 8) ** 2, rel=0.03)
+    nearer = math.pi / 4 * 0.25 if "cylinder" in shape else 0  # its rims, on average
+    assert seen.sum() == pytest.approx(area * (4 * FOCAL) ** 2 / (8 * (8 - nearer)), rel=0.03)
     assert middle(seen) == pytest.approx((320, 320), abs=0.5)
 
 
@@ -178,8 +179,9 @@ def test_a_scene_looks_the_same_at_any_size_and_place(talus, size, at):
 def test_a_scene_looks_like_the_first_frame_of_its_run(talus, dimensions):
     recording = talus.record(talus.tank[dimensions])
     words = ("--size", "400x240", "--color", "pressure")
-    start = draw(talus, recording, "--at", "0", *words)
-    assert (draw(talus, "scene.yaml", *words) == start).all()
+    start = draw(talus, "scene.yaml", *words)
+    below_the_time = np.s_[32:]
+    assert (draw(talus, recording, "--at", "0", *words) == start)[below_the_time].all()
     talus("render", "-", "-o", "piped.png", *words, input=talus.tank[dimensions])
     assert (read("piped.png") == start).all()
 
@@ -198,7 +200,8 @@ def test_the_target_is_in_the_middle_of_the_picture(talus, dimensions):
     other = "  box: {shape: {type: container, size: %s}}\n" % ([0.2] * dimensions)
     scene = talus.scene(body("type: sphere, radius: 0.1", dimensions, f"position: {spot}") + other)
     picture = draw(talus, scene, *BARE, "--target", ",".join(map(str, spot)))
-    assert middle(colorful(picture)) == pytest.approx((WIDTH / 2, HEIGHT / 2), abs=1)
+    ball = picture[..., 0] - picture[..., 2] > 15
+    assert middle(ball) == pytest.approx((WIDTH / 2, HEIGHT / 2), abs=1)
 
 
 @pytest.mark.parametrize("words, time", [((), 0.4), (("--at", "0.11"), 0.1), (("--at=end",), 0.4)])

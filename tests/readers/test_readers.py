@@ -32,9 +32,13 @@ def record(talus, dimensions, out=0):
         "bounds": {"min": point(-1, -1, -0.1), "max": point(1, 1, 1)},
         "bodies": {
             "shelf": {
+                "type": "static",
                 "shape": {"type": "box", "min": point(0, 0, -0.1), "max": point(0.3, 0.2, 0)},
             },
-            BALL: {"shape": {"type": "sphere", "radius": 0.1}, "position": point(0.7, 0.3, 0.5)},
+            BALL: {
+                "type": "static",
+                "shape": {"type": "sphere", "radius": 0.1, "position": point(0.7, 0.3, 0.5)},
+            },
         },
         "fluids": {WATER: {
             "spacing": SPACING,
