@@ -65,6 +65,7 @@ include src/world/local.mk
 include src/scene/local.mk
 include src/record/local.mk
 include src/view/canvas/local.mk
+include src/view/mesh/local.mk
 include src/view/render/local.mk
 include src/view/plot/local.mk
 include src/view/export/local.mk

@@ -26,7 +26,7 @@ static const double FARTHEST_VIEW = 1e12; /* m */
 
 typedef struct settings {
     const char *output;
-    bool force, bare, quiet;
+    bool force, surface, bare, quiet;
     double at, from, to, fps; /* NaN if not given */
     int sheet, threads;
     int color; /* a tl_quantity, or -1 */
@@ -83,8 +83,11 @@ static const tl_option OPTIONS[] = {
      .help = "Recorded frames to play a second. Default: real time, but from 5 to 50"},
     {"size", 0, TL_OPTION_TEXT, offsetof(settings, size), "WxH",
      .help = "Pixels. Default: 1280x720; 1920x1080 for a sheet; 960x540 for a GIF"},
+    {"surface", 0, TL_OPTION_FLAG, offsetof(settings, surface),
+     .help = "Draw the liquid as a smooth surface in place of its particles"},
     {"color", 0, TL_OPTION_CHOICE, offsetof(settings, color), "QUANTITY", .choices = QUANTITIES,
-     .help = "What to colour particles by. Default: speed, or fluid where nothing moves"},
+     .help = "What to colour the liquid by. Default: speed; fluid if there are several, or nothing "
+             "moves"},
     {"range", 0, TL_OPTION_VECTOR, offsetof(settings, range), "LOW,HIGH",
      .help = "The ends of the colour map. Default: fitted to the frames shown"},
     {"position", 0, TL_OPTION_VECTOR, offsetof(settings, position), "X,Y,Z",
@@ -183,6 +186,7 @@ static tl_status read_options(job *work, tl_error *error)
         .title = asked->title,
         .bare = asked->bare,
         .sheet = asked->sheet > 0,
+        .surface = asked->surface,
         .coloring = {asked->color >= 0, (tl_quantity)asked->color, asked->range.count > 0,
                      asked->range.vector.x, asked->range.vector.y},
         .viewpoint = {asked->position.count > 0, asked->target.count > 0, asked->position.vector,
@@ -346,6 +350,7 @@ const tl_command tl_command_render = {
         "sheet or an animation. Containers are cut away so that the inside shows.",
     .examples = "talus render tank.h5 -o end.png\n"
                 "talus render tank.h5 --at 0.8 --color pressure -o impact.png\n"
+                "talus render tank.h5 --surface -o tank.gif\n"
                 "talus render tank.h5 --sheet 6 --to 1.5 -o sheet.png\n"
                 "talus render tank.h5 --position 2,-3,2 --target 0.5,0.5,0.3 -o tank.mp4\n"
                 "talus render tank.yaml -o start.png\n",

@@ -251,6 +251,59 @@ def test_pressure_brightens_with_depth_and_each_fluid_has_a_colour(talus):
     assert np.abs(picture[91, 109] - picture[91, 175]).sum() > 200
 
 
+def test_several_fluids_are_coloured_by_fluid_unless_a_range_is_given(talus):
+    more = ("--set", "fluids.light.fill={type: box, min: [0.2, 0], max: [0.4, 0.2]}", *BARE)
+    scene = talus.scene(DRIFT)
+    by_fluid, by_speed = (draw(talus, scene, *more, "--color", c) for c in ("fluid", "speed"))
+    assert (draw(talus, scene, *more) == by_fluid).all() and (by_fluid != by_speed).any()
+    assert (draw(talus, scene, *more, "--range", "0,1") == by_speed).all()
+
+
+def test_no_background_shows_between_flat_strings_of_particles(talus):
+    strings = [[0.031 * x, 0.08 * y] for x in range(30) for y in range(9)]
+    scene = talus.scene(DRIFT)
+    words = ("--set", "fluids.water.fill=null", "--set", f"fluids.water.particles={strings}")
+    assert blue(draw(talus, scene, *BARE, *words, "--position", "0.45,0.3,0.5")).all()
+
+
+def test_a_flat_slope_ends_at_the_tank(talus):
+    scene = talus.scene(talus.tank[2])
+    slope = "bodies.slope={shape: {type: plane, normal: [-1, 1]}, position: [0.3, 0]}"
+    view = (*BARE, "--position", "0.25,0.25,1")
+    added = (draw(talus, scene, *view, "--set", slope) != draw(talus, scene, *view)).any(axis=2)
+    assert added.sum() == pytest.approx((0.2 * FOCAL) ** 2 / 2, rel=0.1)
+
+
+def test_the_surface_of_a_ball_of_liquid_has_the_ball_s_outline_and_is_smooth(talus, dimensions):
+    scene = talus.scene(f"""
+        dimensions: {dimensions}
+        duration: 1
+        fluids: {{water: {{spacing: 0.05, fill: {{type: sphere, radius: 0.5}}}}}}
+    """)
+    view = (*BARE, "--position", "0,0,4")
+    smooth, grainy = draw(talus, scene, *view, "--surface"), draw(talus, scene, *view)
+    assert blue(smooth).sum() == pytest.approx(math.pi * (0.5 * FOCAL / 4) ** 2, rel=0.06)
+    assert middle(blue(smooth)) == pytest.approx((WIDTH / 2, HEIGHT / 2), abs=0.5)
+    if dimensions == 3:
+        steps = [np.median(np.abs(np.diff(p[65:95, 105:135, 2]))) for p in (smooth, grainy)]
+        assert 2 * steps[0] < steps[1]
+
+
+def test_the_surface_has_the_colours_of_the_particles_under_it(talus):
+    scene = talus.scene(DRIFT)
+    sheared = ("--set", "fluids.water.fill={type: box, size: [1, 1], velocity: [x + 0.5, 0]}")
+    view = (*BARE, "--position", "0,0,0.7", "--range", "0,1", *sheared)
+    row = draw(talus, scene, *view, "--surface")[80]
+    middles = (WIDTH / 2 + np.arange(-0.325, 0.33, 0.05) * FOCAL / 0.7).astype(int)
+    assert np.abs(row - draw(talus, scene, *view)[72])[middles].max() <= 3
+    assert np.abs(np.diff(row, axis=0)).max() <= 6
+
+    light = "fluids.light.fill={type: box, min: [0.2, 0], max: [0.4, 0.2]}"
+    picture = draw(talus, scene, *BARE, "--position", "0.2,0.1,0.2", "--surface", "--set", light)
+    assert extent(blue(picture))[2] == pytest.approx(WIDTH / 2, abs=1)
+    assert len(np.unique(picture[80], axis=0)) <= 3
+
+
 def test_flat_vorticity_is_red_anticlockwise_and_blue_clockwise(talus):
     for turn, channel in ((3, 0), (-3, 2)):
         spin = f"fluids.water.fill.velocity=['{-turn} * y', '{turn} * x']"
@@ -286,12 +339,12 @@ def test_any_title_is_drawn_and_stays_clear_of_the_time(talus, font):
     assert pictures[0][:36, 530:].min() < 100
 
 
-@pytest.mark.parametrize("name", ["out.png", "out.gif"])
-def test_the_thread_count_does_not_change_a_file(talus, dimensions, name):
+@pytest.mark.parametrize("name, words", [("out.png", ["--surface"]), ("out.gif", [])])
+def test_the_thread_count_does_not_change_a_file(talus, dimensions, name, words):
     recording = talus.record(talus.tank[dimensions])
     files = set()
     for threads in (1, 5):
-        talus("render", recording, "-f", "-o", name, "--size", "330x190", "-j", threads)
+        talus("render", recording, "-f", "-o", name, "--size", "330x190", "-j", threads, *words)
         files.add(Path(name).read_bytes())
     assert len(files) == 1
 

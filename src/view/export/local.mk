@@ -1,11 +1,9 @@
 libio_a_SOURCES += \
-    src/view/export/bins.c src/view/export/bins.h \
     src/view/export/export.c src/view/export/export.h \
     src/view/export/frame_range.c src/view/export/frame_range.h \
     src/view/export/glb.c \
     src/view/export/glb_file.c src/view/export/glb_file.h \
     src/view/export/hdf_table.c src/view/export/hdf_table.h \
-    src/view/export/mesh.c src/view/export/mesh.h \
     src/view/export/obj.c \
     src/view/export/outputs.c src/view/export/outputs.h \
     src/view/export/ply.c \
@@ -14,12 +12,7 @@ libio_a_SOURCES += \
     src/view/export/pvd.c \
     src/view/export/stage.c src/view/export/stage.h \
     src/view/export/stage_cast.c \
-    src/view/export/surface.c src/view/export/surface.h \
-    src/view/export/surface_contour.c \
-    src/view/export/surface_drops.c \
-    src/view/export/surface_field.c \
-    src/view/export/surface_relax.c \
     src/view/export/tessellate.c src/view/export/tessellate.h \
     src/view/export/usda.c \
     src/view/export/vtkhdf.c \
-    src/view/export/surface_stages.h src/view/export/writers.h
+    src/view/export/writers.h

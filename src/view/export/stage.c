@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "view/export/surface.h"
 #include "view/export/tessellate.h"
+#include "view/mesh/surface.h"
 
 /* A scene is far out when its middle is this many of its own sizes from the origin. */
 static const double far_sizes = 8;

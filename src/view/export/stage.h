@@ -12,7 +12,7 @@
 #include "record/recording.h"
 #include "view/export/export.h"
 #include "view/export/frame_range.h"
-#include "view/export/mesh.h"
+#include "view/mesh/mesh.h"
 
 typedef enum tl_actor_kind {
     TL_ACTOR_PARTICLES,

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 
 #include "geometry/shape.h"
-#include "view/export/mesh.h"
+#include "view/mesh/mesh.h"
 
 typedef struct tl_tessellation {
     int dimensions;

@@ -7,10 +7,6 @@
 #include "view/canvas/draw.h"
 #include "view/render/polygon.h"
 
-enum {
-    STRIPS = 16 /* that threads share out */
-};
-
 #define SOLID_COLOR TL_RGB(0xc4ab84)
 #define PLANE_COLOR TL_RGB(0xd9d2c5)
 #define WALL_COLOR TL_RGB(0x7c838e)
@@ -32,15 +28,30 @@ static void draw_box(tl_image *image, const tl_camera *camera, tl_pose pose, dou
     tl_draw_polygon(image, corners, TL_COUNT(corners), color);
 }
 
-static void draw_plane(tl_image *image, const tl_camera *camera, const tl_shape *plane)
+/* Keeps the part of a polygon of pixels that is in the solid of a plane through `point`. */
+static void cut(tl_polygon *polygon, tl_point point, tl_vec3 normal)
 {
-    const tl_vec3 normal = tl_quat_rotate(plane->pose.rotation, plane->normal);
     const tl_vec3 inward = {-normal.x, normal.y, 0};
-    const tl_point through = pixel_of(camera, plane->pose, 0, 0);
+    tl_polygon_cut(polygon, inward, -tl_vec3_dot(inward, (tl_vec3){point.x, point.y, 0}));
+}
+
+/* A slope ends at the walls of the tank, if there is one. */
+static void draw_plane(const tl_picture *picture, const tl_shape *plane)
+{
+    tl_image *image = picture->image;
     tl_polygon solid = {
         {{0, 0, 0}, {image->width, 0, 0}, {image->width, image->height, 0}, {0, image->height, 0}},
         4};
-    tl_polygon_cut(&solid, inward, -tl_vec3_dot(inward, (tl_vec3){through.x, through.y, 0}));
+    cut(&solid, pixel_of(picture->camera, plane->pose, 0, 0),
+        tl_quat_rotate(plane->pose.rotation, plane->normal));
+    const tl_shape *tank = tl_staging_tank(picture->staging, picture->shot);
+    for (int side = 0; side < 4 && tank != NULL && !tl_shape_is_ground(plane, 2); side++) {
+        const tl_vec3 out = tl_vec3_scale(tl_vec3_axis(side / 2), side % 2 ? 1 : -1);
+        cut(&solid,
+            pixel_of(picture->camera, tank->pose, out.x * tank->size.x / 2,
+                     out.y * tank->size.y / 2),
+            tl_quat_rotate(tank->pose.rotation, out));
+    }
     tl_point corners[TL_MOST_POLYGON_CORNERS];
     for (int i = 0; i < solid.count; i++) {
         corners[i] = (tl_point){solid.corners[i].x, solid.corners[i].y};
@@ -48,10 +59,30 @@ static void draw_plane(tl_image *image, const tl_camera *camera, const tl_shape 
     tl_draw_polygon(image, corners, (size_t)solid.count, PLANE_COLOR);
 }
 
-static void draw_solid(tl_image *image, const tl_camera *camera, const tl_shape *shape)
+/* One figure, since walls that overlapped would be darker along the edges that they share. */
+static void draw_container(tl_image *image, const tl_camera *camera, const tl_shape *container)
 {
+    const double x = container->size.x / 2;
+    const double y = container->size.y / 2;
+    const double out_x = x + container->thickness;
+    const double out_y = y + container->thickness;
+    const double top = container->lid ? out_y : y;
+    /* With a lid, the two ends meet along the top. */
+    const double end = container->lid ? 0 : x;
+    tl_point corners[] = {{-end, top},  {-out_x, top}, {-out_x, -out_y}, {out_x, -out_y},
+                          {out_x, top}, {end, top},    {end, y},         {x, y},
+                          {x, -y},      {-x, -y},      {-x, y},          {-end, y}};
+    for (size_t i = 0; i < TL_COUNT(corners); i++) {
+        corners[i] = pixel_of(camera, container->pose, corners[i].x, corners[i].y);
+    }
+    tl_draw_polygon(image, corners, TL_COUNT(corners), WALL_COLOR);
+}
+
+static void draw_solid(const tl_picture *picture, const tl_shape *shape)
+{
+    tl_image *image = picture->image;
+    const tl_camera *camera = picture->camera;
     const double diameter = 2 * shape->radius;
-    tl_shape walls[TL_MOST_CONTAINER_WALLS];
     switch (shape->type) {
     case TL_SHAPE_SPHERE:
         tl_draw_disc(image, pixel_of(camera, shape->pose, 0, 0), shape->radius * camera->scale,
@@ -69,55 +100,13 @@ static void draw_solid(tl_image *image, const tl_camera *camera, const tl_shape 
         draw_box(image, camera, shape->pose, diameter, shape->length, SOLID_COLOR);
         break;
     case TL_SHAPE_PLANE:
-        draw_plane(image, camera, shape);
+        draw_plane(picture, shape);
         break;
     case TL_SHAPE_CONTAINER:
-        for (int i = tl_container_walls(shape, 2, walls) - 1; i >= 0; i--) {
-            draw_box(image, camera, walls[i].pose, walls[i].size.x, walls[i].size.y, WALL_COLOR);
-        }
+        draw_container(image, camera, shape);
         break;
     case TL_SHAPE_TYPE_COUNT:
         break;
-    }
-}
-
-static tl_color darken(tl_color color, double factor)
-{
-    return (tl_color){(uint8_t)(color.red * factor), (uint8_t)(color.green * factor),
-                      (uint8_t)(color.blue * factor), color.alpha};
-}
-
-/* `radius` is in pixels. */
-static void draw_discs(tl_image *strip, const tl_picture *picture, double radius, double brightness)
-{
-    const tl_shot *shot = picture->shot;
-    const tl_legend *legend = &picture->staging->legend;
-    for (size_t i = 0; i < shot->particle_count; i++) {
-        const tl_vec3 view = tl_camera_view(picture->camera, tl_shot_position(shot, i));
-        const tl_point at = tl_camera_project(picture->camera, view);
-        if (at.y + radius + 1 > strip->clip.top && at.y - radius - 1 < strip->clip.bottom) {
-            const tl_color color =
-                legend->colors[tl_legend_index(legend, shot->particles[i].value)];
-            tl_draw_disc(strip, at, radius, darken(color, brightness));
-        }
-    }
-}
-
-/* Wide discs close the gaps, so that a liquid is one body. Where there are pixels enough, they are
- * darker and each particle shows at its own size on top. */
-static void draw_strip(void *context, size_t index, int worker)
-{
-    (void)worker;
-    const tl_picture *picture = context;
-    tl_image strip = *picture->image;
-    const double height = (double)strip.height / STRIPS;
-    tl_image_clip(&strip, (tl_rectangle){0, (double)index * height, strip.width,
-                                         (double)(index + 1) * height});
-    const double pitch = picture->shot->spacing * picture->camera->scale;
-    const bool distinct = pitch >= 5;
-    draw_discs(&strip, picture, 0.68 * pitch + 0.4, distinct ? 0.84 : 1);
-    if (distinct) {
-        draw_discs(&strip, picture, 0.47 * pitch, 1);
     }
 }
 
@@ -139,13 +128,12 @@ void tl_picture_draw_flat(const tl_picture *picture)
                      INSIDE_COLOR);
         }
     }
-    tl_picture shared = *picture;
-    tl_parallel_for(picture->pool, STRIPS, draw_strip, &shared);
+    tl_picture_draw_flat_liquid(picture);
     for (int layer = 0; layer < 3; layer++) {
         for (size_t i = 0; i < shot->solid_count; i++) {
             const tl_shape shape = tl_staging_shape(picture->staging, &shot->solids[i]);
             if (layer_of(&shape) == layer) {
-                draw_solid(image, picture->camera, &shape);
+                draw_solid(picture, &shape);
             }
         }
     }

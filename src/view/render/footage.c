@@ -66,9 +66,14 @@ void tl_footage_free(tl_footage *footage)
     *footage = (tl_footage){0};
 }
 
-static void add_solid(tl_shot *shot, tl_pose body, tl_shape shape, size_t id)
+static void add_solid(tl_shot *shot, tl_pose body, tl_shape shape, bool visible, size_t id)
 {
     shape.pose = tl_pose_compose(body, shape.pose);
+    shot->walls = tl_reserve(shot->walls, &shot->wall_capacity, shot->wall_count + 1, sizeof shape);
+    shot->walls[shot->wall_count++] = shape;
+    if (!visible) {
+        return;
+    }
     shot->solids = tl_reserve(shot->solids, &shot->solid_capacity, shot->solid_count + 1,
                               sizeof *shot->solids);
     shot->solids[shot->solid_count++] = (tl_shot_solid){shape, id};
@@ -113,8 +118,9 @@ static tl_status load_recorded_solids(tl_recording *recording, size_t frame, tl_
     size_t id = 0;
     for (size_t i = 0; i < count && status == TL_OK; i++) {
         for (size_t k = 0; k < bodies[i].shape_count; k++, id++) {
-            if (states[i] != TL_BODY_ABSENT && bodies[i].shapes[k].visible) {
-                add_solid(shot, poses[i], bodies[i].shapes[k].shape, id);
+            if (states[i] != TL_BODY_ABSENT) {
+                add_solid(shot, poses[i], bodies[i].shapes[k].shape, bodies[i].shapes[k].visible,
+                          id);
             }
         }
     }
@@ -170,9 +176,7 @@ static void load_start(const tl_footage *footage, tl_quantity quantity, tl_shot 
     for (size_t i = 0; i < model->body_count; i++) {
         const tl_body_def *body = &model->bodies[i];
         for (size_t k = 0; k < body->collider_count; k++, id++) {
-            if (body->colliders[k].visible) {
-                add_solid(shot, body->pose, body->colliders[k].shape, id);
-            }
+            add_solid(shot, body->pose, body->colliders[k].shape, body->colliders[k].visible, id);
         }
     }
 }
@@ -184,6 +188,7 @@ tl_status tl_footage_load(const tl_footage *footage, size_t index, tl_quantity q
     shot->time = footage->times[index];
     shot->particle_count = 0;
     shot->solid_count = 0;
+    shot->wall_count = 0;
     if (footage->recording != NULL) {
         return load_recorded(footage->recording, footage->frames[index], quantity, shot, error);
     }
@@ -195,6 +200,7 @@ void tl_shot_free(tl_shot *shot)
 {
     free(shot->particles);
     free(shot->solids);
+    free(shot->walls);
     tl_particle_rows_free(&shot->positions);
     tl_particle_rows_free(&shot->values);
     *shot = (tl_shot){0};

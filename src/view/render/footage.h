@@ -35,6 +35,8 @@ typedef struct tl_shot {
     size_t particle_count, particle_capacity;
     tl_shot_solid *solids;
     size_t solid_count, solid_capacity;
+    tl_shape *walls; /* the solids' shapes, and the invisible ones */
+    size_t wall_count, wall_capacity;
     tl_particle_rows positions, values; /* scratch */
 } tl_shot;
 

@@ -5,7 +5,7 @@
 #include "view/canvas/ticks.h"
 
 /* The share of the values at each end that may fall outside the range. */
-static const double OUTLIERS = 0.01;
+static const double OUTLIERS = 0.003;
 
 static int compare_values(const void *left, const void *right)
 {

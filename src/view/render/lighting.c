@@ -72,7 +72,7 @@ static void find_depths(void *context, size_t band, int worker)
 static void map_depths(tl_lighting_input input, const tl_camera *camera, float *depths,
                        int32_t *items)
 {
-    tl_raster_prepare(input.raster, camera, input.scenery, input.shot, !camera->perspective);
+    tl_raster_prepare(input.raster, camera, input.subjects, !camera->perspective);
     const double nothing = camera->distance + NOTHING_DEPTH * camera->radius;
     depth_job work = {input.raster, camera, (float)nothing, depths, items};
     tl_parallel_for(input.pool, input.raster->band_count, find_depths, &work);
@@ -126,7 +126,7 @@ static float sky_exposure(const job *work, int x, int y, const taps *offsets)
     const float reach =
         (float)(OCCLUSION_REACH * tl_min(camera->radius, 0.7 * camera->height / camera->scale));
     const float texel = (float)(2 / tl_camera_scale_at(camera, depth));
-    const float rough = (float)work->input.shot->spacing + texel;
+    const float rough = (float)work->input.subjects.shot->spacing + texel;
     /* In texels; near the border the samples draw in, so that both of a pair stay inside. */
     const float wide = (float)tl_clamp(reach / texel, 0, tl_min(x, width - 1 - x));
     const float high = (float)tl_clamp(reach / texel, 0, tl_min(y, lighting->height - 1 - y));
@@ -153,7 +153,7 @@ static float sun_exposure(const job *work, int x, int y, const taps *offsets)
 {
     const tl_lighting *lighting = work->lighting;
     const tl_camera *camera = work->input.camera;
-    const tl_scenery *scenery = work->input.scenery;
+    const tl_scenery *scenery = work->input.subjects.scenery;
     const int texel = y * lighting->width + x;
     const tl_vec3 ray = tl_camera_ray(camera, 2 * x + 1, 2 * y + 1);
     const tl_vec3 view =
@@ -162,7 +162,7 @@ static float sun_exposure(const job *work, int x, int y, const taps *offsets)
     const double metres = 1 / work->sun.scale;
     const double blur = PENUMBRA * camera->radius;
     /* A face is followed along its plane. Particles make a rough surface, so stand clear of it. */
-    double depth = view.z - 1.5 * work->input.shot->spacing - blur;
+    double depth = view.z - 1.5 * work->input.subjects.shot->spacing - blur;
     tl_point slope = {0, 0};
     if ((size_t)lighting->items[texel] < scenery->face_count) {
         const tl_face *face = &scenery->faces[lighting->items[texel]];
@@ -265,7 +265,7 @@ void tl_lighting_compute(tl_lighting *lighting, tl_lighting_input input)
     lighting->sun = place_sun(camera);
     lighting->width = 2 * coarse.width;
     lighting->height = 2 * coarse.height;
-    lighting->tolerance = (float)(6 / camera->scale + 0.5 * input.shot->spacing);
+    lighting->tolerance = (float)(6 / camera->scale + 0.5 * input.subjects.shot->spacing);
     const size_t rows = (size_t)lighting->height;
     const size_t count = (size_t)lighting->width * rows;
     lighting->depths = tl_resize(lighting->depths, count, sizeof(float));

@@ -24,8 +24,7 @@ typedef struct tl_lighting {
 
 typedef struct tl_lighting_input {
     const tl_camera *camera;
-    const tl_scenery *scenery;
-    const tl_shot *shot;
+    tl_subjects subjects;
     tl_pool *pool;
     tl_raster *raster; /* scratch */
 } tl_lighting_input;

@@ -1,10 +1,12 @@
 libio_a_SOURCES += \
     src/view/render/camera.c src/view/render/camera.h \
     src/view/render/flat.c \
+    src/view/render/flat_liquid.c \
     src/view/render/footage.c src/view/render/footage.h \
     src/view/render/gif.c \
     src/view/render/legend.c src/view/render/legend.h \
     src/view/render/lighting.c src/view/render/lighting.h \
+    src/view/render/liquid.c src/view/render/liquid.h \
     src/view/render/movie.h \
     src/view/render/mp4.c \
     src/view/render/page.c src/view/render/page.h \

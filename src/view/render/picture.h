@@ -8,6 +8,7 @@
 
 typedef struct tl_picture {
     const tl_shot *shot;
+    const tl_smooth_liquid *smooth; /* drawn in place of the particles, unless it is NULL */
     const tl_staging *staging;
     const tl_camera *camera;
     double grid;       /* m between the lines on walls and planes */
@@ -27,5 +28,8 @@ void tl_picture_shade(const tl_picture *picture, tl_studio *studio);
 void tl_studio_free(tl_studio *studio);
 
 void tl_picture_draw_flat(const tl_picture *picture);
+
+/* Its liquid alone, over what the image holds. */
+void tl_picture_draw_flat_liquid(const tl_picture *picture);
 
 #endif

@@ -32,3 +32,16 @@ void tl_polygon_cut(tl_polygon *polygon, tl_vec3 normal, double offset)
         }
     }
 }
+
+tl_vec3 tl_triangle_normal_at(const tl_vec3 corners[3], const tl_vec3 normals[3], tl_vec3 point)
+{
+    const tl_vec3 normal =
+        tl_vec3_cross(tl_vec3_sub(corners[1], corners[0]), tl_vec3_sub(corners[2], corners[0]));
+    tl_vec3 sum = {0};
+    for (int i = 0; i < 3; i++) {
+        const tl_vec3 area = tl_vec3_cross(tl_vec3_sub(corners[(i + 1) % 3], point),
+                                           tl_vec3_sub(corners[(i + 2) % 3], point));
+        sum = tl_vec3_add_scaled(sum, normals[i], tl_max(tl_vec3_dot(area, normal), 0));
+    }
+    return tl_vec3_normalize(sum);
+}

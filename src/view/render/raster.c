@@ -13,6 +13,9 @@ static const double OVERLAP = 0.002;
 /* A particle is never smaller than this many pixels in radius, so that spray still shows. */
 static const double LEAST_RADIUS = 0.45;
 
+const tl_pattern TL_ROTATED_GRID = {{0.375F, 0.875F, 0.125F, 0.625F},
+                                    {0.125F, 0.375F, 0.625F, 0.875F}};
+
 /* x X + y Y + constant, at pixel coordinates from a triangle's top left. */
 typedef struct ramp {
     float x, y, constant;
@@ -68,17 +71,23 @@ static void add_triangle(tl_raster *raster, const tl_vec3 corners[3], int32_t fa
     raster->triangles[raster->triangle_count++] = triangle;
 }
 
-static void add_face(tl_raster *raster, const tl_camera *camera, const tl_face *face, int32_t index)
+static tl_vec3 on_screen(const tl_camera *camera, tl_vec3 view)
+{
+    const tl_point pixel = tl_camera_project(camera, view);
+    return (tl_vec3){pixel.x, pixel.y, tl_camera_nearness(camera, view.z)};
+}
+
+/* Takes a triangle in the world, and cuts it to the view. */
+static void add_face(tl_raster *raster, const tl_camera *camera, const tl_vec3 face[3],
+                     int32_t index)
 {
     tl_polygon polygon = {.count = 3};
     for (int i = 0; i < 3; i++) {
-        polygon.corners[i] = tl_camera_view(camera, face->corners[i]);
+        polygon.corners[i] = tl_camera_view(camera, face[i]);
     }
     tl_polygon_cut(&polygon, tl_vec3_axis(2), -tl_camera_near(camera));
     for (int i = 0; i < polygon.count; i++) {
-        const tl_point pixel = tl_camera_project(camera, polygon.corners[i]);
-        polygon.corners[i] =
-            (tl_vec3){pixel.x, pixel.y, tl_camera_nearness(camera, polygon.corners[i].z)};
+        polygon.corners[i] = on_screen(camera, polygon.corners[i]);
     }
     tl_polygon_cut(&polygon, (tl_vec3){1, 0, 0}, 1);
     tl_polygon_cut(&polygon, (tl_vec3){0, 1, 0}, 1);
@@ -88,6 +97,31 @@ static void add_face(tl_raster *raster, const tl_camera *camera, const tl_face *
         const tl_vec3 corners[] = {polygon.corners[0], polygon.corners[i - 1], polygon.corners[i]};
         add_triangle(raster, corners, index);
     }
+}
+
+/* Nearly all its triangles are wholly in view, and need no cutting. */
+static void add_mesh(tl_raster *raster, const tl_camera *camera, const tl_triangles *mesh)
+{
+    tl_vec3 *seen = tl_allocate(mesh->vertex_count, sizeof *seen); /* x is NaN out of view */
+    for (size_t i = 0; i < mesh->vertex_count; i++) {
+        const tl_vec3 view = tl_camera_view(camera, mesh->vertices[i]);
+        seen[i] = on_screen(camera, view);
+        if (!(view.z > tl_camera_near(camera) && seen[i].x >= 0 && seen[i].x <= camera->width &&
+              seen[i].y >= 0 && seen[i].y <= camera->height)) {
+            seen[i].x = NAN;
+        }
+    }
+    for (size_t i = 0; i < mesh->count; i++) {
+        const uint32_t *c = mesh->corners + 3 * i;
+        const int32_t item = raster->face_count + (int32_t)i;
+        const tl_vec3 *world = mesh->vertices;
+        if (isnan(seen[c[0]].x + seen[c[1]].x + seen[c[2]].x)) {
+            add_face(raster, camera, (tl_vec3[]){world[c[0]], world[c[1]], world[c[2]]}, item);
+        } else {
+            add_triangle(raster, (tl_vec3[]){seen[c[0]], seen[c[1]], seen[c[2]]}, item);
+        }
+    }
+    free(seen);
 }
 
 static void add_sprites(tl_raster *raster, const tl_camera *camera, const tl_shot *shot)
@@ -148,9 +182,10 @@ static void sort_into_bands(tl_raster *raster)
     }
 }
 
-void tl_raster_prepare(tl_raster *raster, const tl_camera *camera, const tl_scenery *scenery,
-                       const tl_shot *shot, bool for_shadows)
+void tl_raster_prepare(tl_raster *raster, const tl_camera *camera, tl_subjects subjects,
+                       bool for_shadows)
 {
+    const tl_scenery *scenery = subjects.scenery;
     raster->width = camera->width;
     raster->height = camera->height;
     raster->band_count = (size_t)(camera->height + TL_BAND_ROWS - 1) / TL_BAND_ROWS;
@@ -159,10 +194,14 @@ void tl_raster_prepare(tl_raster *raster, const tl_camera *camera, const tl_scen
     raster->sprite_count = 0;
     for (int32_t i = 0; i < raster->face_count; i++) {
         if (!for_shadows || scenery->faces[i].finish != TL_FINISH_GROUND) {
-            add_face(raster, camera, &scenery->faces[i], i);
+            add_face(raster, camera, scenery->faces[i].corners, i);
         }
     }
-    add_sprites(raster, camera, shot);
+    if (subjects.smooth != NULL) {
+        add_mesh(raster, camera, &subjects.smooth->mesh);
+    } else {
+        add_sprites(raster, camera, subjects.shot);
+    }
     sort_into_bands(raster);
 }
 

@@ -3,6 +3,7 @@
 #ifndef TALUS_VIEW_RENDER_RASTER_H
 #define TALUS_VIEW_RENDER_RASTER_H
 
+#include "view/render/liquid.h"
 #include "view/render/quad.h"
 #include "view/render/scenery.h"
 
@@ -19,9 +20,20 @@ typedef struct tl_pattern {
     tl_quad x, y;
 } tl_pattern;
 
+/* Each sample has a row and a column of its own. */
+extern const tl_pattern TL_ROTATED_GRID;
+
+typedef struct tl_subjects {
+    const tl_scenery *scenery;
+    const tl_shot *shot;
+    const tl_smooth_liquid *smooth; /* in place of the shot's particles, unless it is NULL */
+} tl_subjects;
+
 typedef struct tl_samples {
     tl_quad nearness;
-    tl_quad_int item; /* TL_NOTHING, a face's index, or the number of faces plus a sprite's */
+    /* TL_NOTHING, a face's index, or the number of faces plus the index of a sprite or of a
+     * triangle of the smooth liquid. */
+    tl_quad_int item;
 } tl_samples;
 
 /* A particle on the screen. */
@@ -47,8 +59,8 @@ typedef struct tl_raster {
 } tl_raster;
 
 /* `for_shadows` leaves out what casts none. */
-void tl_raster_prepare(tl_raster *raster, const tl_camera *camera, const tl_scenery *scenery,
-                       const tl_shot *shot, bool for_shadows);
+void tl_raster_prepare(tl_raster *raster, const tl_camera *camera, tl_subjects subjects,
+                       bool for_shadows);
 void tl_raster_free(tl_raster *raster);
 
 /* Writes [TL_BAND_ROWS][width] pixels, and returns how many of those rows are in the picture. */

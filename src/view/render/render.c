@@ -21,6 +21,8 @@ struct tl_renderer {
     tl_camera camera;
     tl_font *font; /* NULL for a bare page */
     tl_shot shot;
+    bool surface;
+    tl_smooth_liquid smooth;
     tl_studio studio;
     tl_image margins, panel, image;
 };
@@ -76,6 +78,7 @@ tl_status tl_renderer_create(const tl_footage *footage, const size_t *shots, siz
                                .shot_count = count,
                                .decimals = count_decimals(footage),
                                .pool = options->pool,
+                               .surface = options->surface,
                                .staging = staging};
     lay_out(*renderer, options);
     return TL_OK;
@@ -88,6 +91,7 @@ void tl_renderer_destroy(tl_renderer *renderer)
     }
     tl_font_close(renderer->font);
     tl_shot_free(&renderer->shot);
+    tl_smooth_liquid_free(&renderer->smooth);
     tl_studio_free(&renderer->studio);
     tl_image_free(&renderer->margins);
     tl_image_free(&renderer->panel);
@@ -105,7 +109,11 @@ static tl_status draw_panel(tl_renderer *renderer, size_t shot, int panel, tl_er
     const tl_page *page = &renderer->page;
     TL_TRY(tl_footage_load(renderer->footage, shot, renderer->staging.legend.quantity,
                            &renderer->shot, error));
+    if (renderer->surface) {
+        tl_smooth_liquid_build(&renderer->smooth, &renderer->shot, renderer->pool);
+    }
     const tl_picture picture = {.shot = &renderer->shot,
+                                .smooth = renderer->surface ? &renderer->smooth : NULL,
                                 .staging = &renderer->staging,
                                 .camera = &renderer->camera,
                                 .grid = tl_page_scale_length(page, &renderer->camera),

@@ -12,6 +12,7 @@ typedef struct tl_render_options {
     const char *title; /* NULL for the footage's */
     bool bare;         /* no title, time, legend or scale */
     bool sheet;        /* all the shots on one page, in place of a page each */
+    bool surface;      /* the liquid's smooth surface, in place of its particles */
     tl_coloring coloring;
     tl_viewpoint viewpoint;
     tl_pool *pool;

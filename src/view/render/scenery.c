@@ -243,20 +243,12 @@ static void add_round(const builder *build, const tl_shape *shape)
     }
 }
 
-static tl_bounds find_room(const tl_shot *shot, const tl_staging *staging)
-{
-    for (size_t i = 0; i < shot->solid_count; i++) {
-        if (shot->solids[i].id == staging->tank) {
-            return tl_region_bounds(&shot->solids[i].shape, 3);
-        }
-    }
-    return staging->bounds;
-}
-
 void tl_scenery_build(tl_scenery *scenery, const tl_shot *shot, const tl_staging *staging,
                       const tl_camera *camera)
 {
-    const builder build = {scenery, camera, find_room(shot, staging)};
+    const tl_shape *tank = tl_staging_tank(staging, shot);
+    const builder build = {scenery, camera,
+                           tank != NULL ? tl_region_bounds(tank, 3) : staging->bounds};
     scenery->face_count = 0;
     scenery->wire_count = 0;
     for (size_t i = 0; i < shot->solid_count; i++) {

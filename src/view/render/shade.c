@@ -5,15 +5,12 @@
 
 #include "base/memory.h"
 #include "view/canvas/draw.h"
+#include "view/render/polygon.h"
 
 enum {
     LIGHT_LEVELS = 4096,
     WIRE_PIECES = 512
 };
-
-/* A rotated grid: each sample has a row and a column of its own. */
-static const tl_pattern ROTATED = {{0.375F, 0.875F, 0.125F, 0.625F},
-                                   {0.125F, 0.375F, 0.625F, 0.875F}};
 
 /* Red, green, blue and a spare. */
 static const tl_quad WHITE = {1, 1, 1, 0};
@@ -63,15 +60,28 @@ static tl_quad shade_particle(const job *work, const tl_sprite *sprite, tl_point
                       (tl_vec3){x, y, -facing}, open, 0.16F);
 }
 
-static tl_vec3 curved_normal(const tl_face *face, tl_vec3 point)
+/* Glossy paint, which mirrors the sky more as it turns away (Schlick 1994). */
+static tl_quad shade_liquid(const job *work, size_t triangle, tl_point at, double depth,
+                            tl_exposure open)
 {
-    tl_vec3 sum = {0};
-    for (int i = 0; i < 3; i++) {
-        const tl_vec3 area = tl_vec3_cross(tl_vec3_sub(face->corners[(i + 1) % 3], point),
-                                           tl_vec3_sub(face->corners[(i + 2) % 3], point));
-        sum = tl_vec3_add_scaled(sum, face->normals[i], tl_max(tl_vec3_dot(area, face->normal), 0));
-    }
-    return tl_vec3_normalize(sum);
+    const tl_camera *camera = work->picture->camera;
+    const tl_vec3 ray = tl_camera_ray(camera, at.x, at.y);
+    const tl_vec3 point = tl_vec3_add_scaled(camera->eye, ray, depth);
+    const tl_smooth_liquid *liquid = work->picture->smooth;
+    const tl_legend *legend = &work->picture->staging->legend;
+    const tl_light color = legend->lights[tl_smooth_liquid_color(liquid, legend, point)];
+    const tl_quad paint = {color.red, color.green, color.blue, 0};
+    const tl_vec3 normal = tl_camera_turn(camera, tl_smooth_liquid_normal(liquid, triangle, point));
+    const tl_vec3 sight = tl_vec3_normalize(tl_camera_turn(camera, ray));
+    const double facing = tl_clamp(-tl_vec3_dot(normal, sight), 0, 1);
+    const tl_vec3 mirrored = tl_vec3_add_scaled(sight, normal, 2 * facing);
+    const double grazing = (1 - facing) * (1 - facing);
+    const double sky = tl_clamp(0.35 + 1.5 * tl_vec3_dot(mirrored, work->zenith), 0.1, 1);
+    const float sheen = (float)((0.01 + 0.5 * grazing * grazing * (1 - facing)) * sky) * open.sky;
+    const double glare = tl_clamp((tl_vec3_dot(mirrored, work->sun) - 0.88) / 0.12, 0, 1);
+    const float glint = (float)(0.6 * glare * glare * glare) * open.sun;
+    return illuminate(work, paint * 1.1F, normal, open, 0.04F) * (1 - sheen) +
+           WHITE * (sheen + glint);
 }
 
 /* How much of a pixel the grid's lines across `axis` cover. They fade where they would crowd. */
@@ -125,13 +135,27 @@ static tl_quad shade_face(const job *work, const tl_face *face, tl_point at, dou
                                    ruling(picture, face, face->grid.along, ray, depth));
         paint *= (float)(1 - 0.2 * line);
     }
-    const tl_vec3 normal = face->curved ? curved_normal(face, point) : face->normal;
+    const tl_vec3 normal =
+        face->curved ? tl_triangle_normal_at(face->corners, face->normals, point) : face->normal;
     const tl_quad light =
         illuminate(work, paint, tl_camera_turn(camera, normal), open, face->curved ? 0.1F : 0);
     if (face->finish == TL_FINISH_GROUND) {
         return WHITE + (light - WHITE) * ground_presence(camera, point, at);
     }
     return light;
+}
+
+static tl_quad shade_item(const job *work, int32_t item, tl_point at, double depth,
+                          tl_exposure open)
+{
+    const tl_studio *studio = work->studio;
+    const int32_t part = item - studio->raster.face_count; /* of the liquid */
+    if (part < 0) {
+        return shade_face(work, &studio->scenery.faces[item], at, depth, open);
+    }
+    return work->picture->smooth != NULL
+               ? shade_liquid(work, (size_t)part, at, depth, open)
+               : shade_particle(work, &studio->raster.sprites[part], at, open);
 }
 
 static tl_quad shade_pixel(const job *work, tl_samples pixel, int x, int y)
@@ -153,15 +177,12 @@ static tl_quad shade_pixel(const job *work, tl_samples pixel, int x, int y)
             continue;
         }
         const tl_quad weights = ones / count;
-        const tl_point at = {(float)x + tl_quad_sum(weights * ROTATED.x),
-                             (float)y + tl_quad_sum(weights * ROTATED.y)};
+        const tl_point at = {(float)x + tl_quad_sum(weights * TL_ROTATED_GRID.x),
+                             (float)y + tl_quad_sum(weights * TL_ROTATED_GRID.y)};
         const float depth =
             (float)work->picture->camera->distance / tl_quad_sum(weights * pixel.nearness);
         const tl_exposure open = tl_lighting_at(&studio->lighting, x, y, depth);
-        const int32_t sprite = item - studio->raster.face_count;
-        sum +=
-            count * (sprite >= 0 ? shade_particle(work, &studio->raster.sprites[sprite], at, open)
-                                 : shade_face(work, &studio->scenery.faces[item], at, depth, open));
+        sum += count * shade_item(work, item, at, depth, open);
     }
     return sum / 4;
 }
@@ -172,7 +193,7 @@ static void shade_band(void *context, size_t band, int worker)
     const job *work = context;
     const tl_image *image = work->picture->image;
     tl_samples *pixels = tl_resize(NULL, (size_t)image->width * TL_BAND_ROWS, sizeof *pixels);
-    const int rows = tl_raster_band(&work->studio->raster, band, &ROTATED, pixels);
+    const int rows = tl_raster_band(&work->studio->raster, band, &TL_ROTATED_GRID, pixels);
     for (int row = 0; row < rows; row++) {
         const int y = (int)band * TL_BAND_ROWS + row;
         uint8_t *out = tl_image_pixel(image, 0, y);
@@ -212,10 +233,10 @@ void tl_picture_shade(const tl_picture *picture, tl_studio *studio)
 {
     const tl_camera *camera = picture->camera;
     tl_scenery_build(&studio->scenery, picture->shot, picture->staging, camera);
+    const tl_subjects subjects = {&studio->scenery, picture->shot, picture->smooth};
     tl_lighting_compute(&studio->lighting,
-                        (tl_lighting_input){camera, &studio->scenery, picture->shot, picture->pool,
-                                            &studio->raster});
-    tl_raster_prepare(&studio->raster, camera, &studio->scenery, picture->shot, false);
+                        (tl_lighting_input){camera, subjects, picture->pool, &studio->raster});
+    tl_raster_prepare(&studio->raster, camera, subjects, false);
 
     job work = {.picture = picture,
                 .studio = studio,

@@ -56,11 +56,28 @@ bool tl_shape_is_ground(const tl_shape *shape, int dimensions)
            tl_vec3_at(tl_quat_rotate(shape->pose.rotation, shape->normal), dimensions - 1) > 0.9999;
 }
 
+const tl_shape *tl_staging_tank(const tl_staging *staging, const tl_shot *shot)
+{
+    for (size_t i = 0; i < shot->solid_count; i++) {
+        if (shot->solids[i].id == staging->tank) {
+            return &shot->solids[i].shape;
+        }
+    }
+    return NULL;
+}
+
+/* Thin, also for a long flume, but enough to hide what particles overlap them by. */
+static double choose_walls(const tl_shape *tank, const tl_shot *shot)
+{
+    const double height = tl_vec3_at(tank->size, shot->dimensions - 1);
+    return tl_max(tl_min(0.008 * tl_vec3_length(tank->size), 0.05 * height), 0.2 * shot->spacing);
+}
+
 tl_shape tl_staging_shape(const tl_staging *staging, const tl_shot_solid *solid)
 {
     tl_shape shape = solid->shape;
     if (solid->id == staging->tank) {
-        shape.thickness = tl_min(shape.thickness, 0.01 * tl_vec3_length(shape.size));
+        shape.thickness = staging->tank_walls;
     }
     return shape;
 }
@@ -256,7 +273,8 @@ static tl_quantity first_choice(const tl_footage *footage, tl_coloring coloring)
         return coloring.quantity;
     }
     const bool has_speed = (footage->fields & 1U << TL_PARTICLE_VELOCITY) != 0;
-    return has_speed || coloring.has_range ? TL_QUANTITY_SPEED : TL_QUANTITY_FLUID;
+    return (has_speed && footage->fluid_count < 2) || coloring.has_range ? TL_QUANTITY_SPEED
+                                                                         : TL_QUANTITY_FLUID;
 }
 
 static void choose_colors(const survey *found, tl_quantity quantity, tl_coloring coloring,
@@ -301,6 +319,8 @@ tl_status tl_staging_plan(const tl_footage *footage, const size_t *shots, size_t
         /* Before anything has moved, the solids say most about where the action will be. */
         const double reach = shots[count - 1] == 0 ? 20 : 3;
         staging->tank = found.tank;
+        const tl_shape *tank = tl_staging_tank(staging, &shot);
+        staging->tank_walls = tank != NULL ? choose_walls(tank, &shot) : 0;
         staging->bounds = frame_solids(staging, &shot, found.action, reach);
         staging->bounds = frame_planes(staging, &shot, staging->bounds, reach);
         choose_colors(&found, quantity, coloring, &staging->legend);

@@ -7,15 +7,16 @@
 #include "view/render/legend.h"
 
 typedef struct tl_coloring {
-    bool has_quantity; /* if not: speed, or the fluid where nothing moves or none was recorded */
+    bool has_quantity; /* if not: the speed of a lone fluid that moves, and else the fluid */
     tl_quantity quantity;
     bool has_range;
     double low, high;
 } tl_coloring;
 
 typedef struct tl_staging {
-    tl_bounds bounds; /* the action and the solids near it; finite and not empty */
-    size_t tank;      /* the id of a container whose outside nothing touches, or SIZE_MAX */
+    tl_bounds bounds;  /* the action and the solids near it; finite and not empty */
+    size_t tank;       /* the id of a container whose outside nothing touches, or SIZE_MAX */
+    double tank_walls; /* m; how thick they are drawn */
     tl_legend legend;
 } tl_staging;
 
@@ -23,8 +24,11 @@ typedef struct tl_staging {
 tl_status tl_staging_plan(const tl_footage *footage, const size_t *shots, size_t count,
                           tl_coloring coloring, tl_staging *staging, tl_error *error);
 
-/* A solid as it is drawn. The tank's walls are thinned, since the default thickness would dwarf a
- * small one. */
+/* The tank in a shot, or NULL. */
+const tl_shape *tl_staging_tank(const tl_staging *staging, const tl_shot *shot);
+
+/* A solid as it is drawn. The tank's walls are in proportion to it, since the default thickness
+ * would dwarf a small one and vanish on a large one. */
 tl_shape tl_staging_shape(const tl_staging *staging, const tl_shot_solid *solid);
 
 /* Whether the shape is a level plane, facing up. */

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "view/export/mesh.h"
+#include "view/mesh/mesh.h"
 
 /* Whether each edge has exactly one triangle on either side, and they run opposite ways along it.
  */

@@ -5,7 +5,7 @@
 #include "base/random.h"
 #include "support/suite.h"
 #include "view/export/measure.h"
-#include "view/export/surface.h"
+#include "view/mesh/surface.h"
 
 static const double spacing = 0.03;
 

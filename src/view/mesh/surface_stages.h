@@ -1,6 +1,6 @@
 /* What the stages of tl_surface_build share. Lengths are in particle spacings. */
-#ifndef TALUS_VIEW_EXPORT_SURFACE_STAGES_H
-#define TALUS_VIEW_EXPORT_SURFACE_STAGES_H
+#ifndef TALUS_VIEW_MESH_SURFACE_STAGES_H
+#define TALUS_VIEW_MESH_SURFACE_STAGES_H
 
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -8,8 +8,8 @@
 
 #include "base/parallel.h"
 #include "geometry/shape.h"
-#include "view/export/bins.h"
-#include "view/export/mesh.h"
+#include "view/mesh/bins.h"
+#include "view/mesh/mesh.h"
 
 enum {
     TL_NODES_A_SPACING = 2,

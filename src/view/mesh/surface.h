@@ -3,14 +3,14 @@
  * In 3D the mesh is closed: every edge has one triangle on each side. In 2D it is the flat region
  * that the liquid covers. Every separate drop or pool holds the volume of its own particles. The
  * result does not depend on the number of threads. */
-#ifndef TALUS_VIEW_EXPORT_SURFACE_H
-#define TALUS_VIEW_EXPORT_SURFACE_H
+#ifndef TALUS_VIEW_MESH_SURFACE_H
+#define TALUS_VIEW_MESH_SURFACE_H
 
 #include <stddef.h>
 
 #include "base/parallel.h"
 #include "geometry/shape.h"
-#include "view/export/mesh.h"
+#include "view/mesh/mesh.h"
 
 typedef struct tl_surface_input {
     int dimensions;

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "view/export/surface_stages.h"
+#include "view/mesh/surface_stages.h"
 
 enum {
     VERTICES_A_TASK = 1024

@@ -1,7 +1,7 @@
 /* Triangle meshes. Triangles run anticlockwise seen from outside, or from +z if the mesh is flat.
  * A zeroed mesh is empty. */
-#ifndef TALUS_VIEW_EXPORT_MESH_H
-#define TALUS_VIEW_EXPORT_MESH_H
+#ifndef TALUS_VIEW_MESH_MESH_H
+#define TALUS_VIEW_MESH_MESH_H
 
 #include <stddef.h>
 #include <stdint.h>

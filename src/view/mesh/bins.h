@@ -1,7 +1,7 @@
 /* Points sorted into the cells of an endless grid. Only cells that hold a point cost anything.
  * Cells are numbered, and list their points, in the order of the points. */
-#ifndef TALUS_VIEW_EXPORT_BINS_H
-#define TALUS_VIEW_EXPORT_BINS_H
+#ifndef TALUS_VIEW_MESH_BINS_H
+#define TALUS_VIEW_MESH_BINS_H
 
 #include <stddef.h>
 #include <stdint.h>
@@ -31,6 +31,7 @@ void tl_bins_free(tl_bins *bins);
 
 /* NULL if the cell is empty. */
 const tl_bin *tl_bins_find(const tl_bins *bins, const int64_t cell[3]);
+const tl_bin *tl_bins_at(const tl_bins *bins, tl_vec3 point);
 
 uint64_t tl_bins_hash(const int64_t cell[3]);
 

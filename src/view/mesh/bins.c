@@ -1,4 +1,4 @@
-#include "view/export/bins.h"
+#include "view/mesh/bins.h"
 
 #include <stdbool.h>
 #include <stdlib.h>
@@ -104,4 +104,13 @@ const tl_bin *tl_bins_find(const tl_bins *bins, const int64_t cell[3])
 {
     const uint32_t slot = *slot_of(bins, cell);
     return slot != 0 ? &bins->bins[slot - 1] : NULL;
+}
+
+const tl_bin *tl_bins_at(const tl_bins *bins, tl_vec3 point)
+{
+    int64_t cell[3];
+    for (int axis = 0; axis < 3; axis++) {
+        cell[axis] = (int64_t)floor(tl_vec3_at(point, axis) / bins->size);
+    }
+    return tl_bins_find(bins, cell);
 }

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "view/export/surface_stages.h"
+#include "view/mesh/surface_stages.h"
 
 enum {
     SMOOTHINGS = 24, /* even, so that the result ends up where the input was */

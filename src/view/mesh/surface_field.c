@@ -2,7 +2,7 @@
  * rest has a flat surface. Near a wall, fullness is a share of the space that the wall leaves. */
 #include <string.h>
 
-#include "view/export/surface_stages.h"
+#include "view/mesh/surface_stages.h"
 
 enum {
     REACH_NODES = TL_KERNEL_REACH * TL_NODES_A_SPACING

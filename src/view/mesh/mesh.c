@@ -1,4 +1,4 @@
-#include "view/export/mesh.h"
+#include "view/mesh/mesh.h"
 
 #include <stdlib.h>
 

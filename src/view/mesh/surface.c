@@ -1,12 +1,12 @@
 /* Each particle spreads its volume over a grid as a cubic B-spline, and the surface is where the
  * grid is half full. That alone would lose drops and threads, so particles with few neighbours
  * weigh more. The contour is then smoothed, and each drop is given its exact volume. */
-#include "view/export/surface.h"
+#include "view/mesh/surface.h"
 
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "view/export/surface_stages.h"
+#include "view/mesh/surface_stages.h"
 
 enum {
     MOST_ATTEMPTS = 8

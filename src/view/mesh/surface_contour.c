@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "view/export/surface_stages.h"
+#include "view/mesh/surface_stages.h"
 
 enum {
     AT_NODE = 3, /* a vertex lies on a node's edge along axis 0, 1 or 2, or at the node */

@@ -1,0 +1,9 @@
+libio_a_SOURCES += \
+    src/view/mesh/bins.c src/view/mesh/bins.h \
+    src/view/mesh/mesh.c src/view/mesh/mesh.h \
+    src/view/mesh/surface.c src/view/mesh/surface.h \
+    src/view/mesh/surface_contour.c \
+    src/view/mesh/surface_drops.c \
+    src/view/mesh/surface_field.c \
+    src/view/mesh/surface_relax.c \
+    src/view/mesh/surface_stages.h
