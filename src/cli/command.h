@@ -77,6 +77,7 @@ typedef struct tl_command {
     const char *examples;    /* lines, each ending in "\n" */
     const tl_option *options;
     size_t option_count;
+    const char *later_options;            /* that this version lacks, parted by spaces */
     size_t least_operands, most_operands; /* or TL_ANY_NUMBER */
     unsigned operand_kinds;
     size_t settings_size;

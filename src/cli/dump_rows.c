@@ -16,11 +16,6 @@ typedef struct particle_frame {
     tl_particle_rows rows[TL_PARTICLE_FIELD_COUNT];
 } particle_frame;
 
-static double component(tl_vec3 vector, int axis)
-{
-    return axis == 0 ? vector.x : axis == 1 ? vector.y : vector.z;
-}
-
 static bool has_field(const particle_frame *frame, int field)
 {
     return (frame->fields & (1U << field)) != 0;
@@ -65,7 +60,8 @@ static void print_particle(const particle_frame *frame, size_t row, tl_listing *
         const tl_particle_rows *rows = &frame->rows[field];
         for (int axis = 0; axis < rows->width; axis++) {
             const double value = rows->values[row * (size_t)rows->width + (size_t)axis];
-            const double shift = field == TL_PARTICLE_POSITION ? component(frame->origin, axis) : 0;
+            const double shift =
+                field == TL_PARTICLE_POSITION ? tl_vec3_at(frame->origin, axis) : 0;
             tl_listing_number(table, value + shift, shift == 0);
         }
     }
@@ -98,10 +94,10 @@ static void print_event(const tl_recorded_event *event, int dimensions, tl_listi
     tl_listing_text(table, event->subject);
     tl_listing_text(table, event->other);
     for (int axis = 0; axis < dimensions; axis++) {
-        tl_listing_number(table, component(event->position, axis), false);
+        tl_listing_number(table, tl_vec3_at(event->position, axis), false);
     }
     for (int axis = 0; axis < dimensions; axis++) {
-        tl_listing_number(table, component(event->normal, axis), false);
+        tl_listing_number(table, tl_vec3_at(event->normal, axis), false);
     }
     tl_listing_number(table, event->value, false);
 }

@@ -8,6 +8,7 @@
 #include "base/buffer.h"
 #include "base/text.h"
 #include "cli/value.h"
+#include "scene/key.h"
 
 typedef struct parser {
     const tl_command *command;
@@ -143,6 +144,10 @@ static const char *nearest_option(parser *in, const char *name)
 
 static tl_status fail_as_unknown(parser *in, const char *dashes, const char *name)
 {
+    if (tl_key_is_later(in->command->later_options, name)) {
+        return tl_fail(in->error, TL_BAD_INPUT, "the option --%s is not in this version of talus",
+                       name);
+    }
     const char *nearest = nearest_option(in, name);
     if (nearest != NULL) {
         return tl_fail(in->error, TL_BAD_INPUT, "unknown option \"%s%s\"; did you mean \"--%s\"?",

@@ -265,6 +265,7 @@ const tl_command tl_command_run = {
                 "talus run tank.yaml --duration 0.5 --threads 4 --force\n",
     .options = options,
     .option_count = TL_COUNT(options),
+    .later_options = "resume checkpoint-every budget scratch junit report",
     .least_operands = 1,
     .most_operands = 1,
     .operand_kinds = TL_OPERAND_SCENE,

@@ -406,14 +406,19 @@ static const infix *find_infix(tl_token token)
 
 static tl_status parse_number(compiler *c)
 {
+    if (strncmp(c->token.start, "0x", 2) == 0) {
+        return FAIL(c, "numbers are decimal, not hexadecimal");
+    }
     push(c, TL_OP_CONSTANT, number(c->token.number));
     advance(c);
     if (tl_token_is(c->token, "\u00a0") || tl_token_is(c->token, "\u202f")) {
         const tl_token after = tl_token_scan(c->token.start + c->token.length);
         c->token = after.kind == TL_TOKEN_NAME ? after : c->token;
     }
-    const bool name = c->token.kind == TL_TOKEN_NAME && find_infix(c->token) == NULL;
-    if (name || tl_token_is(c->token, "\u00b0")) {
+    if (tl_token_is(c->token, "\u00b0")) {
+        return FAIL(c, "a number takes no unit: angles are in degrees already");
+    }
+    if (c->token.kind == TL_TOKEN_NAME && find_infix(c->token) == NULL) {
         return FAIL(c,
                     "a number takes no unit: units are SI (m, kg, s) and angles degrees; to "
                     "multiply by \"%.*s\", write *",

@@ -13,6 +13,8 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "items are stored as t
 
 enum {
     CHECKSUM_SIZE = 4,
+    USUAL_ZSTD_LEVEL = 3,
+    USUAL_GZIP_LEVEL = 4,
     LEAST_PLANE_BLOCK = 2048 /* bytes: a shorter plane does not pay for a code table of its own */
 };
 
@@ -41,7 +43,7 @@ tl_codec tl_codec_settle(tl_codec codec)
     if (codec.method == TL_COMPRESSION_NONE) {
         codec.level = 0;
     } else if (codec.level == 0) {
-        codec.level = codec.method == TL_COMPRESSION_ZSTD ? 3 : 4;
+        codec.level = codec.method == TL_COMPRESSION_ZSTD ? USUAL_ZSTD_LEVEL : USUAL_GZIP_LEVEL;
     }
     return codec;
 }
@@ -173,6 +175,12 @@ static void compress_zstd(tl_encode_job *job, const unsigned char *bytes, size_t
         need(compressor->zstd != NULL);
     }
     ZSTD_CCtx_setParameter(compressor->zstd, ZSTD_c_compressionLevel, level);
+    /* Planes repeat in long runs or not at all. At the low levels a search for shorter matches
+     * takes half as long again, and saves a thousandth. 0 leaves the choice to the level. */
+    const bool hasty = planes > 1 && level <= USUAL_ZSTD_LEVEL;
+    ZSTD_CCtx_setParameter(compressor->zstd, ZSTD_c_strategy, hasty ? ZSTD_fast : 0);
+    ZSTD_CCtx_setParameter(compressor->zstd, ZSTD_c_minMatch, hasty ? 6 : 0);
+    ZSTD_CCtx_setParameter(compressor->zstd, ZSTD_c_hashLog, hasty ? 9 + level : 0);
     ZSTD_CCtx_setPledgedSrcSize(compressor->zstd, job->size);
     const size_t blocks = job->size / planes >= LEAST_PLANE_BLOCK ? planes : 1;
     const size_t room = blocks * ZSTD_compressBound(job->size / blocks);

@@ -30,7 +30,7 @@ int64_t tl_build_interval(const tl_cursor *record, const char *key, double secon
     }
     const double ratio = seconds / model->step;
     const double steps = floor(ratio + 0.5);
-    if (steps >= 1 && fabs(ratio - steps) <= multiple_tolerance * ratio) {
+    if (steps >= 1 && fabs(ratio - steps) <= multiple_tolerance * steps + step_forgiveness) {
         return (int64_t)tl_min(steps, most_steps);
     }
     TL_FAIL_AT_KEY(record, key,

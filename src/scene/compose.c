@@ -210,7 +210,8 @@ static const tl_node *compose_text(composer *c, const chain *link, const tl_orig
     }
     if (root->kind != TL_NODE_MAP) {
         tl_diagnostics_error(diagnostics, tl_node_place(root),
-                             "%sa scene is a map of keys, such as \"duration: 1\"",
+                             "%sa scene is a map of keys, each with a colon and a space before "
+                             "its value, such as \"duration: 1\"",
                              root->kind == TL_NODE_EMPTY ? "the file is empty; " : "");
         return NULL;
     }

@@ -352,13 +352,27 @@ static tl_status read_number(tl_csv *table, const tl_csv_row *row, size_t column
     return TL_OK;
 }
 
+static tl_status check_unit(tl_csv *table, const tl_csv_row *row, size_t column, const char *unit,
+                            tl_error *error)
+{
+    if (is_unit(unit, other_units, TL_COUNT(other_units))) {
+        return fail(table, row->line, error, "column %zu is in %s, but units are SI", column + 1,
+                    unit);
+    }
+    return TL_OK;
+}
+
 tl_status tl_csv_column(tl_csv *table, size_t column, bool allow_gaps, double *values,
                         tl_error *error)
 {
-    const tl_csv_row *units = table->storage->units;
-    if (units != NULL && is_unit(tl_csv_cell(units, column), other_units, TL_COUNT(other_units))) {
-        return fail(table, units->line, error, "column %zu is in %s, but units are SI", column + 1,
-                    tl_csv_cell(units, column));
+    const struct tl_csv_storage *storage = table->storage;
+    if (storage->units != NULL) {
+        TL_TRY(
+            check_unit(table, storage->units, column, tl_csv_cell(storage->units, column), error));
+    }
+    if (storage->header != NULL) {
+        const char *name = tl_csv_cell(storage->header, column);
+        TL_TRY(check_unit(table, storage->header, column, name + strcspn(name, "(["), error));
     }
     for (size_t i = 0; i < table->row_count; i++) {
         const tl_csv_row *row = table->storage->data[i];

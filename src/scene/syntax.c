@@ -1,5 +1,7 @@
 #include "scene/syntax.h"
 
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "scene/encoding.h"
@@ -39,6 +41,44 @@ static void clear_idle_tabs(char *text)
     }
 }
 
+/* The code unit of the escape \uXXXX at `at`, or 0. */
+static unsigned long escaped_unit(const char *at)
+{
+    char digits[5] = "";
+    if (at[0] == '\\' && at[1] == 'u') {
+        memcpy(digits, at + 2, strnlen(at + 2, 4));
+    }
+    return strspn(digits, "0123456789abcdefABCDEF") == 4 ? strtoul(digits, NULL, 16) : 0;
+}
+
+/* JSON escapes a character above U+FFFF as two surrogates, which libyaml refuses. Each pair becomes
+ * the shorter \UXXXXXXXX, and spaces after the string keep the columns of what follows. */
+static void join_json_surrogates(char *text)
+{
+    if (text[strspn(text, " \t\n")] != '{') {
+        return;
+    }
+    bool quoted = false;
+    char *to = text;
+    for (const char *from = text; *from != '\0';) {
+        const unsigned long high = quoted ? escaped_unit(from) : 0;
+        const unsigned long low = high >> 10 == 0xd800 >> 10 ? escaped_unit(from + 6) : 0;
+        if (low >> 10 == 0xdc00 >> 10) {
+            to += snprintf(to, 11, "\\U%08lX", 0x10000 + ((high & 0x3ff) << 10 | (low & 0x3ff)));
+            from += 12;
+        } else if (quoted && from[0] == '\\' && from[1] != '\0') {
+            *to++ = *from++;
+            *to++ = *from++;
+        } else {
+            quoted = quoted != (*from == '"');
+            *to++ = *from++;
+        }
+        while (to < from && (!quoted || *from == '\0')) {
+            *to++ = ' ';
+        }
+    }
+}
+
 bool tl_syntax_prepare(tl_diagnostics *diagnostics, const tl_origin *origin, const char *bytes,
                        size_t length, tl_buffer *text)
 {
@@ -46,6 +86,7 @@ bool tl_syntax_prepare(tl_diagnostics *diagnostics, const tl_origin *origin, con
     const size_t valid = tl_encoding_valid_length(text);
     if (whole && valid == text->length) {
         clear_idle_tabs(text->bytes);
+        join_json_surrogates(text->bytes);
         return true;
     }
     const tl_place place = place_of(origin, text->bytes, text->bytes + valid);

@@ -237,7 +237,8 @@ static const tl_key expect_keys[] = {
     {"before", TL_KEY_NUMBER, FIELD(tl_expect_entry, before), MOMENT,
      .help = "Counts only events before this time"},
 };
-static const tl_key_table expect_table = {"expectation", "expect", KEYS(expect_keys)};
+static const tl_key_table expect_table = {
+    "expectation", "expect", KEYS(expect_keys), .later = "other"};
 
 static const tl_key track_keys[] = {
     {"keys", TL_KEY_NUMBERS, .list = true, .least = 3, .most = 4, RANGE(-1e12, 1e12),

@@ -43,6 +43,8 @@ TEST(faults_of_text_and_yaml_are_named_at_their_line)
         {"seed 1\nstep: 1", ":2:1: this is not valid YAML: a key needs a colon"},
         {"Duration: 2", ":2:1: duplicate key \"duration\"; the first is on line 1"},
         {"---\nduration: 2", ":2:1: a second document"},
+        {"seed: 0x10", "not hexadecimal"},
+        {SHAPE("type: plane, rotation: [0, 0, 45\u00b0]"), "in degrees already"},
         {"origin: *far", "no anchor &far"},
         {"x-a: &a [*a]", "no anchor &a"},
         {"output: !include a.yaml", "no tag"},
@@ -51,6 +53,31 @@ TEST(faults_of_text_and_yaml_are_named_at_their_line)
     };
     assert_single_faults(cases, TL_COUNT(cases));
     assert_contains(FAULTS("# nothing"), "the file is empty");
+}
+
+TEST(json_may_escape_a_character_as_two_surrogates)
+{
+    ck_assert_str_eq(
+        LOAD("{\"title\": \"\\ud83d\\uDE00\\\"\\\\ud83d\\ud83c\\udf0a\", \"duration\": 1}")
+            ->model.title,
+        "\U0001f600\"\\ud83d\U0001f30a");
+    assert_contains(FAULTS("{\"title\": \"\\ud83d\\ude00\", \"duration\": -1}"), ":1:39: duration");
+    assert_contains(FAULTS("{\"title\": \"\\ud83d\"}"), "invalid Unicode");
+}
+
+TEST(an_interval_may_miss_a_multiple_of_the_step_by_a_thousandth)
+{
+    ck_assert_int_eq(LOAD("{duration: 1, step: 1/60, output: {every: 0.0333}}")->model.output.every,
+                     2);
+    assert_contains(FAULTS("{duration: 1, step: 1/60, output: {every: 0.03329}}"), "no multiple");
+}
+
+TEST(a_column_whose_header_names_another_unit_is_refused)
+{
+    const char *const scene = "{duration: 1, gravity: {file: g.csv}}";
+    assert_contains(FAULTS(scene, .files = LIST("g.csv", "t [ms],x,y,z\n0,0,0,0\n1,0,0,0")),
+                    "g.csv:1:0: column 1 is in [ms], but units are SI");
+    LOAD(scene, .files = LIST("g.csv", "t [s],x,y,z\n0,0,0,0\n1,0,0,0"));
 }
 
 TEST(an_unknown_key_gets_a_suggestion_and_a_later_one_does_not)
