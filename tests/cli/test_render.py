@@ -300,7 +300,7 @@ def test_the_surface_has_the_colours_of_the_particles_under_it(talus):
 
     light = "fluids.light.fill={type: box, min: [0.2, 0], max: [0.4, 0.2]}"
     picture = draw(talus, scene, *BARE, "--position", "0.2,0.1,0.2", "--surface", "--set", light)
-    assert extent(blue(picture))[2] == pytest.approx(WIDTH / 2, abs=1)
+    assert extent(blue(picture))[0] == pytest.approx(WIDTH / 2, abs=1)
     assert len(np.unique(picture[80], axis=0)) <= 3
 
 
