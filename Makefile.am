@@ -50,7 +50,7 @@ AM_TESTS_ENVIRONMENT = export TALUS='$(abs_builddir)/talus' PYTHON='$(PYTHON)' \
     UBSAN_OPTIONS=exitcode=99:print_stacktrace=1;
 
 .PHONY: test-tools
-tests/cli/pytest.sh.log tests/support/main.$(OBJEXT): | test-tools
+tests/support/main.$(OBJEXT): | test-tools
 test-tools:
 	@test -z '$(MISSING_FOR_TESTS)' || { \
 	    echo 'The tests need (Debian):$(MISSING_FOR_TESTS); then configure again' >&2; exit 1; }

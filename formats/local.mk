@@ -1,6 +1,10 @@
 outputspecdir = $(docdir)
 dist_outputspec_DATA = formats/output.md
 
+# One recording for each released format version. They are never written again.
+sampledir = $(docdir)/samples
+dist_sample_DATA = formats/samples/version-1.h5
+
 # The Python package, for `pip install $(pkgdatadir)/python`.
 pythonprojectdir = $(pkgdatadir)/python
 dist_pythonproject_DATA = \

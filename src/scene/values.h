@@ -13,8 +13,20 @@ bool tl_read_record(const tl_cursor *at, void *record);
  * is no failure here. */
 bool tl_read_field(const tl_cursor *at, void *field);
 
+/* Whether there is a value, and it is no list or map. `what` names what it should be. */
+bool tl_read_is_scalar(const tl_cursor *at, const char *what);
+
+bool tl_read_number(const tl_cursor *at, double *value);
+bool tl_read_integer(const tl_cursor *at,
+                     void *field); /* an int or an int64_t, by the key's size */
+bool tl_read_seed(const tl_cursor *at, uint64_t *seed);
+bool tl_read_tolerance(const tl_cursor *at, tl_tolerance *tolerance);
 bool tl_read_boolean(const tl_cursor *at, bool *value);
 bool tl_read_text(const tl_cursor *at, const char **text);
+
+/* The index of one of the key's words; or a bit for each in a list, added to `*bits`. */
+bool tl_read_word(const tl_cursor *at, int *index);
+bool tl_read_word_set(const tl_cursor *at, unsigned *bits);
 
 /* Text in which each {expression} is filled in, unless it is the name of an entry as it stands. */
 bool tl_read_name(const tl_cursor *at, const char **name);

@@ -1,9 +1,30 @@
-# Tests of the real command: pytest finds every tests/cli/test_*.py.
-TESTS += tests/cli/pytest.sh
-EXTRA_DIST += tests/cli/pytest.sh
-
-dist-hook:
-	cp $(srcdir)/tests/cli/*.py $(distdir)/tests/cli/
+# Tests of the real command. Each file is a test of its own, so that make -j runs them side by side.
+COMMAND_TESTS = \
+    tests/cli/test_bad_input.py \
+    tests/cli/test_bench.py \
+    tests/cli/test_check.py \
+    tests/cli/test_completion.py \
+    tests/cli/test_diff.py \
+    tests/cli/test_example.py \
+    tests/cli/test_expect.py \
+    tests/cli/test_export.py \
+    tests/cli/test_layers.py \
+    tests/cli/test_plot.py \
+    tests/cli/test_python.py \
+    tests/cli/test_reading.py \
+    tests/cli/test_recording.py \
+    tests/cli/test_recording_foreign.py \
+    tests/cli/test_render.py \
+    tests/cli/test_run.py \
+    tests/cli/test_same_bits.py \
+    tests/cli/test_sample.py \
+    tests/cli/test_schema.py \
+    tests/cli/test_usage.py
+TESTS += $(COMMAND_TESTS)
+TEST_EXTENSIONS = .py
+PY_LOG_COMPILER = $(srcdir)/tests/cli/pytest.sh
+EXTRA_DIST += $(COMMAND_TESTS) tests/cli/conftest.py tests/cli/exported.py tests/cli/pytest.sh
+$(COMMAND_TESTS:.py=.log): | test-tools
 
 check_PROGRAMS += tests/cli/test
 TESTS += tests/cli/test

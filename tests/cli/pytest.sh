@@ -1,4 +1,4 @@
 #!/bin/sh
-# Runs the tests of the real command, which $TALUS names, and leaves the source tree as it was.
+# Runs files of tests on the real command, which $TALUS names, and leaves the source tree as it was.
 export PYTHONDONTWRITEBYTECODE=1
-exec "${PYTHON:-python3}" -m pytest -q -p no:cacheprovider "$(dirname "$0")" "$@"
+exec "${PYTHON:-python3}" -m pytest -q -p no:cacheprovider "$@"

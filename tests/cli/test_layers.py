@@ -1,4 +1,4 @@
-"""The rules that keep the source in layers."""
+"""The rules that keep the source in layers, and the tests in the build."""
 
 import re
 from pathlib import Path
@@ -40,6 +40,12 @@ def test_includes_point_down_the_layers():
         if folder != path.parts[0] and DEPTH.get(folder, -1) <= DEPTH[path.parts[0]]
     ]
     assert upward == []
+
+
+def test_make_check_runs_every_file_of_tests():
+    folder = Path(__file__).resolve().parent
+    listed = re.findall(r"tests/cli/(test_\w+\.py)", (folder / "local.mk").read_text())
+    assert set(listed) == {path.name for path in folder.glob("test_*.py")}
 
 
 def test_only_the_command_line_prints_or_exits():

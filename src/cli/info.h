@@ -1,0 +1,26 @@
+/* What talus info has read of a recording, and its two ways to print that. */
+#ifndef TALUS_CLI_INFO_H
+#define TALUS_CLI_INFO_H
+
+#include "record/recording.h"
+
+/* All is read before anything is printed, so that a damaged file prints only its error. */
+typedef struct tl_contents {
+    const tl_run_info *run;
+    tl_frames frames;
+    const tl_attribute *parameters;
+    const tl_recorded_body *bodies;
+    const tl_recorded_fluid *fluids;
+    const tl_recorded_probe *probes;
+    const tl_expect_result *expects;
+    const char *const *snapshots;
+    size_t parameter_count, body_count, fluid_count, probe_count, expect_count, snapshot_count;
+    double *particle_counts; /* [fluid_count] in the last frame */
+    uint64_t event_count;
+    int64_t dropped_events;
+} tl_contents;
+
+void tl_info_print_text(const tl_contents *all);
+void tl_info_print_json(const tl_contents *all);
+
+#endif

@@ -1,0 +1,132 @@
+/* talus info, for people. */
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "cli/console.h"
+#include "cli/info.h"
+#include "record/codec.h"
+
+enum {
+    MOST_LISTED = 12 /* of bodies or probes, in text */
+};
+
+/* A heading stands on the first of its rows only. */
+static void print_row(const char *heading, size_t index, tl_buffer *text)
+{
+    tl_console_line("%-12s%s", index == 0 ? heading : "", tl_buffer_text(text));
+    tl_buffer_truncate(text, 0);
+}
+
+static void print_status(const tl_run_info *run, tl_buffer *text)
+{
+    tl_buffer_append_text(text, tl_run_status_name(run->status));
+    if (run->journal) {
+        tl_buffer_append_text(text, run->running ? ": still running" : ": stopped before its end");
+    } else if (run->message[0] != '\0') {
+        tl_buffer_print(text, ": %s", run->message);
+    }
+    print_row("status", 0, text);
+}
+
+static void print_run(const tl_contents *all, tl_buffer *text)
+{
+    const tl_run_info *run = all->run;
+    tl_buffer_print(text, "%s, ", run->path);
+    tl_text_bytes(text, (double)run->file_size);
+    tl_buffer_print(text, ", compression %s", tl_codec_name(run->compression));
+    if (run->precision > 0) {
+        tl_buffer_print(text, ", positions to %g m", run->precision);
+    }
+    print_row("file", 0, text);
+    if (run->title[0] != '\0') {
+        tl_console_line("%-12s%s", "title", run->title);
+    }
+    print_status(run, text);
+    tl_console_line("%-12s%016" PRIx64, "hash", run->hash);
+    tl_console_line("%-12stalus %s, format %" PRId64 ", physics revision %" PRId64, "made by",
+                    run->talus_version, run->format_version, run->physics_revision);
+    tl_console_line("%-12s%dD, %.9g s in steps of %.9g s, seed %" PRIu64, "scene", run->dimensions,
+                    run->duration, run->step, run->seed);
+    tl_console_line("%-12s%zu, from %.9g s to %.9g s", "frames", all->frames.count,
+                    all->frames.times[0], all->frames.times[all->frames.count - 1]);
+}
+
+static void print_parameters(const tl_contents *all, tl_buffer *text)
+{
+    for (size_t i = 0; i < all->parameter_count; i++) {
+        const tl_attribute *parameter = &all->parameters[i];
+        const bool numbers = parameter->text == NULL;
+        const bool list = numbers && parameter->list;
+        tl_buffer_print(text, "%s: %s", parameter->name,
+                        list      ? "["
+                        : numbers ? ""
+                                  : parameter->text);
+        for (size_t k = 0; numbers && k < parameter->count; k++) {
+            tl_buffer_append_text(text, k > 0 ? ", " : "");
+            tl_text_double(text, tl_scalar_value(parameter->type, parameter->values, k));
+        }
+        tl_buffer_append_text(text, list ? "]" : "");
+        print_row("parameters", i, text);
+    }
+}
+
+static void print_fluids(const tl_contents *all, tl_buffer *text)
+{
+    for (size_t i = 0; i < all->fluid_count; i++) {
+        const tl_recorded_fluid *fluid = &all->fluids[i];
+        tl_buffer_print(text, "%s: %.0f particle%s, spacing %.9g m, %.9g kg/m³", fluid->name,
+                        all->particle_counts[i], all->particle_counts[i] == 1 ? "" : "s",
+                        fluid->spacing, fluid->density);
+        print_row("fluids", i, text);
+        for (int field = 0; field < TL_PARTICLE_FIELD_COUNT; field++) {
+            if ((fluid->fields & (1U << field)) != 0) {
+                tl_buffer_print(text, "%s%s", text->length > 0 ? ", " : "  ",
+                                tl_particle_field_name((tl_particle_field)field));
+            }
+        }
+        if (text->length > 0) {
+            tl_buffer_print(text, " in %zu frame%s", fluid->frame_count,
+                            tl_console_plural(fluid->frame_count));
+            print_row("", 0, text);
+        }
+    }
+}
+
+static void print_rest(size_t count)
+{
+    if (count > MOST_LISTED) {
+        tl_console_line("%-12sand %zu more", "", count - MOST_LISTED);
+    }
+}
+
+void tl_info_print_text(const tl_contents *all)
+{
+    tl_buffer text = {0};
+    print_run(all, &text);
+    print_parameters(all, &text);
+    for (size_t i = 0; i < all->body_count && i < MOST_LISTED; i++) {
+        tl_buffer_print(&text, "%s: %s", all->bodies[i].name, all->bodies[i].type);
+        print_row("bodies", i, &text);
+    }
+    print_rest(all->body_count);
+    print_fluids(all, &text);
+    for (size_t i = 0; i < all->probe_count && i < MOST_LISTED; i++) {
+        const tl_recorded_probe *probe = &all->probes[i];
+        tl_buffer_print(&text, "%s: %s [%s], %zu sample%s", probe->name, probe->type, probe->units,
+                        probe->sample_count, tl_console_plural(probe->sample_count));
+        print_row("probes", i, &text);
+    }
+    print_rest(all->probe_count);
+    tl_buffer_print(&text, "%" PRIu64, all->event_count);
+    if (all->dropped_events > 0) {
+        tl_buffer_print(&text, ", and %" PRId64 " only counted", all->dropped_events);
+    }
+    print_row("events", 0, &text);
+    tl_console_line("%-12s%zu", "snapshots", all->snapshot_count);
+    for (size_t i = 0; i < all->expect_count; i++) {
+        tl_buffer_print(&text, "%s %s: measured %.6g", all->expects[i].passed ? "met" : "missed",
+                        all->expects[i].text, all->expects[i].measured);
+        print_row("expect", i, &text);
+    }
+    tl_buffer_free(&text);
+}
