@@ -3,6 +3,7 @@
 Each gives {name: Piece} for a frame, in world coordinates with the scene's own axes.
 """
 
+import base64
 import json
 import re
 import struct
@@ -77,14 +78,14 @@ def vtkhdf(path):
 
 
 def vtp(path):
-    head, data = Path(path).read_bytes().split(b'<AppendedData encoding="raw">\n_', 1)
-    root = ElementTree.fromstring(head + b"</VTKFile>")
+    root = ElementTree.parse(path)
 
     def array(element):
-        at = int(element.get("offset"))
-        (count,) = struct.unpack_from("<Q", data, at)
-        sizes = struct.unpack_from(f"<{count}Q", data, at + 24)
-        ends = at + 8 * (3 + count) + np.cumsum([0, *sizes])
+        count, _, _ = struct.unpack("<3Q", base64.b64decode(element.text[:32]))
+        end = 32 + (8 * count + 2) // 3 * 4
+        sizes = struct.unpack(f"<{count}Q", base64.b64decode(element.text[32:end]))
+        data = base64.b64decode(element.text[end:], validate=True)
+        ends = np.cumsum([0, *sizes])
         raw = b"".join(zlib.decompress(data[a:b]) for a, b in zip(ends, ends[1:]))
         values = np.frombuffer(raw, element.get("type").lower())
         return values.reshape(-1, 3) if element.get("NumberOfComponents") == "3" else values

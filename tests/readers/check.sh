@@ -1,5 +1,6 @@
 #!/bin/sh
-# Opens talus's exports with ParaView, OpenUSD, the Khronos glTF validator and Blender.
+# Opens talus's exports with ParaView, OpenUSD, the Khronos glTF validator and Blender, and its
+# recordings with an HDF5 and an h5py other than those that it was built with.
 #
 # Installs what is missing: Blender and Node from Debian, and the rest, about 3 GB, under $READERS
 # with micromamba and npm. Arguments go to pytest.
@@ -11,28 +12,30 @@ export READERS
 
 from_debian() {
     command -v "$1" >/dev/null && return
-    if [ "$(id -u)" = 0 ]; then
-        apt-get install -y --no-install-recommends "$@"
-    else
-        sudo apt-get install -y --no-install-recommends "$@"
-    fi
+    set -- apt-get -o DPkg::Lock::Timeout=300 install -y --no-install-recommends "$@"
+    [ "$(id -u)" = 0 ] || set -- sudo "$@"
+    "$@"
 }
 
+# Takes a name for the environment, and its packages.
 from_conda_forge() {
-    [ -d "$READERS/$1/conda-meta" ] && return
+    name=$1
+    shift
+    [ -d "$READERS/$name/conda-meta" ] && return
     if ! command -v micromamba >/dev/null; then
-        echo "$0: micromamba is needed, to install $1 from conda-forge" >&2
+        echo "$0: micromamba is needed, to install $* from conda-forge" >&2
         exit 2
     fi
-    micromamba create -y -p "$READERS/$1" -c conda-forge "$@"
+    micromamba create -y -p "$READERS/$name" -c conda-forge "$@"
 }
 
 from_debian blender python3-numpy
 from_debian npm
-from_conda_forge paraview
-from_conda_forge openusd
+from_conda_forge paraview6 'paraview>=6'
+from_conda_forge openusd openusd
+from_conda_forge h5py h5py zstandard pip
 [ -d "$READERS/node_modules/gltf-validator" ] || npm install --prefix "$READERS" gltf-validator
 
 # The fixtures and the small readers are those of tests/cli.
 export PYTHONDONTWRITEBYTECODE=1 PYTHONPATH="$here/../cli"
-exec "${PYTHON:-python3}" -m pytest -q -p no:cacheprovider -p conftest "$here" "$@"
+exec "${PYTHON:-python3}" -m pytest -q -p no:cacheprovider "$here" "$@"

@@ -8,5 +8,5 @@ EXTRA_DIST += \
     tests/readers/validate_gltf.js
 
 .PHONY: check-readers
-check-readers: talus$(EXEEXT)
+check-readers: all
 	TALUS='$(abs_builddir)/talus' PYTHON='$(PYTHON)' $(srcdir)/tests/readers/check.sh

@@ -1,4 +1,4 @@
-"""Real readers find the recorded numbers in what `talus export` writes: `make check-readers`."""
+"""Real readers find the recorded numbers in what talus writes: `make check-readers`."""
 
 import json
 import os
@@ -8,6 +8,7 @@ from pathlib import Path
 import exported
 import numpy as np
 import pytest
+from conftest import *  # noqa: F401, F403: the fixtures of tests/cli
 from numpy.testing import assert_allclose, assert_array_equal
 
 HERE = Path(__file__).resolve().parent
@@ -54,7 +55,7 @@ def record(talus, dimensions, out=0):
 def read(reader, path):
     readers = Path(os.environ["READERS"])
     command = {
-        "paraview": [readers / "paraview/bin/pvpython", HERE / "in_paraview.py"],
+        "paraview": [readers / "paraview6/bin/pvpython", HERE / "in_paraview.py"],
         "usd": [readers / "openusd/bin/python", HERE / "in_usd.py"],
         "khronos": ["node", HERE / "validate_gltf.js"],
         "blender": ["blender", "-b", "--python-exit-code", "1", "-P", HERE / "in_blender.py", "--"],
@@ -132,3 +133,47 @@ def test_blender_finds_a_closed_surface(talus, kind, name):
     talus("export", recording, "-o", f"out.{kind}", "--surface")
     water = read("blender", f"out.{kind}")[0][name]
     assert water["closed"] and water["volume"] == volume_of(truth[-1][1], 3)
+
+
+@pytest.fixture
+def compressed(talus):
+    """A recording in zstd, which needs the plugin, and the velocities in it."""
+    recording, truth = record(talus, 3)
+    talus("export", recording, "-o", "zstd.h5", "--compression", "zstd")
+    return np.concatenate([particles.fields["velocity"] for _, particles in truth])
+
+
+def with_hdf5(program, *words, plugins):
+    path = Path(os.environ["READERS"], "h5py/bin", program)
+    return subprocess.run([path, *words], env={"HDF5_PLUGIN_PATH": plugins}, capture_output=True)
+
+
+def test_h5dump_reads_gzip_alone_and_zstd_with_the_plugin(talus, compressed):
+    words = ("-d", f"/fluids/{WATER}/velocity", "-b", "LE", "-o", "raw")
+    assert with_hdf5("h5dump", *words, "zstd.h5", plugins=".").returncode != 0
+    for path, plugins in ("scene.h5", "."), ("zstd.h5", talus.program.parent / "plugin"):
+        assert with_hdf5("h5dump", *words, path, plugins=plugins).returncode == 0
+        assert_array_equal(np.fromfile("raw", "<f4"), compressed.ravel())
+
+
+def test_h5py_reads_zstd_with_the_plugin(talus, compressed):
+    script = f"import h5py; h5py.File('zstd.h5')[{f'fluids/{WATER}/velocity'!a}][:].tofile('raw')"
+    assert with_hdf5("python", "-c", script, plugins=".").returncode != 0
+    done = with_hdf5("python", "-c", script, plugins=talus.program.parent / "plugin")
+    assert done.returncode == 0, done.stderr
+    assert_array_equal(np.fromfile("raw", "<f4"), compressed.ravel())
+
+
+def test_the_python_package_installs_and_needs_no_plugin(talus, compressed):
+    install = ("--no-index", "--no-deps", "--no-build-isolation", "--no-cache-dir", "--target", ".")
+    done = with_hdf5("pip", "install", *install, talus.source / "formats/python", plugins=".")
+    assert done.returncode == 0, done.stderr
+    script = f"""
+import numpy, talus
+run = talus.open("zstd.h5")
+frames = [run.particles({WATER!a}, time)["velocity"] for time in run.times]
+numpy.concatenate(frames).tofile("raw")
+"""
+    done = with_hdf5("python", "-W", "error", "-c", script, plugins=".")
+    assert done.returncode == 0, done.stderr
+    assert_array_equal(np.fromfile("raw", "<f4"), compressed.ravel())

@@ -24,7 +24,6 @@ typedef struct packing {
 typedef struct vtp {
     FILE *out;
     tl_pool *pool;
-    tl_buffer appended;
     bool failed;
 } vtp;
 
@@ -40,25 +39,47 @@ static void pack_block(void *context, size_t item, int worker)
     work->sizes[item] = result == Z_OK ? size : 0;
 }
 
+/* Raw bytes would be smaller, but they are not XML, and ParaView 5.11 fails on them with a recent
+ * Expat. */
+static void write_base64(FILE *out, const void *bytes, size_t length)
+{
+    static const char DIGITS[] =
+        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/=";
+    const unsigned char *from = bytes;
+    for (size_t at = 0; at < length; at += 3) {
+        const size_t count = length - at < 3 ? length - at : 3;
+        uint32_t bits = 0;
+        for (size_t i = 0; i < count; i++) {
+            bits |= (uint32_t)from[at + i] << (16 - 8 * i);
+        }
+        for (size_t i = 0; i < 4; i++) {
+            putc_unlocked(DIGITS[i <= count ? bits >> (18 - 6 * i) & 63 : 64], out);
+        }
+    }
+}
+
 static void write_array(vtp *file, const char *type, const char *name, int width, const void *bytes,
                         size_t length)
 {
     fprintf(file->out,
-            "<DataArray type=\"%s\" Name=\"%s\" NumberOfComponents=\"%d\" format=\"appended\" "
-            "offset=\"%zu\"/>\n",
-            type, name, width, file->appended.length);
+            "<DataArray type=\"%s\" Name=\"%s\" NumberOfComponents=\"%d\" format=\"binary\">", type,
+            name, width);
     const size_t count = (length + BLOCK_BYTES - 1) / BLOCK_BYTES;
     const size_t slot = compressBound(count > 1 ? BLOCK_BYTES : length);
     packing work = {bytes, length, tl_resize(NULL, count, slot), slot,
                     tl_allocate(count, sizeof(uint64_t))};
     tl_parallel_for(file->pool, count, pack_block, &work);
     const uint64_t header[3] = {count, BLOCK_BYTES, length % BLOCK_BYTES};
-    tl_buffer_append(&file->appended, header, sizeof header);
-    tl_buffer_append(&file->appended, work.sizes, count * sizeof *work.sizes);
+    write_base64(file->out, header, sizeof header);
+    write_base64(file->out, work.sizes, count * sizeof *work.sizes);
+    size_t packed = 0;
     for (size_t i = 0; i < count; i++) {
-        tl_buffer_append(&file->appended, work.packed + i * slot, work.sizes[i]);
+        memmove(work.packed + packed, work.packed + i * slot, work.sizes[i]);
+        packed += work.sizes[i];
         file->failed |= work.sizes[i] == 0;
     }
+    write_base64(file->out, work.packed, packed);
+    fputs("</DataArray>\n", file->out);
     free(work.packed);
     free(work.sizes);
 }
@@ -101,10 +122,7 @@ static tl_status write_vtp(tl_stage *stage, const tl_actor *actor, size_t frame,
           "compressor=\"vtkZLibDataCompressor\">\n<PolyData>\n",
           out);
     write_piece(&file, &stage->piece, &cells, actor->kind == TL_ACTOR_PARTICLES);
-    fputs("</PolyData>\n<AppendedData encoding=\"raw\">\n_", out);
-    fwrite(file.appended.bytes, 1, file.appended.length, out);
-    fputs("\n</AppendedData>\n</VTKFile>\n", out);
-    tl_buffer_free(&file.appended);
+    fputs("</PolyData>\n</VTKFile>\n", out);
     tl_polydata_free(&cells);
     return file.failed ? tl_fail(error, TL_SYSTEM, "out of memory while compressing") : TL_OK;
 }
