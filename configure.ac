@@ -87,7 +87,8 @@ hdf5_links() {
     CPPFLAGS="$1 $CPPFLAGS" LIBS="$2 $LIBS -pthread"
     AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <hdf5.h>]], [[
         const hid_t file = H5Fcreate("", 0, H5Pcreate(H5P_FILE_CREATE), H5P_DEFAULT);
-        return H5Zregister(0) + H5Dwrite_chunk(file, H5P_DEFAULT, 0, 0, 0, 0);]])],
+        return H5Zregister(0) + H5Dwrite_chunk(file, H5P_DEFAULT, 0, 0, 0, 0) +
+            H5Dget_chunk_info_by_coord(file, 0, 0, 0, 0);]])],
         [linked=yes], [linked=no])
     CPPFLAGS=$saved_CPPFLAGS LIBS=$saved_LIBS
     test $linked = yes

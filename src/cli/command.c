@@ -54,10 +54,10 @@ tl_status tl_command_find(const char *name, const tl_command **command, tl_error
     return TL_BAD_INPUT;
 }
 
-static bool asks_for_help(tl_words words)
+bool tl_words_have_option(tl_words words, const char *option)
 {
     for (size_t i = 0; i < words.count && strcmp(words.items[i], "--") != 0; i++) {
-        if (strcmp(words.items[i], "--help") == 0 || strcmp(words.items[i], "-h") == 0) {
+        if (strcmp(words.items[i], option) == 0) {
             return true;
         }
     }
@@ -79,7 +79,7 @@ static tl_status check_operands(const tl_command *command, tl_words operands, tl
 
 tl_status tl_command_execute(const tl_command *command, tl_words words, tl_error *error)
 {
-    if (asks_for_help(words)) {
+    if (tl_words_have_option(words, "--help") || tl_words_have_option(words, "-h")) {
         tl_help_command(command);
         return TL_OK;
     }

@@ -27,6 +27,9 @@ typedef struct tl_words {
     size_t count;
 } tl_words;
 
+/* Whether `option`, with its dashes, is one of the words before any "--". */
+bool tl_words_have_option(tl_words words, const char *option);
+
 /* Each with the type of its field in the command's settings. Of a repeated option the last
  * counts, but for a list. */
 typedef enum tl_option_type {

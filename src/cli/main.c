@@ -66,6 +66,22 @@ static tl_status print_version(tl_error *error)
     return TL_OK;
 }
 
+/* Options may stand before the command too. */
+static bool bring_command_forward(tl_words words)
+{
+    for (size_t i = 0; i < words.count && strcmp(words.items[i], "--") != 0; i++) {
+        const char *word = words.items[i];
+        const tl_command *command = NULL;
+        tl_error ignored;
+        if (tl_command_find(word, &command, &ignored) == TL_OK) {
+            memmove(words.items + 1, words.items, i * sizeof *words.items);
+            words.items[0] = word;
+            return true;
+        }
+    }
+    return false;
+}
+
 static tl_status dispatch(tl_words words, tl_error *error)
 {
     if (words.count == 0) {
@@ -73,7 +89,7 @@ static tl_status dispatch(tl_words words, tl_error *error)
     }
     const char *first = words.items[0];
     const tl_command *command = NULL;
-    if (strcmp(first, "--version") == 0) {
+    if (tl_words_have_option(words, "--version")) {
         return print_version(error);
     }
     if (strcmp(first, "--help") == 0 || strcmp(first, "-h") == 0 || strcmp(first, "help") == 0) {
@@ -85,11 +101,11 @@ static tl_status dispatch(tl_words words, tl_error *error)
         tl_help_command(command);
         return TL_OK;
     }
-    if (first[0] == '-') {
-        return tl_fail(error, TL_BAD_INPUT,
-                       "expected a command before \"%s\"; see \"talus --help\"", first);
+    if (first[0] == '-' && !bring_command_forward(words)) {
+        return tl_fail(error, TL_BAD_INPUT, "no command to go with \"%s\"; see \"talus --help\"",
+                       first);
     }
-    TL_TRY(tl_command_find(first, &command, error));
+    TL_TRY(tl_command_find(words.items[0], &command, error));
     return tl_command_execute(command, (tl_words){words.items + 1, words.count - 1}, error);
 }
 

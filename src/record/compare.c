@@ -160,6 +160,39 @@ static tl_status same_assets(const tl_tally *tally, bool *same, tl_error *error)
     return TL_OK;
 }
 
+static const char *next_line(const char *line)
+{
+    line += strcspn(line, "\n");
+    return line + (*line == '\n');
+}
+
+/* Passes the sections that cannot change a simulation, if one starts at this line. */
+static const char *skip_inert(const char *line)
+{
+    static const char *const inert[] = {"expect:", "output:", "probes:", "title:", "x-"};
+    for (size_t i = 0; i < TL_COUNT(inert); i++) { /* in the order of a stored scene */
+        while (strncmp(line, inert[i], strlen(inert[i])) == 0) {
+            do {
+                line = next_line(line);
+            } while (*line == ' ');
+        }
+    }
+    return line;
+}
+
+/* Finds the first lines at which two scenes differ, if any. */
+static bool find_other_lines(const char *const scenes[2], bool physics_only, const char *lines[2])
+{
+    for (const char *a = scenes[0], *b = scenes[1];; a = next_line(a), b = next_line(b)) {
+        lines[0] = a = physics_only ? skip_inert(a) : a;
+        lines[1] = b = physics_only ? skip_inert(b) : b;
+        const bool differ = strncmp(a, b, strcspn(a, "\n") + 1) != 0;
+        if (differ || *a == '\0') {
+            return differ;
+        }
+    }
+}
+
 static tl_status name_causes(tl_tally *tally, tl_error *error)
 {
     tl_comparison *result = tally->result;
@@ -177,15 +210,12 @@ static tl_status name_causes(tl_tally *tally, tl_error *error)
     TL_TRY(tl_recording_scene(tally->files[0], &scenes[0], error));
     TL_TRY(tl_recording_scene(tally->files[1], &scenes[1], error));
     TL_TRY(same_assets(tally, &assets_agree, error));
-    size_t line = 0;
-    size_t i = 0;
-    for (; scenes[0][i] == scenes[1][i] && scenes[0][i] != '\0'; i++) {
-        line = scenes[0][i] == '\n' ? i + 1 : line;
-    }
-    if (scenes[0][i] != scenes[1][i]) {
+    const char *lines[2] = {0};
+    if (find_other_lines(scenes, true, lines) ||
+        (assets_agree && find_other_lines(scenes, false, lines))) {
         result->causes[result->cause_count++] =
             tl_tally_keep(tally, "the scenes differ, first at %s against %s",
-                          quote_line(tally, scenes[0] + line), quote_line(tally, scenes[1] + line));
+                          quote_line(tally, lines[0]), quote_line(tally, lines[1]));
     } else if (!assets_agree) {
         result->causes[result->cause_count++] = "the scenes read files with different contents";
     }

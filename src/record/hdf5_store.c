@@ -249,6 +249,19 @@ static bool stored_size(hid_t dataset, const hsize_t *start, hsize_t *size)
     return H5Dget_chunk_info_by_coord(dataset, start, &skipped, &address, size) >= 0 && *size == 0;
 }
 
+static bool read_stored(hid_t dataset, const hsize_t *start, uint32_t *skipped, void *out,
+                        size_t size)
+{
+#if H5_VERSION_GE(2, 0, 0)
+    size_t needed = size;
+    return H5Dread_chunk2(dataset, H5P_DEFAULT, start, skipped, out, &needed) >= 0 &&
+           needed == size;
+#else
+    (void)size;
+    return H5Dread_chunk(dataset, H5P_DEFAULT, start, skipped, out) >= 0;
+#endif
+}
+
 /* Leaves the block's node NULL if the chunk was never written. */
 static tl_status load_chunk(tl_store *store, const tl_node *node, const tl_box *chunk,
                             tl_block *block, tl_error *error)
@@ -265,8 +278,7 @@ static tl_status load_chunk(tl_store *store, const tl_node *node, const tl_box *
         return TL_OK;
     }
     uint32_t skipped = 0;
-    if (H5Dread_chunk(id, H5P_DEFAULT, start, &skipped, tl_buffer_extend(&block->bytes, size)) <
-        0) {
+    if (!read_stored(id, start, &skipped, tl_buffer_extend(&block->bytes, size), size)) {
         return cannot_read(store, dataset->path, error);
     }
     const tl_pipeline *all = &((const storage *)node->detail)->pipeline;

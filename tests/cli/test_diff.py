@@ -86,6 +86,11 @@ def test_another_scene_is_named_as_the_cause(talus):
     assert "cause: the scenes differ, first at " in text and "-11" in text.split("cause:")[1]
 
 
+def test_the_cause_is_what_changes_the_simulation_rather_than_the_output(talus):
+    paths = pair(talus, "output.assets=hash", "step=0.005")
+    assert "step: 0.005" in talus("diff", *paths, status=1).stdout.split("cause:")[1]
+
+
 def test_another_physics_revision_is_a_cause_but_no_difference(talus, nudged):
     with h5py.File("b.h5", "r+") as file:
         file.attrs.modify("physics_revision", 99)

@@ -38,7 +38,7 @@ def test_version_names_the_instruction_set_in_use(talus):
         ("", "no command"),
         ("rnu a.yaml", 'unknown command "rnu"; did you mean "run"?'),
         ("tank.yaml", 'did you mean "talus run tank.yaml"?'),
-        ("-j 2 run a.yaml", 'expected a command before "-j"'),
+        ("-j 2 a.yaml", 'no command to go with "-j"'),
         ("fork a.h5", 'the command "fork" is not in this version'),
         ("run a.yaml --budget=5m", "the option --budget is not in this version"),
         ("run", "usage: talus run SCENE"),
@@ -75,7 +75,9 @@ def test_options_take_every_gnu_form(talus, tmp_path):
     ]
     for words in forms:
         talus("run", *words)
-    assert len({(tmp_path / f"{name}.h5").read_bytes() for name in "abc"}) == 1
+    talus("-o", "d.h5", "--duration", "0.02", "run", "./-scene.yaml")
+    assert len({(tmp_path / f"{name}.h5").read_bytes() for name in "abcd"}) == 1
+    assert talus("run", "--version").stdout == talus("--version").stdout
 
 
 def test_output_that_cannot_be_written_is_status_4(talus):
