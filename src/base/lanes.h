@@ -155,20 +155,23 @@ extern uint16_t tl_slot_table[256][8];
 extern uint8_t tl_bit_counts[256];
 
 /* Appends the slots of the lanes in `bits`, where lane 0 has slot `first`, and returns their end.
- * It may write eight entries beyond that. */
+ * It may write sixteen entries from `slots` on, whatever their number. */
 TL_INLINE uint16_t *tl_pack_slots(uint16_t *slots, unsigned bits, unsigned first)
 {
+#if TL_LANES == 16
+    const tl_words all =
+        (tl_words){0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30} + first;
+    const __m512i packed = _mm512_maskz_compress_epi32((__mmask16)bits, (__m512i)all);
+    _mm256_storeu_si256((__m256i *)slots, _mm512_cvtepi32_epi16(packed));
+    return slots + __builtin_popcount(bits);
+#else
     typedef uint16_t eight __attribute__((vector_size(16)));
-    TL_UNROLL for (unsigned lane = 0; lane < TL_LANES; lane += 8)
-    {
-        const size_t byte = TL_LANES > 8 ? bits >> lane & 0xff : bits;
-        eight packed;
-        memcpy(&packed, tl_slot_table[byte], sizeof packed);
-        packed += (uint16_t)(first + 2 * lane);
-        memcpy(slots, &packed, sizeof packed);
-        slots += tl_bit_counts[byte];
-    }
-    return slots;
+    eight packed;
+    memcpy(&packed, tl_slot_table[bits], sizeof packed);
+    packed += (uint16_t)first;
+    memcpy(slots, &packed, sizeof packed);
+    return slots + tl_bit_counts[bits];
+#endif
 }
 
 /* A vector a lane. In 2D the last component is never read. */

@@ -143,8 +143,7 @@ tl_liquid_fault tl_liquid_start(tl_liquid *liquid, const double *fill_tops, tl_v
     for (size_t i = 0; i < particles->count; i++) {
         liquid->strain[i] = (float)(liquid->pressure[i] / modulus);
     }
-    liquid->round = (tl_liquid_round){.substep = substep, .modulus = modulus, .sort_due = true};
-    tl_grid_drift(&liquid->neighbors.grid, liquid->pool, 0);
+    liquid->round = (tl_liquid_round){.substep = substep, .count = 1, .modulus = modulus};
     tl_liquid_pass pass = tl_liquid_pass_make(liquid);
     const tl_liquid_fault fault = tl_liquid_measure(&pass);
     for (size_t i = 0; fault == TL_LIQUID_SOUND && i < particles->count; i++) {

@@ -1,7 +1,6 @@
 /* The liquid's memory, and what is measured of it between rounds. */
 #include "liquid/liquid.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
@@ -57,7 +56,6 @@ void tl_liquid_init(tl_liquid *liquid, const tl_model *model, const tl_surfaces 
         .simd = simd,
         .kernel = tl_smoothing_make(model->particles.kernel_radius, model->dimensions),
         .rules = tl_liquid_rules(model),
-        .sort_lifetime = model->step,
         .fresh_strain = tl_particles_scratch(particles),
         .workers = tl_allocate((size_t)tl_pool_size(pool), sizeof *liquid->workers),
     };
@@ -96,7 +94,6 @@ void tl_liquid_free(tl_liquid *liquid)
             free(liquid->gradient[axis][along]);
         }
     }
-    extern long sort_count, redo_count; if (getenv("STATS")) fprintf(stderr, "sorts %ld redos %ld\n", sort_count, redo_count);
     free(liquid->workers);
     free(liquid->fresh_strain);
     tl_neighbors_free(&liquid->neighbors);
@@ -146,6 +143,12 @@ double tl_liquid_compression(const tl_liquid *liquid, double *compression)
 void tl_liquid_state(tl_liquid *liquid, tl_state_table *table)
 {
     tl_stiffness_state(&liquid->stiffness, table);
+    tl_state_add(table, (tl_state_array){"liquid/worst_shear", "1/s",
+                                         "Rate at which a sort of the particles wears out",
+                                         TL_FLOAT64, 1, &liquid->shear.worst, false});
+    tl_state_add(table, (tl_state_array){"liquid/mean_shear", "1/s",
+                                         "Mean spread of nearby velocities, in kernel radii",
+                                         TL_FLOAT64, 1, &liquid->shear.mean, false});
     tl_state_add(table, (tl_state_array){"liquid/calming_due", "1",
                                          "Share of velocity noise still to be removed", TL_FLOAT64,
                                          1, &liquid->calming_due, false});

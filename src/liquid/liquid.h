@@ -28,9 +28,9 @@ typedef struct tl_liquid_round {
     double modulus;     /* Pa */
     double lead;        /* s that particles drift before the first kick, and not after the last */
     double speed_limit; /* m/s; no wall can be missed at it */
-    int since_sort;     /* passes */
+    int next_sort;      /* the substep that it comes before */
     double wear;        /* of the sort, at the last pass */
-    bool sort_due;
+    bool sorted;        /* within this round */
 } tl_liquid_round;
 
 typedef struct tl_liquid {
@@ -44,6 +44,7 @@ typedef struct tl_liquid {
 
     /* State. The pointers are columns of the particles. */
     tl_stiffness stiffness;
+    tl_shear shear;
     double calming_due;  /* the share of velocity noise that the next calming pass removes */
     float *rest_density; /* kg/m³ */
     float *strain;       /* density / rest density - 1 */
@@ -55,7 +56,6 @@ typedef struct tl_liquid {
     tl_liquid_round round;
     tl_flow flow;
     size_t fastest_fluid;
-    double sort_lifetime;  /* s that the last sort lasted: a guess for the next one's skins */
     float *fresh_strain;   /* before the lists are known to be whole */
     uint32_t *next[3];     /* positions after the pass, while others still read `now` */
     uint32_t *trial[3];    /* column: ticks moved by the iterations so far; NULL with one */

@@ -1,7 +1,7 @@
 libcore_a_SOURCES += \
     src/liquid/balance.c \
     src/liquid/liquid.c src/liquid/liquid.h \
-    src/liquid/knob.h src/liquid/passes.h \
+    src/liquid/passes.h \
     src/liquid/samples.c src/liquid/samples.h \
     src/liquid/smoothing.c src/liquid/smoothing.h \
     src/liquid/stiffness.c src/liquid/stiffness.h \

@@ -1,7 +1,6 @@
 #include "liquid/stiffness.h"
 
 #include "base/vector.h"
-#include "liquid/knob.h"
 
 /* The aim stays while the need is within this band below it, and then moves to the band's middle.
  */
@@ -13,11 +12,16 @@ static const double headroom = 0.96;
 /* The load forgets in the time that sound takes to cross the liquid this often. */
 static const double crossings = 6;
 
+/* An impact turns motion into pressure faster than the load can follow: the mean pressure then
+ * reaches about this share of the mean dynamic pressure before. */
+static const double impact_share = 0.4;
+
 /* Sound is at least this many times as fast as the fastest particle. */
 static const double least_sound_ratio = 3;
 
 /* Kernel radii that sound may cross in a substep. The fastest wave that the kernel carries has an
- * angular frequency of 2.35 sound speeds a radius, which the bulk damping makes unstable at 0.79. */
+ * angular frequency of 2.35 sound speeds a radius, which the bulk damping makes unstable at 0.79.
+ */
 static const double stable_crossing = 0.76;
 
 /* A compressed liquid is stiffer than its modulus says, and most so at its worst place: the speed
@@ -55,8 +59,7 @@ double tl_stiffness_plan(tl_stiffness *stiffness, const tl_stiffness_rules *rule
         stiffness->aim = tl_max(stiffness->aim, need(stiffness, rules) / (1 - band / 2));
         stiffness->modulus = tl_max(stiffness->modulus, stiffness->aim);
     }
-    /* An impact turns motion into pressure faster than the load can follow. */
-    const double impact = KNOB("IMPACT", 0.4) * flow.dynamic_pressure / rules->target;
+    const double impact = impact_share * flow.dynamic_pressure / rules->target;
     const double sound = least_sound_speed(rules, flow);
     const double idle = rules->spacing / flow.horizon / 16; /* m/s; keeps the modulus above zero */
     const double least = rules->lightest * tl_max(sound * sound, idle * idle);

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "liquid/knob.h"
 #include "liquid/passes.h"
 
 /* Spacings a substep. Past the first, the scene has blown up; the second is the least speed limit,
@@ -14,16 +13,13 @@ static const double least_travel_limit = 1;
 /* Spacings that particles may drift with no wall to stop them. */
 static const double longest_lead = 0.2;
 
-/* Spacings that they may travel between two sorts: the low 32 bits of a position span 256. */
-static const double longest_journey = 64;
-
 /* A bulk viscosity of this times density, speed of sound and kernel radius absorbs sound. */
 static const double bulk_damping = 0.06;
 
 /* Velocity noise dies at this rate, in units of the flow's own speed over the spacing, by passes
  * that each remove about this share of it. */
-#define calming_rate KNOB("CALM", 0.8)
-#define calming_share KNOB("SHARE", 0.7)
+static const double calming_rate = 0.8;
+static const double calming_share = 0.7;
 
 /* Negative offsets fade by the target compression while sound crosses this many spacings. */
 static const double fading_distance = 1000;
@@ -82,43 +78,40 @@ static void run(tl_liquid_pass *pass, tl_task *kernel)
     tl_parallel_for(pass->liquid->pool, pass->liquid->neighbors.grid.block_count, kernel, pass);
 }
 
-static bool sort(tl_liquid *liquid)
+/* Sorts by where the particles will be halfway to the next sort. */
+static bool sort(tl_liquid *liquid, int most_substeps)
 {
     tl_liquid_round *round = &liquid->round;
-    const double left = (round->count - round->done) * round->substep;
-    if (round->since_sort > 0) {
-        liquid->sort_lifetime = round->since_sort * round->substep / liquid->rules.iterations;
+    const int substeps = tl_neighbors_lifetime(&liquid->neighbors, liquid->shear,
+                                               round->speed_limit, round->substep, most_substeps);
+    if (round->sorted) {
         tl_grid_settle(&liquid->neighbors.grid, liquid->pool);
     }
-    round->since_sort = 0;
-    round->wear = 0;
-    extern long sort_count;
-    sort_count++;
-    return tl_neighbors_sort(&liquid->neighbors, tl_min(liquid->sort_lifetime, left));
+    round->sorted = true;
+    round->next_sort = round->done + substeps;
+    round->wear = 1;
+    return tl_neighbors_sort(&liquid->neighbors, (substeps - 1) * round->substep / 2);
 }
-long sort_count, redo_count;
 
 tl_liquid_fault tl_liquid_measure(tl_liquid_pass *pass)
 {
     tl_liquid *liquid = pass->liquid;
     tl_liquid_round *round = &liquid->round;
     double wear = 0;
-    do {
-        if (round->sort_due && !sort(liquid)) {
+    /* A sort for one substep cannot fail: the particles are at their anchors. */
+    for (int attempt = 0; attempt == 0 || wear > 1; attempt++) {
+        const bool due = attempt > 0 || round->done >= round->next_sort;
+        if (due && !sort(liquid, attempt < 2 ? round->count - round->done : 1)) {
             return TL_LIQUID_CROWDED;
         }
         run(pass, TL_VARIANT_FOR(tl_liquid_squeeze, liquid->simd));
         wear = tl_neighbors_wear(&liquid->neighbors);
-        round->sort_due = wear > 1;
-        redo_count += round->sort_due;
-    } while (round->sort_due);
+        liquid->shear = due ? tl_neighbors_shear(&liquid->neighbors) : liquid->shear;
+    }
     /* Sorting just before the lists would fail saves the pass that finds out. */
-    const double gain = round->since_sort > 0
-                            ? wear - round->wear
-                            : tl_neighbors_wear_rate(&liquid->neighbors) * round->substep;
-    round->since_sort++;
-    const double journey = round->since_sort * round->speed_limit * round->substep;
-    round->sort_due = wear + 1.1 * gain > 1 || journey > longest_journey * liquid->rules.spacing;
+    if (wear + 1.1 * (wear - round->wear) > 1) {
+        round->next_sort = round->done + 1;
+    }
     round->wear = wear;
     return TL_LIQUID_SOUND;
 }
@@ -136,7 +129,6 @@ tl_liquid_fault tl_liquid_begin_round(tl_liquid *liquid, double substep, int cou
         .modulus = tl_stiffness_modulus(&liquid->stiffness, &liquid->rules, substep),
         .lead = substep / 2,
         .speed_limit = tl_max(2 * speed, least_travel_limit * spacing / substep),
-        .sort_due = true,
     };
     if (liquid->flow.top_speed * liquid->round.lead > longest_lead * spacing) {
         liquid->round.lead = longest_lead * spacing / liquid->flow.top_speed;
@@ -154,8 +146,7 @@ static void calm_if_due(tl_liquid_pass *pass)
     if (liquid->calming_due < calming_share) {
         return;
     }
-    pass->calming =
-        (float)(tl_min(liquid->calming_due, KNOB("MAXSHARE", 1)) / liquid->kernel.weight_sum);
+    pass->calming = (float)(tl_min(liquid->calming_due, 1) / liquid->kernel.weight_sum);
     liquid->calming_due = 0;
     run(pass, TL_VARIANT_FOR(tl_liquid_fit, liquid->simd));
     run(pass, TL_VARIANT_FOR(tl_liquid_calm, liquid->simd));
@@ -225,9 +216,6 @@ tl_liquid_fault tl_liquid_end_round(tl_liquid *liquid, double *compression)
     tl_grid_settle(&liquid->neighbors.grid, liquid->pool);
     tl_stiffness_learn(&liquid->stiffness, &liquid->rules, round->modulus,
                        tl_liquid_compression(liquid, compression), round->count * round->substep);
-    if (round->since_sort == round->count * liquid->rules.iterations) {
-        liquid->sort_lifetime = HUGE_VAL;
-    }
     return out_of_range(liquid) ? TL_LIQUID_TOO_FAR : TL_LIQUID_SOUND;
 }
 

@@ -167,11 +167,11 @@ static void locate_on_axis(const tl_grid *grid, int axis, size_t first, size_t c
 
 static void locate_chunk(void *context, size_t chunk, int worker)
 {
-    const tl_grid *grid = context;
+    const tl_grid *grid = ((const drift_job *)context)->grid;
     const size_t first = chunk * CHUNK;
     const size_t count = chunk_end(grid, chunk) - first;
     int32_t keys[3][CHUNK];
-    (void)worker;
+    drift_chunk(context, chunk, worker);
     memset(grid->scratch->bin + first, 0, count * sizeof *grid->scratch->bin);
     for (int axis = 0; axis < 3; axis++) {
         if (axis < grid->particles->dimensions) {
@@ -312,30 +312,35 @@ static void sort_block(void *context, size_t index, int worker)
 
 static void anchor_block(void *context, size_t index, int worker)
 {
-    const tl_grid *grid = context;
+    const drift_job *drift = context;
+    const tl_grid *grid = drift->grid;
     tl_block *block = &grid->blocks[index];
+    const double ticks = drift->ticks;
     (void)worker;
     for (int axis = 0; axis < grid->particles->dimensions; axis++) {
         const int64_t *position = grid->particles->position[axis] + block->first;
+        const float *velocity = grid->particles->velocity[axis] + block->first;
         uint32_t *anchor = grid->anchor[axis] + block->first;
+        uint32_t *now = grid->now[axis] + block->first;
         for (size_t i = 0, count = block->count; i < count; i++) {
             anchor[i] = (uint32_t)position[i];
+            now[i] = (uint32_t)(position[i] - (int64_t)(velocity[i] * ticks));
         }
-        memcpy(grid->now[axis] + block->first, anchor, block->count * sizeof *anchor);
     }
     tl_grid_lay_tile(grid, block);
 }
 
-bool tl_grid_sort(tl_grid *grid, tl_pool *pool)
+bool tl_grid_sort(tl_grid *grid, tl_pool *pool, double lead)
 {
-    tl_parallel_for(pool, chunks_in_use(grid), locate_chunk, grid);
+    drift_job drift = {grid, lead / grid->particles->tick};
+    tl_parallel_for(pool, chunks_in_use(grid), locate_chunk, &drift);
     sort_stretches(grid);
     if (!make_blocks(grid)) {
         return false;
     }
     tl_parallel_for(pool, grid->block_count, sort_block, grid);
     tl_particles_adopt(grid->particles, grid->particles->count);
-    tl_parallel_for(pool, grid->block_count, anchor_block, grid);
+    tl_parallel_for(pool, grid->block_count, anchor_block, &drift);
     for (size_t i = 0; i < grid->block_count; i++) {
         if (grid->blocks[i].tile_count > TL_MOST_IN_A_TILE) {
             return false;

@@ -51,7 +51,7 @@ typedef struct tl_grid {
     size_t block_count;
     size_t bins_a_block;
     uint16_t *bin_starts; /* [block_count][bins_a_block + 1], from the block's first particle */
-    uint32_t *anchor[3];  /* the low bits of each position at the last sort */
+    uint32_t *anchor[3];  /* the low bits of the positions that were sorted by */
     uint32_t *now[3];     /* and now: this is what kernels move */
     struct tl_grid_scratch *scratch;
 } tl_grid;
@@ -60,8 +60,9 @@ typedef struct tl_grid {
 void tl_grid_init(tl_grid *grid, tl_particles *particles, double cell_width, tl_wrap wrap);
 void tl_grid_free(tl_grid *grid);
 
-/* Sorts the particles by their positions. False if more than TL_MOST_IN_A_TILE crowd one tile. */
-bool tl_grid_sort(tl_grid *grid, tl_pool *pool);
+/* Sorts settled particles by where their velocities would take them in `lead` seconds. False if
+ * more than TL_MOST_IN_A_TILE crowd one tile. */
+bool tl_grid_sort(tl_grid *grid, tl_pool *pool, double lead);
 
 /* Brings the particles' positions up to `now`, and wraps them. The blocks are then void. */
 void tl_grid_settle(tl_grid *grid, tl_pool *pool);

@@ -4,24 +4,33 @@
 
 #include "base/lanes.h"
 #include "base/memory.h"
+#include "base/sum.h"
 
 /* A wider margin makes sorts rarer and each list dearer to build. */
-static double cell_margin = 0.3;
+static const double cell_margin = 0.22;
 
 /* Kept back from the margin for the rounding of floats and of cell indices. */
 static const double rounding = 1e-3;
 
+/* Spacings that particles may lie from their anchors: the low 32 bits of a position span 256. Along
+ * a periodic axis it is half a period, so that the images on either side are all there are. */
+static const double longest_journey = 64;
+
+/* The wear that a sort begins and ends with, if the shear stays as it was. */
+static const double planned_wear = 0.85;
+
+/* Long lifetimes need thick skins, and short ones many sorts. The cheapest, in substeps, is the
+ * root of this over the skin that a substep wears; within a factor of two it hardly matters. */
+static const double sort_cost = 2;
+
 double tl_neighbors_cell_width(double radius)
 {
-    if (getenv("MARGIN"))
-        cell_margin = atof(getenv("MARGIN"));
     return radius * (1 + cell_margin);
 }
 
 void tl_neighbors_init(tl_neighbors *neighbors, tl_particles *particles, double radius,
                        tl_wrap wrap, tl_pool *pool)
 {
-    tl_neighbors_cell_width(1);
     *neighbors = (tl_neighbors){
         .radius = radius,
         .scale = (float)(particles->tick / radius),
@@ -47,9 +56,9 @@ void tl_neighbors_free(tl_neighbors *neighbors)
     tl_grid_free(&neighbors->grid);
 }
 
-bool tl_neighbors_sort(tl_neighbors *neighbors, double lifetime)
+bool tl_neighbors_sort(tl_neighbors *neighbors, double lead)
 {
-    if (!tl_grid_sort(&neighbors->grid, neighbors->pool)) {
+    if (!tl_grid_sort(&neighbors->grid, neighbors->pool, lead)) {
         return false;
     }
     const size_t before = neighbors->list_capacity;
@@ -61,8 +70,23 @@ bool tl_neighbors_sort(tl_neighbors *neighbors, double lifetime)
         }
         neighbors->lists[i].skin = -1;
     }
-    neighbors->lifetime = (float)lifetime;
     return true;
+}
+
+int tl_neighbors_lifetime(const tl_neighbors *neighbors, tl_shear shear, double speed,
+                          double substep, int left)
+{
+    const tl_grid *grid = &neighbors->grid;
+    double journey = longest_journey * TL_TICKS_A_SPACING;
+    for (int axis = 0; axis < 3; axis++) {
+        const double period = (double)grid->wrap.period[axis];
+        journey = period > 0 ? tl_min(journey, period / 2) : journey;
+    }
+    const double lead =
+        1 / tl_max(shear.worst / planned_wear, speed / (journey * grid->particles->tick));
+    const double cheapest = sqrt(sort_cost / tl_max(shear.mean * substep, 1e-9));
+    const double longest = floor(tl_clamp(tl_min(1 + 2 * lead / substep, cheapest), 1, left));
+    return (int)ceil(left / ceil(left / longest));
 }
 
 tl_workspace *tl_neighbors_workspace(const tl_neighbors *neighbors, size_t block, int worker)
@@ -82,34 +106,41 @@ tl_workspace *tl_neighbors_workspace(const tl_neighbors *neighbors, size_t block
     return workspace;
 }
 
-/* Two particles that share no tile lay at least a cell apart on two axes, or two cells on one. For
- * them, what counts is how far apart the displacements of the whole world lie. */
-double tl_neighbors_wear(const tl_neighbors *neighbors)
+/* Particles of one tile that its list never looked at have anchors a cell apart on some axis. Two
+ * that share no tile have anchors a cell apart on two axes, or two cells on one; for them, what
+ * counts is the span of the whole world. */
+static double wear_of(const tl_neighbors *neighbors, bool speeds)
 {
-    if (neighbors->grid.block_count == 0) {
-        return 0;
-    }
-    tl_span world = neighbors->lists[0].moved;
+    tl_span world = {0};
     double worst = 0;
     for (size_t i = 0; i < neighbors->grid.block_count; i++) {
-        const tl_span *moved = &neighbors->lists[i].moved;
-        worst = tl_max(worst, tl_span_diagonal(moved));
+        const tl_span *span = speeds ? &neighbors->lists[i].speeds : &neighbors->lists[i].moved;
+        worst = tl_max(worst, tl_span_longest(span));
+        world = i == 0 ? *span : world;
         for (int axis = 0; axis < 3; axis++) {
-            world.low[axis] = (float)tl_min(world.low[axis], moved->low[axis]);
-            world.high[axis] = (float)tl_max(world.high[axis], moved->high[axis]);
+            world.low[axis] = (float)tl_min(world.low[axis], span->low[axis]);
+            world.high[axis] = (float)tl_max(world.high[axis], span->high[axis]);
         }
     }
     const double far_margin = sqrt(2) * (1 + (double)neighbors->margin) - 1;
     return tl_max(worst / neighbors->margin, tl_span_diagonal(&world) / far_margin);
 }
 
-double tl_neighbors_wear_rate(const tl_neighbors *neighbors)
+double tl_neighbors_wear(const tl_neighbors *neighbors)
 {
-    double worst = 0;
-    for (size_t i = 0; i < neighbors->grid.block_count; i++) {
-        worst = tl_max(worst, neighbors->lists[i].shear);
+    return wear_of(neighbors, false);
+}
+
+tl_shear tl_neighbors_shear(const tl_neighbors *neighbors)
+{
+    const tl_grid *grid = &neighbors->grid;
+    tl_sum sum = {0};
+    for (size_t i = 0; i < grid->block_count; i++) {
+        const double shear = tl_span_diagonal(&neighbors->lists[i].speeds);
+        tl_sum_add(&sum, shear * grid->blocks[i].count);
     }
-    return worst / neighbors->margin;
+    return (tl_shear){wear_of(neighbors, true),
+                      tl_sum_value(&sum) / tl_max((double)grid->particles->count, 1)};
 }
 
 tl_vec3 tl_neighbors_center(const tl_neighbors *neighbors, size_t block)

@@ -1,10 +1,11 @@
 /* Neighbour lists, and the rule that keeps them whole.
  *
- * A block's list holds, for each of its particles, every particle of the tile that lay within the
- * kernel radius plus a skin at the last sort. It misses no pair while the tile's displacements
- * since then all lie within a skin of each other; that is checked each time it is used, and a list
- * that fails is built again with a thicker skin. When no skin that the cells allow would do, the
- * particles are sorted again. Extra pairs add exact zeros, so skins never change a result.
+ * Each particle has an anchor: where its velocity will take it halfway to the next sort. A block's
+ * list holds, for each of its particles, those whose anchors lie within the kernel radius plus a
+ * skin of its own. It misses no pair while the tile's displacements from their anchors all lie
+ * within a skin of each other; that is checked each time it is used, and a list that fails is built
+ * again with a thicker skin. When particles of cells that do not touch could meet, all are sorted
+ * again. Extra pairs add exact zeros, so skins never change a result.
  *
  * Lengths here are in kernel radii. */
 #ifndef TALUS_PARTICLES_NEIGHBORS_H
@@ -29,7 +30,7 @@ typedef struct tl_list {
     uint16_t *entries;
     size_t capacity;
     float skin;       /* negative until it is built */
-    float shear;      /* 1/s; how far apart the tile's velocities lay at the sort */
+    tl_span speeds;   /* 1/s; of the tile's velocities at the sort */
     tl_span moved;    /* of the tile's displacements */
     tl_span occupied; /* of the block's own particles, from its centre */
 } tl_list;
@@ -44,12 +45,17 @@ typedef struct tl_workspace {
     char padding[64]; /* keeps threads off each other's cache lines */
 } tl_workspace;
 
+/* How fast lists wear out. It decides when to sort, and so is state. */
+typedef struct tl_shear {
+    double worst; /* wear a second */
+    double mean;  /* 1/s; how far apart a tile's velocities lie */
+} tl_shear;
+
 typedef struct tl_neighbors {
     tl_grid grid;
     double radius;  /* m */
     float scale;    /* kernel radii a tick */
-    float margin;   /* by which a cell is wider than the kernel radius: the thickest skin */
-    float lifetime; /* s that the present sort may last, as a guess for choosing skins */
+    float margin;   /* by which a cell is wider than the kernel radius */
     tl_list *lists; /* by block */
     size_t list_capacity;
     tl_workspace *workspaces; /* by worker */
@@ -63,8 +69,12 @@ void tl_neighbors_init(tl_neighbors *neighbors, tl_particles *particles, double 
                        tl_wrap wrap, tl_pool *pool);
 void tl_neighbors_free(tl_neighbors *neighbors);
 
-/* Sorts the particles and forgets the lists. False if they crowd, as for tl_grid_sort. */
-bool tl_neighbors_sort(tl_neighbors *neighbors, double lifetime);
+/* Sorts the particles and forgets the lists, as tl_grid_sort does. */
+bool tl_neighbors_sort(tl_neighbors *neighbors, double lead);
+
+/* For how many of the next `left` substeps a sort should last, if nothing passes `speed` m/s. */
+int tl_neighbors_lifetime(const tl_neighbors *neighbors, tl_shear shear, double speed,
+                          double substep, int left);
 
 /* A worker's workspace, large enough for `block`. */
 tl_workspace *tl_neighbors_workspace(const tl_neighbors *neighbors, size_t block, int worker);
@@ -79,8 +89,8 @@ TL_DECLARE_VARIANTS(tl_neighbors_prepare_kernel, tl_neighbors_prepare);
  * lists are whole if it is at most 1. */
 double tl_neighbors_wear(const tl_neighbors *neighbors);
 
-/* The wear that a second would add, at the velocities of the last sort. */
-double tl_neighbors_wear_rate(const tl_neighbors *neighbors);
+/* The same for the velocities at the last sort. */
+tl_shear tl_neighbors_shear(const tl_neighbors *neighbors);
 
 /* The block's centre, and a box round its particles when it was last prepared: metres from the
  * origin. */
@@ -93,6 +103,14 @@ static inline float tl_span_diagonal(const tl_span *span)
     const float y = span->high[1] - span->low[1];
     const float z = span->high[2] - span->low[2];
     return sqrtf(x * x + y * y + z * z);
+}
+
+static inline float tl_span_longest(const tl_span *span)
+{
+    const float x = span->high[0] - span->low[0];
+    const float y = span->high[1] - span->low[1];
+    const float z = span->high[2] - span->low[2];
+    return (float)tl_max(tl_max(x, y), z);
 }
 
 #endif

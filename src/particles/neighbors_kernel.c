@@ -7,10 +7,11 @@
 /* Added to every reach, for the rounding of floats. */
 static const float rounding = 1e-4F;
 
-/* A skin is this many times what the tile's shear would use up in the sort's lifetime, plus a
- * little for the jostling that no velocity foretells. */
-static const float skin_caution = 1.2F;
-static const float least_skin = 0.02F;
+/* A skin is this many times what the tile needs, plus a little for the jostling that no velocity
+ * foretells. One that proved too thin is given more. */
+static const float skin_caution = 1.05F;
+static const float second_caution = 1.4F;
+static const float least_skin = 0.015F;
 
 typedef struct lane_spans {
     tl_vectors low, high;
@@ -84,7 +85,7 @@ TL_INLINE tl_span occupied_span(const tl_neighbors *neighbors, const tl_block *b
     return join(&occupied, 1, dimensions);
 }
 
-TL_INLINE float tile_shear(const tl_neighbors *neighbors, const tl_block *block, int dimensions)
+TL_INLINE tl_span tile_speeds(const tl_neighbors *neighbors, const tl_block *block, int dimensions)
 {
     float *const *columns = neighbors->grid.particles->velocity;
     lane_spans velocities = no_spans();
@@ -95,8 +96,7 @@ TL_INLINE float tile_shear(const tl_neighbors *neighbors, const tl_block *block,
             widen(&velocities, &velocity, run.count - i, dimensions);
         }
     }
-    const tl_span span = join(&velocities, (float)(1 / neighbors->radius), dimensions);
-    return tl_span_diagonal(&span);
+    return join(&velocities, (float)(1 / neighbors->radius), dimensions);
 }
 
 /* A vector of the tile's particles that may hold neighbours. */
@@ -107,7 +107,7 @@ typedef struct candidates {
 
 typedef struct list_builder {
     tl_workspace *workspace;
-    float *points[3]; /* the tile at the last sort, as columns */
+    float *points[3]; /* the tile's anchors, as columns */
     candidates *candidates;
     size_t candidate_count;
     float reach_squared;
@@ -266,17 +266,15 @@ TL_INLINE bool prepare(const tl_neighbors *neighbors, size_t index, tl_workspace
     tl_list *list = &neighbors->lists[index];
     list->moved = load_tile(neighbors, block, workspace->layers[0], dimensions);
     list->occupied = occupied_span(neighbors, block, dimensions);
-    const float needed = tl_span_diagonal(&list->moved);
-    if (needed > neighbors->margin) {
+    if (list->skin < 0) {
+        list->speeds = tile_speeds(neighbors, block, dimensions);
+    }
+    if (tl_span_longest(&list->moved) > neighbors->margin) {
         return false;
     }
+    const float needed = tl_span_diagonal(&list->moved);
     if (needed > list->skin) {
-        float skin = 2 * needed;
-        if (list->skin < 0) {
-            list->shear = tile_shear(neighbors, block, dimensions);
-            skin += skin_caution * list->shear * neighbors->lifetime + least_skin;
-        }
-        list->skin = skin < neighbors->margin ? skin : neighbors->margin;
+        list->skin = needed * (list->skin < 0 ? skin_caution : second_caution) + least_skin;
         build_list(neighbors, block, list, workspace, dimensions);
     }
     return true;

@@ -1,2 +1,0 @@
-#include <stdlib.h>
-#define KNOB(name, value) (getenv(name) ? atof(getenv(name)) : (value))
