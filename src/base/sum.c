@@ -11,6 +11,9 @@ void tl_sum_merge(tl_sum *sum, const tl_sum *other)
 
 double tl_sum_value(const tl_sum *sum)
 {
+    if (sum->limbs[TL_SUM_LIMBS - 1] != 0) {
+        return HUGE_VAL;
+    }
     /* Carrying leaves each digit within 2³¹ of zero, so the highest one has the sum's sign and
      * the rest cannot cancel it. ldexp is exact. */
     const int64_t base = INT64_C(1) << 32;

@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum {
-    TL_SUM_LIMBS = 67
+    TL_SUM_LIMBS = 68 /* the last counts the terms that are not finite */
 };
 
 typedef struct tl_sum {
@@ -20,6 +20,10 @@ static inline void tl_sum_add(tl_sum *sum, double term)
     uint64_t bits = 0;
     memcpy(&bits, &term, sizeof bits);
     const uint64_t exponent = bits >> 52 & 0x7ff;
+    if (exponent == 0x7ff) {
+        sum->limbs[TL_SUM_LIMBS - 1]++;
+        return;
+    }
     const uint64_t fraction = bits & ((UINT64_C(1) << 52) - 1);
     const uint64_t digits = exponent > 0 ? fraction | UINT64_C(1) << 52 : fraction << 1;
     const uint64_t shift = exponent % 32;
