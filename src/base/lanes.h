@@ -55,7 +55,7 @@ TL_INLINE tl_floats tl_select(tl_ints mask, tl_floats yes, tl_floats no)
  *   tl_pin                 its argument, computed at this point: keeps a loop's stages in order
  *   tl_lesser, tl_greater  a < b ? a : b and a > b ? a : b, for zeros and NaN too
  *   tl_root                the square root
- *   tl_nearest             the nearest integer, ties to even; the argument must be below 2³¹
+ *   tl_nearest             the nearest integer, ties to even; -2³¹ for NaN and what does not fit
  *   tl_mask_bits           a bit a lane
  *   tl_less_bits           those of a < b
  *   tl_gather              for each lane, the record at slots[lane * stride]

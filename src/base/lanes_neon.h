@@ -26,9 +26,12 @@ TL_INLINE tl_floats tl_root(tl_floats value)
     return (tl_floats)vsqrtq_f32((float32x4_t)value);
 }
 
+/* The instruction saturates, and makes NaN 0, where x86 gives the least integer. */
 TL_INLINE tl_words tl_nearest(tl_floats value)
 {
-    return (tl_words)vcvtnq_s32_f32((float32x4_t)value);
+    const float32x4_t fitting =
+        (float32x4_t)tl_select(value < 0x1p31F, value, -0x1p31F - (tl_floats){0});
+    return (tl_words)vcvtnq_s32_f32(fitting);
 }
 
 TL_INLINE unsigned tl_mask_bits(tl_ints mask)
