@@ -7,8 +7,10 @@
 enum {
     SAMPLES_A_SPACING = 4,
     SURFACE_SAMPLES = 4 * SAMPLES_A_SPACING, /* below this depth the packing is even */
-    MOST_MARCHES = 4096
+    NARROWINGS = 160 /* each by a third at least: from `far` to below rounding */
 };
+
+static const double far = 1e10; /* m; beyond every solid that has an end */
 
 static tl_vec3 at_height(tl_vec3 point, int dimensions, double height)
 {
@@ -16,37 +18,67 @@ static tl_vec3 at_height(tl_vec3 point, int dimensions, double height)
     return point;
 }
 
-/* The top of the solid that the point is in, or else of the first one below it. With neither, the
- * point's own height. */
+typedef struct bed_search {
+    int dimensions;
+    tl_vec3 position;
+    double close;   /* m; a vertical that only grazes a solid does not meet it */
+    double ceiling; /* solids count that reach below this height */
+    double top;     /* the highest of theirs */
+} bed_search;
+
+static double distance_at(const bed_search *search, const tl_surface *surface, tl_vec3 shift,
+                          double height)
+{
+    const tl_vec3 point = at_height(search->position, search->dimensions, height);
+    return tl_region_distance(&surface->shape, search->dimensions, tl_vec3_add(point, shift));
+}
+
+/* A surface is convex, so along the vertical its distance has one lowest point and one zero above
+ * that, however thin or steep it is. */
+static void raise_to_top(void *context, const tl_surface *surface, tl_vec3 shift)
+{
+    bed_search *search = context;
+    double low = -far;
+    double high = search->ceiling;
+    for (int i = 0; i < NARROWINGS; i++) {
+        const double third = (high - low) / 3;
+        if (distance_at(search, surface, shift, low + third) <
+            distance_at(search, surface, shift, high - third)) {
+            high -= third;
+        } else {
+            low += third;
+        }
+    }
+    high = far;
+    if (distance_at(search, surface, shift, low) > -search->close ||
+        distance_at(search, surface, shift, high) < 0) {
+        return;
+    }
+    for (int i = 0; i < NARROWINGS; i++) {
+        const double middle = (low + high) / 2;
+        *(distance_at(search, surface, shift, middle) < 0 ? &low : &high) = middle;
+    }
+    search->top = tl_max(search->top, high);
+}
+
+/* The top of the solid that the point is in, or else of the first one below it, and then of those
+ * that stand on that. With neither, the point's own height. */
 double tl_level_bed(const tl_probes *probes, tl_vec3 position)
 {
     const int dimensions = probes->model->dimensions;
     const double spacing = probes->model->particles.spacing;
     const double close = spacing > 0 ? 1e-6 * spacing : 1e-9;
-    const double far = 1e9;
     const double start = tl_vec3_at(position, dimensions - 1);
-    const bool buried = tl_surfaces_clearance(probes->surfaces, position, far).distance < -close;
-    double height = start;
-    for (int march = 0; march < MOST_MARCHES; march++) {
-        const tl_vec3 point = at_height(position, dimensions, height);
-        const tl_clearance wall = tl_surfaces_clearance(probes->surfaces, point, far);
-        if (wall.surface == NULL) {
-            break;
-        }
-        const tl_vec3 below = at_height(position, dimensions, height - 1e3 * close);
-        const bool on_top = tl_surfaces_clearance(probes->surfaces, below, far).distance < -close;
-        if (buried ? wall.distance > -close : wall.distance < close && on_top) {
-            return height;
-        }
-        /* Beside a wall the clearance stays small, so each march goes a little way regardless. */
-        const double least = buried ? close : spacing / 2;
-        const double reached = height - (buried ? wall.distance : tl_max(wall.distance, least));
-        const double after =
-            tl_surfaces_clearance(probes->surfaces, at_height(position, dimensions, reached), far)
-                .distance;
-        height = !buried && after < -close ? reached - after : reached;
-    }
-    return start;
+    bed_search search = {dimensions, position, close, start, -HUGE_VAL};
+    double bed = 0;
+    do {
+        bed = search.top;
+        const tl_bounds vertical = {at_height(position, dimensions, -far),
+                                    at_height(position, dimensions, search.ceiling)};
+        tl_surfaces_visit(probes->surfaces, vertical, raise_to_top, &search);
+        search.ceiling = search.top + 1e3 * close;
+    } while (search.top > bed + close);
+    return bed == -HUGE_VAL || fabs(bed - start) < close ? start : bed;
 }
 
 typedef struct neighbor {
