@@ -55,6 +55,7 @@ double tl_probes_free_share(const tl_probes *probes, tl_vec3 point)
 
 void tl_probes_init(tl_probes *probes, const tl_model *model, const tl_surfaces *surfaces)
 {
+    const double spacing = model->particles.spacing;
     *probes = (tl_probes){model, surfaces, tl_allocate(model->probe_count, sizeof(tl_probe)),
                           model->probe_count};
     for (size_t i = 0; i < probes->count; i++) {
@@ -64,7 +65,8 @@ void tl_probes_init(tl_probes *probes, const tl_model *model, const tl_surfaces 
             .def = def,
             .position = tl_vec3_sub(def->position, model->origin),
             .region = def->region,
-            .radius = def->radius > 0 ? def->radius : 2 * model->particles.spacing,
+            /* One narrower than a spacing could lie between the particles, and read nothing. */
+            .radius = def->radius > 0 ? tl_max(def->radius, spacing) : 2 * spacing,
         };
         probe->region.pose.position = tl_vec3_sub(def->region.pose.position, model->origin);
         if (def->type == TL_PROBE_LEVEL) {
