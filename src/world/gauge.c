@@ -59,6 +59,7 @@ void tl_gauge_mount(const tl_probes *probes, tl_probe *probe)
     if (wall.surface == NULL || wall.distance < -spacing / 2) {
         return;
     }
+    probe->wall = wall;
     probe->wall_normal = wall_normal(probes, wall, probe->position);
     probe->position = tl_vec3_add_scaled(probe->position, probe->wall_normal, -wall.distance);
     const tl_vec3 u = tl_vec3_perpendicular(probe->wall_normal);
@@ -78,6 +79,7 @@ void tl_gauge_mount(const tl_probes *probes, tl_probe *probe)
 }
 
 typedef struct gauge_reading {
+    const tl_probes *probes;
     const tl_probe *probe;
     const tl_model *model;
     tl_vec3 gravity; /* at the start, when pressure is hydrostatic; later zero */
@@ -86,6 +88,20 @@ typedef struct gauge_reading {
     double weight;
     double fullness;
 } gauge_reading;
+
+/* Where a particle presses, from the probe. Round a curved wall particles lie further apart than
+ * the spots that they press on. */
+static tl_vec3 pressed_spot(const gauge_reading *reading, tl_vec3 offset)
+{
+    const tl_clearance wall = reading->probe->wall;
+    if (wall.surface->shape.type == TL_SHAPE_BOX || wall.surface->shape.type == TL_SHAPE_PLANE) {
+        return offset;
+    }
+    const tl_vec3 point = tl_vec3_add(reading->probe->position, offset);
+    const double distance = tl_region_distance(&wall.surface->shape, reading->model->dimensions,
+                                               tl_vec3_add(point, wall.shift));
+    return tl_vec3_add_scaled(offset, wall_normal(reading->probes, wall, point), -distance);
+}
 
 /* A wall's pressure is its force over its area: the pressure of the particles next to it is not. */
 static void add_wall_force(void *context, const tl_sample *sample)
@@ -96,7 +112,9 @@ static void add_wall_force(void *context, const tl_sample *sample)
     const double force = tl_vec3_dot(sample->wall_force, probe->wall_normal);
     if (force > 0 && tl_probe_sees(probe, sample->fluid) && height > -probe->radius &&
         height < reading->depth) {
-        const double across = tl_vec3_dot(sample->offset, sample->offset) - height * height;
+        const tl_vec3 spot = pressed_spot(reading, sample->offset);
+        const double along = tl_vec3_dot(spot, probe->wall_normal);
+        const double across = tl_vec3_dot(spot, spot) - along * along;
         reading->sum.x += force * weight_at(across, probe->radius) / probe->wall_area;
     }
 }
@@ -170,7 +188,7 @@ tl_vec3 tl_gauge_read(const tl_probes *probes, const tl_probe *probe, const tl_l
 {
     const double spacing = probes->model->particles.spacing;
     const bool started = liquid->round.done > 0;
-    gauge_reading reading = {.probe = probe, .model = probes->model};
+    gauge_reading reading = {.probes = probes, .probe = probe, .model = probes->model};
     if (probe->def->type == TL_PROBE_FLOW) {
         return read_flow(&reading, liquid);
     }

@@ -7,10 +7,11 @@
 
 typedef struct tl_probe {
     const tl_probe_def *def;
-    tl_vec3 position; /* from the origin; on the wall, for one that reads a wall */
-    tl_shape region;  /* from the origin */
-    double radius;    /* m */
-    double bed;       /* level: m along the up axis, from the origin */
+    tl_vec3 position;  /* from the origin; on the wall, for one that reads a wall */
+    tl_shape region;   /* from the origin */
+    double radius;     /* m */
+    double bed;        /* level: m along the up axis, from the origin */
+    tl_clearance wall; /* pressure: the one that it lies on */
     tl_vec3 wall_normal;
     double wall_area; /* pressure: m² of wall under the probe, weighted; 0 off the walls */
     bool due;
