@@ -77,6 +77,9 @@ include scenes/local.mk
 include scenes/bench/local.mk
 
 include tests/base/local.mk
+include tests/geometry/local.mk
+include tests/coupling/local.mk
+include tests/particles/local.mk
 include tests/model/local.mk
 include tests/world/local.mk
 include tests/scene/local.mk

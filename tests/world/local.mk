@@ -1,0 +1,39 @@
+SAMPLE_SCENES = \
+    tests/world/draft.c tests/world/draft.h \
+    tests/world/scenes.c tests/world/scenes.h
+
+tests_core_SOURCES += \
+    $(SAMPLE_SCENES) \
+    tests/world/running.c tests/world/running.h \
+    tests/world/test_bounds.c \
+    tests/world/test_hash.c \
+    tests/world/test_limits.c \
+    tests/world/test_motion.c \
+    tests/world/test_probes.c
+
+check_PROGRAMS += tests/world/same_bits
+TESTS += tests/world/same_bits
+tests_world_same_bits_SOURCES = tests/world/same_bits.c tests/geometry/shapes.c $(SAMPLE_SCENES)
+tests_world_same_bits_LDADD = $(TEST_KERNEL_LIBS) $(CORE_LIBS) -lm
+EXTRA_DIST += tests/world/hashes.txt
+
+# Leaves the file alone unless every instruction set and number of threads agrees.
+.PHONY: renew-hashes
+renew-hashes: tests/world/same_bits$(EXEEXT)
+	tests/world/same_bits$(EXEEXT) --print >tests/world/hashes.new
+	mv tests/world/hashes.new $(srcdir)/tests/world/hashes.txt
+CLEANFILES += tests/world/hashes.new
+
+# Debian: gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
+AARCH64_CC = aarch64-linux-gnu-gcc
+AARCH64_RUN = qemu-aarch64
+AARCH64_FILES = $(tests_world_same_bits_SOURCES) $(libcore_a_SOURCES) \
+    tests/base/dice.h tests/base/lanes_kernel.c tests/base/lanes_kernel.h tests/geometry/shapes.h
+tests/world/same_bits_aarch64: $(AARCH64_FILES)
+	$(AM_V_CCLD)$(MKDIR_P) $(@D) && $(AARCH64_CC) -D_GNU_SOURCE -I$(srcdir)/src -I$(srcdir)/tests \
+	    $(filter-out $(SANITIZE),$(AM_CFLAGS)) -O2 -static -o $@ $(filter %.c,$^) -lm
+CLEANFILES += tests/world/same_bits_aarch64
+
+.PHONY: check-aarch64
+check-aarch64: tests/world/same_bits_aarch64
+	srcdir='$(srcdir)' $(AARCH64_RUN) tests/world/same_bits_aarch64

@@ -1,0 +1,3 @@
+tests_core_SOURCES += \
+    tests/coupling/test_patch.c \
+    tests/coupling/test_surface.c

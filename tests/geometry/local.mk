@@ -1,0 +1,4 @@
+tests_core_SOURCES += \
+    tests/geometry/shapes.c tests/geometry/shapes.h \
+    tests/geometry/test_shape.c \
+    tests/geometry/test_tree.c
