@@ -19,12 +19,15 @@ typedef struct check_settings {
     tl_scene_options scene;
     bool json;
     bool resolved;
+    bool quiet;
 } check_settings;
 
 static const tl_option options[] = {
     TL_SCENE_OPTIONS(offsetof(check_settings, scene)),
     {"resolved", 0, TL_OPTION_FLAG, offsetof(check_settings, resolved),
      .help = "Print the scene with includes, parameters, draws and copies filled in"},
+    {"quiet", 'q', TL_OPTION_FLAG, offsetof(check_settings, quiet),
+     .help = "Print only warnings and errors"},
     TL_JSON_OPTION(offsetof(check_settings, json)),
 };
 
@@ -155,7 +158,7 @@ static tl_status check_as_text(const char *path, const check_settings *settings,
     if (status == TL_OK && settings->resolved) {
         tl_buffer_append_text(&out, several ? "---\n" : "");
         tl_scene_print_resolved(&scene, &out);
-    } else if (status == TL_OK) {
+    } else if (status == TL_OK && !settings->quiet) {
         tl_check_report_text(tl_load_name(path), &scene, &survey, &out);
     }
     tl_console_drain(&out);

@@ -1,5 +1,7 @@
 /* talus diff: compares the results in two recordings. */
 #include <math.h>
+#include <string.h>
+#include <sys/stat.h>
 
 #include "base/file.h"
 #include "cli/command.h"
@@ -12,14 +14,35 @@ typedef struct settings {
     bool common, quiet, json;
 } settings;
 
-/* A report is replaced without asking, as CI expects; a recording never is. */
+/* Whether `path` is a file with something other than JUnit XML in it. */
+static bool holds_other_data(const char *path)
+{
+    struct stat about;
+    if (stat(path, &about) != 0 || !S_ISREG(about.st_mode) || about.st_size == 0) {
+        return false;
+    }
+    char start[256] = "";
+    FILE *file = fopen(path, "rbe");
+    if (file != NULL) {
+        start[fread(start, 1, sizeof start - 1, file)] = '\0';
+        fclose(file);
+    }
+    return start[0] != '<' || strstr(start, "<testsuite") == NULL;
+}
+
+/* An earlier report is replaced without asking, as CI expects; nothing else is. */
 static tl_status check_junit(const char *path, tl_error *error)
 {
-    if (path != NULL && tl_recording_exists(path)) {
-        return tl_fail_at(error, TL_BAD_INPUT, (tl_place){.file = path},
-                          "--junit would replace this recording; name an XML file");
+    if (path == NULL) {
+        return TL_OK;
     }
-    return path != NULL ? tl_file_check(path, true, error) : TL_OK;
+    const bool recording = tl_recording_exists(path);
+    if (recording || holds_other_data(path)) {
+        return tl_fail_at(error, TL_BAD_INPUT, (tl_place){.file = path},
+                          "--junit would replace this %s, which is no JUnit report; name another",
+                          recording ? "recording" : "file");
+    }
+    return tl_file_check(path, true, error);
 }
 
 static tl_status publish(const settings *options, const tl_diff_report *report, tl_error *error)

@@ -159,6 +159,10 @@ static tl_status fail_unexpected(compiler *c, const char *wanted)
     const char *hint = "";
     if (tl_token_is(c->token, ",") && digit_follows) {
         hint = "; decimals take a point, and a list stands in [ ]";
+    } else if (c->token.kind == TL_TOKEN_NUMBER) {
+        hint = "; a list stands in [ ], with commas";
+    } else if (strncmp(c->token.start, "${", 2) == 0) {
+        hint = "; write a parameter as name or $name, without braces";
     } else if (tl_token_is(c->token, "=")) {
         hint = "; compare with ==";
     } else if (tl_token_is(c->token, "%")) {

@@ -1,6 +1,7 @@
 /* Fluids, their fills and their single particles. */
 #include "scene/build.h"
 
+#include <float.h>
 #include <string.h>
 
 #include "scene/files.h"
@@ -95,6 +96,38 @@ static void take_spacing(const tl_cursor *fluid, double spacing, tl_particle_sol
     }
 }
 
+static double farthest_axis(tl_vec3 point, const tl_model *model)
+{
+    const tl_vec3 offset = tl_vec3_sub(point, model->origin);
+    return tl_max(fabs(offset.x), tl_max(fabs(offset.y), fabs(offset.z)));
+}
+
+/* Positions are stored as float32 offsets from the origin; the simulation keeps more digits. */
+static void warn_of_coarse_positions(const tl_cursor *section, const tl_model *model)
+{
+    const double allowed = tl_max(model->particles.spacing / 10, model->output.precision);
+    for (size_t i = 0; i < model->fluid_count; i++) {
+        const tl_fluid_def *fluid = &model->fluids[i];
+        double reach = 0;
+        for (size_t j = 0; j < fluid->fill_count; j++) {
+            reach = tl_max(reach, farthest_axis(fluid->fills[j].region.pose.position, model));
+        }
+        for (size_t j = 0; j < fluid->particle_count; j++) {
+            reach = tl_max(reach, farthest_axis(fluid->particles[j], model));
+        }
+        int exponent = 0;
+        frexp(reach, &exponent);
+        const double gap = ldexp(1, exponent - FLT_MANT_DIG);
+        if (reach > 0 && gap > allowed) {
+            const tl_cursor at = tl_cursor_pair(section, tl_node_find(section->node, fluid->name));
+            tl_cursor_warn(&at,
+                           "starts %.3g m from the origin, where positions are recorded in steps "
+                           "of %.2g m; set \"origin\" near it",
+                           reach, gap);
+        }
+    }
+}
+
 static void add_fluid(const tl_cursor *at, void *context)
 {
     fluid_list *list = context;
@@ -137,6 +170,10 @@ void tl_build_fluids(const tl_cursor *root, tl_model *model)
         const tl_cursor first =
             tl_cursor_pair(&section, tl_node_find(section.node, model->fluids[0].name));
         tl_cursor_lacks(&first, "\"spacing\", the distance between particles in m");
+    }
+    if (root->loader->diagnostics.errors == 0 &&
+        (model->output.particle_fields >> TL_PARTICLE_POSITION & 1) != 0) {
+        warn_of_coarse_positions(&section, model);
     }
 }
 

@@ -108,6 +108,18 @@ static void build_compression(const tl_cursor *output, tl_output_def *def)
     }
 }
 
+static void refuse_idle_output_keys(const tl_cursor *output, const tl_output_def *def)
+{
+    const tl_cursor particles = tl_cursor_key(output, "particles");
+    if (particles.node != NULL && tl_cursor_count(&particles) == 0 &&
+        tl_cursor_has(output, "particles_every")) {
+        TL_FAIL_AT_KEY(output, "particles_every", "does nothing with particles: []");
+    }
+    if (def->precision > 0 && (def->particle_fields >> TL_PARTICLE_POSITION & 1) == 0) {
+        TL_FAIL_AT_KEY(output, "precision", "does nothing unless particles lists position");
+    }
+}
+
 static void build_output(const tl_cursor *root, const tl_output_entry *entry, tl_model *model)
 {
     const tl_cursor at = tl_cursor_key(root, "output");
@@ -133,6 +145,7 @@ static void build_output(const tl_cursor *root, const tl_output_entry *entry, tl
     def->event_kinds = entry->events;
     def->embed_assets = entry->assets == 0;
     def->precision = entry->precision;
+    refuse_idle_output_keys(&at, def);
     build_compression(&at, def);
 }
 

@@ -74,6 +74,10 @@ static void append_hint(const tl_cursor *record, const tl_pair *pair, tl_buffer 
         tl_buffer_append_text(text, "; inside { }, quote text that holds a comma");
         return;
     }
+    if (record->key->type == TL_KEY_FORMULAS && name[0] >= 'x' && name[0] <= 'z' && !name[1]) {
+        tl_buffer_append_text(text, "; a vector is a list, as in [x, y, z]");
+        return;
+    }
     const char *near = suggest_key(record->loader, record->key->table, name, false);
     tl_buffer_append_text(text, near);
     if (near[0] == '\0' && !suggest_level(record, name, text)) {

@@ -88,3 +88,8 @@ def test_the_manuals_first_scene_has_no_errors(talus):
     page = Path(talus.source, "man/talus-scene.5").read_text(encoding="utf-8")
     text = page.split(".EX\n")[1].split(".EE")[0].replace("\\-", "-")
     assert report(talus, talus.scene(text))[0]["particles"] == 15 * 25 * 10
+
+
+def test_quiet_leaves_only_warnings_and_errors(talus):
+    done = talus("check", "-q", talus.scene(talus.tank[2]), "--set", "solver.max_substeps=1")
+    assert done.stdout == "" and "warning: " in done.stderr

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from pathlib import Path
 from xml.etree import ElementTree
 
 import h5py
@@ -157,3 +158,13 @@ def test_junit_has_a_case_for_each_quantity(talus, nudged):
     assert (failed.get("name"), failed.get("classname")) == ("fluids.drop.velocity", name)
     assert "recording" in talus("diff", "a.h5", name, "--junit", "a.h5", status=2).stderr
     assert h5py.is_hdf5("a.h5")
+
+
+def test_junit_replaces_no_file_but_a_report(talus):
+    path = talus.record(talus.tank[2])
+    message = talus("diff", path, path, "--junit", "scene.yaml", status=2).stderr
+    assert message.startswith("scene.yaml: error:") and "no JUnit report" in message
+    assert Path("scene.yaml").read_text() == talus.tank[2]
+    Path("made-by-mktemp").touch()
+    talus("diff", path, path, "--junit", "made-by-mktemp")
+    assert "<testsuite" in talus("diff", path, path, "-q", "--junit", "/dev/stdout").stdout

@@ -52,7 +52,8 @@ def test_the_sample_tells_its_scene(talus):
     assert (info["format_version"], info["status"], info["frames"]) == (1, "complete", 7)
     assert list(info["bodies"]) == ["post/0", "post/1", "tank"]
     assert list(info["probes"]) == ["current", "gauge/0", "gauge/1"]
-    assert {name: fluid["count"] for name, fluid in info["fluids"].items()} == dict(drops=1, water=8)
+    counts = {name: fluid["count"] for name, fluid in info["fluids"].items()}
+    assert counts == {"drops": 1, "water": 8}
     assert (info["parameters"], info["snapshots"]) == ({"height": 0.3}, 1)
     assert [item["passed"] for item in info["expect"]] == [True]
     assert "file: gravity.csv" in talus("info", "--scene", SAMPLE).stdout

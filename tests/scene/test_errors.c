@@ -130,6 +130,9 @@ TEST(a_wrong_value_is_named_with_its_cause)
         {"parameters: {a: b, b: a}", "cycle: a -> b -> a"},
         {"parameters: {t: 1}", "another name"},
         {"parameters: {a: 2 * bb, b: 1}\nstep: a", "did you mean \"b\""},
+        {"step: ${dt}", "without braces"},
+        {"gravity: 0 0 -9.81", "a list stands in [ ]"},
+        {"gravity: {z: -9.81}", "a vector is a list"},
         {"step: $dt", "no parameter \"dt\""},
         {"bodies: {a/b: {shape: {type: plane}}}", "another name"},
         {"bodies: [a]", "must map names"},
@@ -158,11 +161,22 @@ TEST(keys_that_are_missing_clash_or_do_nothing_are_errors)
         {FLUID("particles: []") "\n" PROBE("type: count, fluid: watr"), "did you mean \"water\""},
         {FLUID("enabled: no") "\n" PROBE("type: count, fluid: water"), "not enabled"},
         {PROBE("type: count, radius: 1"), "does nothing"},
+        {"output: {particles: [], particles_every: 1}", "particles_every does nothing"},
+        {"output: {particles: velocity, precision: 0.001}", "precision does nothing"},
         {"expect: {series: a, near: 1}", "needs \"within\""},
         {"expect: {series: a, at: 1, take: max, below: 1}", "does nothing beside at"},
         {"expect: {series: a, at: 2, below: 1}", "warning: expect.at reaches 2 s"},
     };
     assert_single_faults(cases, TL_COUNT(cases));
+}
+
+TEST(positions_that_float32_would_blur_get_a_warning)
+{
+#define FAR "duration: 1\nfluids: {water: {spacing: 0.05, particles: [[5e5, 4e6, 0]]}}\n"
+    assert_contains(FAULTS(FAR), "warning: fluids.water starts 4e+06 m from the origin, where "
+                                 "positions are recorded in steps of 0.25 m");
+    ck_assert_uint_eq(LOAD(FAR "origin: [5e5, 4e6, 0]")->diagnostic_count, 0);
+    ck_assert_uint_eq(LOAD(FAR "output: {particles: []}")->diagnostic_count, 0);
 }
 
 TEST(all_errors_come_at_once_in_order_up_to_a_hundred)
