@@ -32,13 +32,14 @@ TEST(durations_round_up_to_whole_steps_forgiving_a_millionth)
 TEST(settings_reach_the_model)
 {
     const tl_model *model =
-        &LOAD(FLAT "seed: 18446744073709551615\norigin: [1e4, 5]\n"
-                   "bounds: {min: [0, -1], max: [2, inf], periodic: x}\n"
-                   "solver: {max_substeps: 9, particles: {substeps: 3, iterations: 2, max: 70,\n"
-                   "         compression: 0.01, kernel_radius: 3}}\n"
-                   "output: {every: 0.1, particles_every: 0.3, events: [],\n"
-                   "         particles: [id, vorticity], compression: {method: gzip, level: 6},\n"
-                   "         assets: hash, precision: 1e-4}")
+        &LOAD(FLAT
+              "seed: 18446744073709551615\norigin: [1e4, 5]\n"
+              "bounds: {min: [0, -1], max: [2, inf], periodic: x}\n"
+              "solver: {max_substeps: 9, particles: {substeps: 3, iterations: 2, max: 70,\n"
+              "         compression: 0.01, kernel_radius: 3}}\n"
+              "output: {every: 0.1, particles_every: 0.3, events: [],\n"
+              "         particles: [position, vorticity], compression: {method: gzip, level: 6},\n"
+              "         assets: hash, precision: 1e-4}")
              ->model;
     ck_assert(model->seed == UINT64_MAX && model->origin.x == 1e4);
     ck_assert(model->bounds.periodic[0] && !model->bounds.periodic[1]);
@@ -49,7 +50,8 @@ TEST(settings_reach_the_model)
               model->max_substeps == 9);
     const tl_output_def *output = &model->output;
     ck_assert(output->every == 10 && output->particles_every == 30);
-    ck_assert(output->particle_fields == (1U << TL_PARTICLE_ID | 1U << TL_PARTICLE_VORTICITY));
+    ck_assert(output->particle_fields ==
+              (1U << TL_PARTICLE_POSITION | 1U << TL_PARTICLE_VORTICITY));
     ck_assert(output->compression == TL_COMPRESSION_GZIP && output->compression_level == 6);
     ck_assert(output->event_kinds == 0 && !output->embed_assets && output->precision == 1e-4);
     ck_assert(LOAD(FLAT "output: {compression: none}")->model.output.compression ==
