@@ -1,6 +1,5 @@
-# A scene that checks itself: `talus run` exits 1 if an expectation is missed, and --junit FILE
-# writes the results for CI. Water at rest must keep its level and press on the floor with its
-# weight.
+# A scene that checks itself: `talus run` exits 1 if an expectation is missed. Water at rest must
+# keep its level and press on the floor with its weight.
 title: A regression test with expect
 parameters: {depth: 0.4}
 dimensions: 2

@@ -96,6 +96,19 @@ static tl_status print_scene(tl_recording *recording, tl_error *error)
     return TL_OK;
 }
 
+/* An output stays under its name while a run with --force makes the next. */
+static void mention_journal(const tl_run_info *info)
+{
+    tl_buffer journal = {0};
+    tl_buffer_print(&journal, "%s" TL_JOURNAL_SUFFIX, info->path);
+    if (!info->journal && tl_recording_exists(journal.bytes)) {
+        tl_console_message((tl_place){.file = info->path}, "note",
+                           "another run to this name has not ended; its frames are in %s",
+                           journal.bytes);
+    }
+    tl_buffer_free(&journal);
+}
+
 static tl_status run_info(const void *given, tl_words operands, tl_error *error)
 {
     const settings *options = given;
@@ -104,6 +117,7 @@ static tl_status run_info(const void *given, tl_words operands, tl_error *error)
     }
     tl_recording *recording = NULL;
     TL_TRY(tl_recording_open(operands.items[0], &recording, error));
+    mention_journal(tl_recording_info(recording));
     const tl_status status = options->scene    ? print_scene(recording, error)
                              : options->series ? print_series(recording, options->json, error)
                                                : print_contents(recording, options->json, error);

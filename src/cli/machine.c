@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "cli/cgroup.h"
@@ -85,4 +86,11 @@ void tl_machine_close(tl_machine *machine)
         tl_pool_destroy(machine->pool);
     }
     machine->pool = NULL;
+}
+
+double tl_machine_free_disk(const char *path)
+{
+    struct statvfs disk;
+    const bool known = statvfs(path, &disk) == 0 && disk.f_blocks > 0;
+    return known ? (double)disk.f_bavail * (double)disk.f_frsize : HUGE_VAL;
 }

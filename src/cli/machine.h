@@ -18,4 +18,7 @@
 tl_status tl_machine_open(int threads, tl_machine *machine, tl_error *error);
 void tl_machine_close(tl_machine *machine);
 
+/* The bytes that may still be written to the file system that holds `path`; infinite if unknown. */
+double tl_machine_free_disk(const char *path);
+
 #endif

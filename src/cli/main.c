@@ -24,7 +24,7 @@ static void end_without_memory(size_t bytes)
 
 static void end_by_signal(int number)
 {
-    tl_file_abandon_all();
+    tl_file_abandon_all(); /* NOLINT(bugprone-signal-handler): it only calls unlink */
     signal(number, SIG_DFL);
     raise(number);
 }

@@ -96,6 +96,28 @@ static tl_status prepare(job *run, const char *scene, tl_error *error)
                               &run->recorder, error);
 }
 
+/* No error, since the size is an estimate and space may be freed while the run goes on. */
+static void warn_of_small_disk(const job *run)
+{
+    int64_t particles = 0;
+    for (size_t i = 0; i < run->scene.model.fluid_count; i++) {
+        particles += tl_world_fluid_totals(run->world, i).count;
+    }
+    const double needed = 2 * tl_recorder_estimate(&run->scene, particles).bytes;
+    const double available = tl_machine_free_disk(run->journal.bytes);
+    if (needed > available) {
+        tl_buffer text = {0};
+        tl_buffer_append_text(&text, "the journal and the file will need about ");
+        tl_text_bytes(&text, needed);
+        tl_buffer_append_text(&text, ", and the disk has ");
+        tl_text_bytes(&text, available);
+        tl_console_message((tl_place){.file = run->output.bytes}, "warning",
+                           "%s free; record less, with output.every or output.particles_every",
+                           text.bytes);
+        tl_buffer_free(&text);
+    }
+}
+
 static tl_status judge_expects(job *run, tl_error *error)
 {
     const tl_model *model = &run->scene.model;
@@ -218,6 +240,7 @@ static tl_status run_scene(const void *options, tl_words operands, tl_error *err
     tl_status status = prepare(&run, operands.items[0], error);
     const bool started = status == TL_OK;
     if (started) {
+        warn_of_small_disk(&run);
         status = simulate_and_save(&run, error);
     }
     if (status != TL_OK) {

@@ -26,7 +26,7 @@ static void note_signal(int number)
 
 static void catch_signals(void)
 {
-    static const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGXCPU};
+    static const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGXCPU};
     const struct sigaction once = {.sa_handler = note_signal,
                                    .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
     for (size_t i = 0; i < TL_COUNT(endings); i++) {

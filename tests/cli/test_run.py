@@ -17,6 +17,7 @@ duration: 0.2
 fluids:
   drop: {spacing: 0.1, particles: [[0, 0]]}
 """
+OVER_BUDGET = "solver: {max_substeps: 8, particles: {compression: 1e-5}}\n"
 
 
 def summary(talus, *words, **options):
@@ -94,8 +95,8 @@ def test_terminal_gets_a_bar(talus):
 
 
 def test_work_budget_warns_once_and_the_run_goes_on(talus):
-    done = talus("run", talus.scene(talus.tank[2]), "--set", "solver.max_substeps=4")
-    assert done.stderr.count("warning") == 1 and "solver.max_substeps is 4" in done.stderr
+    done = talus("run", talus.scene(talus.tank[2] + OVER_BUDGET))
+    assert done.stderr.count("warning") == 1 and "solver.max_substeps is 8" in done.stderr
     assert "complete" in done.stdout
 
 
@@ -126,7 +127,7 @@ def test_blow_up_is_status_3_and_keeps_the_earlier_frames(talus):
 def test_closed_pipes_do_not_stop_a_run(talus):
     reader, writer = os.pipe()
     os.close(reader)
-    scene = talus.scene(talus.tank[2] + "solver: {max_substeps: 4}\n")
+    scene = talus.scene(talus.tank[2] + OVER_BUDGET)
     talus("run", scene, stdout=writer, stderr=writer)
     os.close(writer)
     assert json.loads(talus("info", "--json", "scene.h5").stdout)["status"] == "complete"
@@ -143,7 +144,7 @@ def test_file_size_limit_is_status_4_and_loses_neither_frames_nor_the_earlier_ou
     assert json.loads(talus("info", "--json", "scene.h5.partial").stdout)["frames"] >= 1
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGUSR1])
 def test_signal_leaves_a_journal_and_ends_the_process(talus, number):
     def default_action():
         signal.signal(number, signal.SIG_DFL)
@@ -176,3 +177,28 @@ def test_run_in_progress_is_readable_and_cannot_be_replaced(talus):
         finally:
             run.kill()
     assert "partial: stopped" in talus("info", "scene.h5").stdout
+
+
+def test_info_on_an_earlier_output_names_the_run_that_will_replace_it(talus):
+    path = talus.record(talus.tank[2])
+    assert talus("info", path).stderr == ""
+    journal = talus.unfinished(talus.tank[2], "--force")
+    done = talus("info", path)
+    assert "complete" in done.stdout and f"its frames are in {journal}" in done.stderr
+    assert talus("info", journal).stderr == ""
+
+
+def test_recording_that_would_outgrow_the_disk_gets_a_warning(talus):
+    scene = """\
+        dimensions: 2
+        duration: 2e7
+        output: {every: 0.01}
+        fluids:
+          water: {spacing: 0.01, fill: {type: box, size: [3, 3]}}
+        """
+    with talus.start("run", talus.scene(scene), stderr=subprocess.PIPE, text=True) as run:
+        try:
+            message = run.stderr.readline()
+        finally:
+            run.kill()
+    assert message.startswith("scene.h5: warning: the journal and the file will need about ")
