@@ -54,19 +54,21 @@ static int default_threads(double cpu_quota)
     return count < 1 ? 1 : count > TL_MOST_THREADS ? TL_MOST_THREADS : (int)count;
 }
 
-static double resource_limit(int resource)
+static double memory_by_ulimit(void)
 {
-    struct rlimit limit;
-    const bool limited = getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
-    return limited ? (double)limit.rlim_cur : HUGE_VAL;
+    struct rlimit space = {.rlim_cur = RLIM_INFINITY};
+    struct rlimit data = space;
+    getrlimit(RLIMIT_AS, &space);
+    getrlimit(RLIMIT_DATA, &data);
+    const rlim_t least = space.rlim_cur < data.rlim_cur ? space.rlim_cur : data.rlim_cur;
+    return least != RLIM_INFINITY ? (double)least : HUGE_VAL;
 }
 
 static double usable_memory(double cgroup_memory)
 {
     const long pages = sysconf(_SC_PHYS_PAGES);
     const double installed = pages > 0 ? (double)pages * (double)sysconf(_SC_PAGESIZE) : HUGE_VAL;
-    const double bytes = fmin(fmin(installed, cgroup_memory),
-                              fmin(resource_limit(RLIMIT_AS), resource_limit(RLIMIT_DATA)));
+    const double bytes = fmin(fmin(installed, cgroup_memory), memory_by_ulimit());
     return isfinite(bytes) ? bytes : 0;
 }
 

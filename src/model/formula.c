@@ -121,6 +121,7 @@ double tl_formula_value(const tl_formula *formula, double time, tl_vec3 point)
         } else if (instruction.operation <= TL_OP_Z) {
             top = variables[instruction.operation - TL_OP_T];
         } else {
+            assert(height > 0);
             height -= tl_operation_arity(instruction.operation);
             top = tl_operation_apply(instruction.operation, &stack[height]);
         }
