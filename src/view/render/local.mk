@@ -19,3 +19,6 @@ libio_a_SOURCES += \
     src/view/render/scenery.c src/view/render/scenery.h \
     src/view/render/shade.c \
     src/view/render/staging.c src/view/render/staging.h
+
+# What the README opens with.
+EXTRA_DIST += scenes/examples/picture.png
