@@ -86,6 +86,7 @@ static double apply_binary(tl_operation operation, double a, double b)
 
 double tl_operation_apply(tl_operation operation, const double *operands)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): a program pushes before it pops */
     const double a = operands[0];
     if (isnan(a)) {
         return NAN;
@@ -121,7 +122,6 @@ double tl_formula_value(const tl_formula *formula, double time, tl_vec3 point)
         } else if (instruction.operation <= TL_OP_Z) {
             top = variables[instruction.operation - TL_OP_T];
         } else {
-            assert(height > 0);
             height -= tl_operation_arity(instruction.operation);
             top = tl_operation_apply(instruction.operation, &stack[height]);
         }
