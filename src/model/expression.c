@@ -99,7 +99,7 @@ static const struct {
 } constants[] = {{"pi", TL_PI}, {"inf", INFINITY}, {"true", 1}, {"false", 0}};
 
 /* The status stands twice so that static analysis sees that a failure is never TL_OK. */
-#define FAIL(c, ...) (tl_fail((c)->error, TL_BAD_INPUT, __VA_ARGS__), TL_BAD_INPUT)
+#define FAIL(c, ...) (tl_fail((c)->error, TL_BAD_INPUT, __VA_ARGS__), (tl_status)TL_BAD_INPUT)
 
 static tl_status parse_level(compiler *c, int level);
 

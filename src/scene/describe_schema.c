@@ -1,5 +1,6 @@
 #include "scene/describe.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -42,6 +43,7 @@ static void write_words(const tl_key *key, tl_buffer *out)
 
 static void write_reference(const tl_key_table *table, tl_buffer *out)
 {
+    assert(table != NULL);
     tl_buffer_print(out, "{\"$ref\": \"#/definitions/%s\"}", table->name);
 }
 

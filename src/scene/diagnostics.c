@@ -38,7 +38,7 @@ void tl_diagnostics_add(tl_diagnostics *list, bool warning, tl_place place, cons
     tl_text_printable(&text, message);
     bool repeated = false;
     for (size_t i = 0; i < list->count && !repeated; i++) {
-        repeated = compare_places(list->items[i].place, place, NULL) == 0 &&
+        repeated = compare_places(list->items[i].place, place, "") == 0 &&
                    strcmp(list->items[i].message, tl_buffer_text(&text)) == 0;
     }
     if (!repeated) {
