@@ -38,7 +38,7 @@ talus_LDADD = libcli.a $(TALUS_LIBS)
 
 check_PROGRAMS =
 TESTS =
-EXTRA_DIST = bootstrap .ci .clang-format .clang-tidy .flake8 .gitignore
+EXTRA_DIST = bootstrap .ci .clang-format .clang-tidy .flake8 .gitignore tests/support/leaks.txt
 CLEANFILES =
 dist_man_MANS =
 TEST_MAIN = tests/support/main.c tests/support/suite.h
@@ -47,7 +47,8 @@ TEST_LIBS = $(TALUS_LIBS) $(CHECK_LIBS)
 # A sanitizer's own exit status, 1, would pass for one of ours.
 AM_TESTS_ENVIRONMENT = export TALUS='$(abs_builddir)/talus' PYTHON='$(PYTHON)' \
     TALUS_SANITIZE='$(SANITIZE)' ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1 \
-    UBSAN_OPTIONS=exitcode=99:print_stacktrace=1;
+    UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 \
+    LSAN_OPTIONS='suppressions=$(abs_srcdir)/tests/support/leaks.txt:print_suppressions=0';
 
 .PHONY: test-tools
 tests/support/main.$(OBJEXT): | test-tools

@@ -69,8 +69,7 @@ static void match_series(listing *list, const tl_series *own)
         return;
     }
     tl_series other;
-    tl_error absent;
-    if (tl_series_find(list->tally->files[1 - list->side], own->path, &other, &absent) != TL_OK) {
+    if (!tl_series_try(list->tally->files[1 - list->side], own->path, &other)) {
         tl_tally_add_lone(list->tally, own->path, list->side);
     } else if (list->side == 0) {
         add_shared(list, own, &other, selected);

@@ -6,6 +6,7 @@
 
 #include "record/layout.h"
 #include "record/recording.h"
+#include "record/series_path.h"
 #include "record/store.h"
 
 #define TL_ANY_ROWS UINT64_MAX
@@ -22,6 +23,7 @@ struct tl_recording {
     size_t fluid_count;
     const tl_recorded_probe *probes;
     size_t probe_count;
+    tl_lookup entries[TL_SECTION_COUNT]; /* from the names in a section of series */
     const char **event_names;
     uint64_t event_name_count;
     tl_lookup event_kinds; /* to their index in `event_kind_texts` */

@@ -199,6 +199,9 @@ void tl_recording_close(tl_recording *recording)
         return;
     }
     tl_store_close(recording->store);
+    for (int i = 0; i < TL_SECTION_COUNT; i++) {
+        tl_lookup_free(&recording->entries[i]);
+    }
     tl_lookup_free(&recording->event_kinds);
     tl_buffer_free(&recording->event_kind_texts);
     tl_buffer_free(&recording->scratch);

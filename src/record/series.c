@@ -1,5 +1,6 @@
 #include "record/series.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,7 +9,7 @@
 #include "world/world.h"
 
 /* Each kind of entry begins with its name. */
-#define NAMES_OF(items, count) ((tl_names){(items), sizeof *(items), (count)})
+#define NAMES_OF(items, count) ((tl_names){(items), sizeof *(items), (count), NULL})
 _Static_assert(offsetof(tl_body_def, name) == 0 && offsetof(tl_fluid_def, name) == 0 &&
                    offsetof(tl_probe_def, name) == 0 && offsetof(tl_recorded_fluid, name) == 0 &&
                    offsetof(tl_recorded_probe, name) == 0,
@@ -32,7 +33,7 @@ static int model_probe_width(void *context, size_t probe)
 
 tl_status tl_series_check(const tl_model *model, const char *path, int *width, tl_error *error)
 {
-    const tl_catalog catalog = {model->dimensions, model_names, model_probe_width, &model};
+    const tl_catalog catalog = {model->dimensions, model_names, model_probe_width, &model, false};
     tl_series_target target;
     tl_buffer proper = {0};
     const tl_status status = tl_series_resolve(&catalog, path, &target, &proper, error);
@@ -60,6 +61,14 @@ static tl_status recorded_names(void *context, tl_section section, tl_names *nam
         TL_TRY(tl_reading_body_names(recording, &bodies, error));
         *names = NAMES_OF(bodies, recording->body_count);
     }
+    tl_lookup *index = &recording->entries[section];
+    if (index->count == 0) {
+        for (size_t i = 0; i < names->count; i++) {
+            const char *name = tl_names_at(*names, i);
+            tl_lookup_add(index, name, strlen(name), i);
+        }
+    }
+    names->index = index;
     return TL_OK;
 }
 
@@ -68,9 +77,11 @@ static int recorded_probe_width(void *context, size_t probe)
     return ((const tl_recording *)context)->probes[probe].width;
 }
 
+/* Not in an arena, whose first page would be a hundred times as large as these texts. */
 static const char *keep(tl_series *series, const char *text)
 {
-    return tl_arena_copy(&series->storage, text, strlen(text));
+    assert(series->text_count < TL_COUNT(series->texts));
+    return series->texts[series->text_count++] = tl_copy_text(text);
 }
 
 /* `text` holds the proper path of the whole quantity. */
@@ -120,12 +131,12 @@ static tl_status set_source(tl_recording *recording, const tl_series_target *tar
     return TL_OK;
 }
 
-tl_status tl_series_find(tl_recording *recording, const char *path, tl_series *series,
-                         tl_error *error)
+static tl_status find(tl_recording *recording, const char *path, bool terse, tl_series *series,
+                      tl_error *error)
 {
     *series = (tl_series){0};
     const tl_catalog catalog = {recording->info.dimensions, recorded_names, recorded_probe_width,
-                                recording};
+                                recording, terse};
     tl_series_target target;
     tl_buffer text = {0};
     tl_status status = tl_series_resolve(&catalog, path, &target, &text, error);
@@ -135,6 +146,18 @@ tl_status tl_series_find(tl_recording *recording, const char *path, tl_series *s
     }
     tl_buffer_free(&text);
     return status;
+}
+
+tl_status tl_series_find(tl_recording *recording, const char *path, tl_series *series,
+                         tl_error *error)
+{
+    return find(recording, path, false, series, error);
+}
+
+bool tl_series_try(tl_recording *recording, const char *path, tl_series *series)
+{
+    tl_error ignored;
+    return find(recording, path, true, series, &ignored) == TL_OK;
 }
 
 static tl_status read_values(tl_recording *recording, const tl_dataset *dataset, tl_series *series,
@@ -150,7 +173,7 @@ static tl_status read_values(tl_recording *recording, const tl_dataset *dataset,
     void *raw = tl_resize(NULL, count, stride * dataset->item_size);
     const tl_status status =
         tl_recording_read_columns(recording, dataset, 0, count, first_column, columns, raw, error);
-    series->values = tl_arena_allocate(&series->storage, count, width * sizeof(double));
+    series->values = tl_allocate(count, width * sizeof(double));
     for (size_t row = 0; row < count && status == TL_OK; row++) {
         for (size_t i = 0; i < width; i++) {
             series->values[row * width + i] =
@@ -168,7 +191,7 @@ tl_status tl_series_read(tl_recording *recording, const char *path, tl_series *s
     const tl_dataset *times = &tl_store_known(recording->store, series->source.times)->dataset;
     const tl_dataset *values = &tl_store_known(recording->store, series->source.dataset)->dataset;
     const size_t count = times->shape[0];
-    series->times = tl_arena_allocate(&series->storage, count, sizeof *series->times);
+    series->times = tl_allocate(count, sizeof *series->times);
     TL_TRY(tl_recording_read(recording, times, 0, count, series->times, error));
     TL_TRY(tl_reading_check_times(recording, times->path, series->times, count, error));
     TL_TRY(read_values(recording, values, series, error));
@@ -178,7 +201,11 @@ tl_status tl_series_read(tl_recording *recording, const char *path, tl_series *s
 
 void tl_series_free(tl_series *series)
 {
-    tl_arena_free(&series->storage);
+    for (size_t i = 0; i < series->text_count; i++) {
+        free(series->texts[i]);
+    }
+    free(series->times);
+    free(series->values);
     *series = (tl_series){0};
 }
 
@@ -187,7 +214,7 @@ tl_status tl_series_list(tl_recording *recording, void (*visit)(void *context, c
 {
     for (int i = 0; i < TL_SECTION_COUNT; i++) {
         const tl_section_def *section = &tl_sections[i];
-        tl_names names = {&section->name, 0, 1}; /* a section without entries is its own one */
+        tl_names names = {&section->name, 0, 1, NULL}; /* a section without entries is its own */
         if (section->noun != NULL) {
             TL_TRY(recorded_names(recording, (tl_section)i, &names, error));
         }

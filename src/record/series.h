@@ -41,9 +41,10 @@ typedef struct tl_series {
     tl_scalar_type type; /* in the file: print TL_FLOAT32 values with tl_text_float */
     tl_series_source source;
     size_t count;
-    double *times;  /* [count] s, finite and rising */
-    double *values; /* [count, width]; NaN where there is none */
-    tl_arena storage;
+    double *times;                         /* [count] s, finite and rising */
+    double *values;                        /* [count, width]; NaN where there is none */
+    char *texts[TL_MOST_SERIES_WIDTH + 5]; /* what the pointers above lead to */
+    size_t text_count;
 } tl_series;
 
 /* A wrong path gives TL_BAD_INPUT, with no place, and a message that suggests the nearest path or
@@ -54,6 +55,9 @@ tl_status tl_series_read(tl_recording *recording, const char *path, tl_series *s
 /* The same without reading: `count` is 0, and there are no times or values. */
 tl_status tl_series_find(tl_recording *recording, const char *path, tl_series *series,
                          tl_error *error);
+
+/* Finds it without saying why not, which is much faster among many names. */
+bool tl_series_try(tl_recording *recording, const char *path, tl_series *series);
 
 void tl_series_free(tl_series *series);
 

@@ -28,7 +28,8 @@ typedef struct parser {
     size_t count;
     size_t next;
     tl_buffer *proper; /* the parts taken so far */
-    tl_arena arena;
+    char *text;        /* holds the parts */
+    bool terse;
     tl_buffer message;
 } parser;
 
@@ -55,7 +56,8 @@ static void append_part(tl_buffer *out, const char *part, bool first)
 /* Quotes may stand round any stretch of a part, so "a.b"/3 and "a.b/3" are one name. */
 static tl_status split(parser *p, tl_error *error)
 {
-    char *out = tl_arena_allocate(&p->arena, strlen(p->path) + 1, 1);
+    p->text = tl_allocate(strlen(p->path) + 1, 1);
+    char *out = p->text;
     bool quoted = false;
     p->parts[p->count++] = out;
     for (const char *in = p->path; *in != '\0'; in++) {
@@ -121,27 +123,53 @@ static size_t parts_that_spell(const parser *p, const char *name)
     return 0;
 }
 
+static const char *nearest_name(const char *part, tl_names choices)
+{
+    const char **all = tl_allocate(choices.count, sizeof *all);
+    for (size_t i = 0; i < choices.count; i++) {
+        all[i] = tl_names_at(choices, i);
+    }
+    const char *nearest = tl_text_nearest(part, all, choices.count);
+    free(all);
+    return nearest;
+}
+
 static tl_status refuse_part(parser *p, const char *noun, tl_names choices, tl_error *error)
 {
     const char *part = p->parts[p->next];
     const size_t length = strlen(part);
     tl_buffer_print(&p->message, "unknown %s \"%s\" in the series %s", noun, part, p->path);
-    const char **all = tl_arena_allocate(&p->arena, choices.count, sizeof *all);
+    if (p->terse) {
+        return fail(p, error);
+    }
     const char *copy = NULL;
     for (size_t i = 0; i < choices.count; i++) {
-        all[i] = tl_names_at(choices, i);
-        const size_t spelled = parts_that_spell(p, all[i]);
+        const char *name = tl_names_at(choices, i);
+        const size_t spelled = parts_that_spell(p, name);
         if (spelled > 0) {
-            return suggest(p, all[i], spelled, error);
+            return suggest(p, name, spelled, error);
         }
-        if (copy == NULL && strncmp(all[i], part, length) == 0 && all[i][length] == '/') {
-            copy = all[i];
+        if (copy == NULL && strncmp(name, part, length) == 0 && name[length] == '/') {
+            copy = name;
         }
     }
-    const char *nearest = copy != NULL ? copy : tl_text_nearest(part, all, choices.count);
+    const char *nearest = copy != NULL ? copy : nearest_name(part, choices);
     /* Any letter is near to any other, which makes a poor suggestion. */
     return nearest != NULL && (length > 1 || copy != NULL) ? suggest(p, nearest, 1, error)
                                                            : list_choices(p, choices, error);
+}
+
+static bool find_name(tl_names choices, const char *name, bool keyword, size_t *index)
+{
+    if (choices.index != NULL) {
+        return tl_lookup_find(choices.index, name, strlen(name), index);
+    }
+    for (*index = 0; *index < choices.count; ++*index) {
+        if ((keyword ? strcasecmp : strcmp)(tl_names_at(choices, *index), name) == 0) {
+            return true;
+        }
+    }
+    return false;
 }
 
 /* Takes the next part, which must be one of `choices`. */
@@ -153,14 +181,11 @@ static tl_status choose(parser *p, const char *noun, tl_names choices, bool keyw
                         noun);
         return list_choices(p, choices, error);
     }
-    for (*index = 0; *index < choices.count; ++*index) {
-        const char *choice = tl_names_at(choices, *index);
-        if ((keyword ? strcasecmp : strcmp)(choice, p->parts[p->next]) == 0) {
-            append_part(p->proper, choice, p->next++ == 0);
-            return TL_OK;
-        }
+    if (!find_name(choices, p->parts[p->next], keyword, index)) {
+        return refuse_part(p, noun, choices, error);
     }
-    return refuse_part(p, noun, choices, error);
+    append_part(p->proper, tl_names_at(choices, *index), p->next++ == 0);
+    return TL_OK;
 }
 
 static tl_status choose_component(parser *p, tl_series_target *target, tl_error *error)
@@ -171,7 +196,7 @@ static tl_status choose_component(parser *p, tl_series_target *target, tl_error 
         target->width == 1 && target->quantity != NULL && target->quantity->form != TL_FORM_SCALAR;
     if (p->next < p->count && (target->width > 1 || about_z)) {
         const tl_names choices = {&tl_component_names[about_z ? 2 : 0], sizeof(const char *),
-                                  (size_t)target->width};
+                                  (size_t)target->width, NULL};
         size_t index = 0;
         TL_TRY(choose(p, "component", choices, true, &index, error));
         target->component = about_z ? -1 : (int)index;
@@ -189,7 +214,7 @@ static tl_status resolve(parser *p, const tl_catalog *catalog, tl_series_target 
 {
     size_t index = 0;
     TL_TRY(split(p, error));
-    const tl_names sections = {&tl_sections[0].name, sizeof *tl_sections, TL_SECTION_COUNT};
+    const tl_names sections = {&tl_sections[0].name, sizeof *tl_sections, TL_SECTION_COUNT, NULL};
     TL_TRY(choose(p, "section", sections, true, &index, error));
     const tl_section_def *section = &tl_sections[index];
     *target = (tl_series_target){.section = (tl_section)index, .component = -1};
@@ -201,7 +226,7 @@ static tl_status resolve(parser *p, const tl_catalog *catalog, tl_series_target 
     }
     if (section->quantities != NULL) {
         const tl_names quantities = {&section->quantities->name, sizeof *section->quantities,
-                                     section->quantity_count};
+                                     section->quantity_count, NULL};
         TL_TRY(choose(p, "quantity", quantities, true, &index, error));
         target->quantity = &section->quantities[index];
         target->width = tl_quantity_width(target->quantity, catalog->dimensions);
@@ -214,9 +239,9 @@ static tl_status resolve(parser *p, const tl_catalog *catalog, tl_series_target 
 tl_status tl_series_resolve(const tl_catalog *catalog, const char *path, tl_series_target *target,
                             tl_buffer *proper, tl_error *error)
 {
-    parser p = {.path = path, .proper = proper};
+    parser p = {.path = path, .proper = proper, .terse = catalog->terse};
     const tl_status status = resolve(&p, catalog, target, error);
-    tl_arena_free(&p.arena);
+    free(p.text);
     tl_buffer_free(&p.message);
     return status;
 }

@@ -7,6 +7,7 @@
 #include "base/buffer.h"
 #include "base/error.h"
 #include "record/layout.h"
+#include "record/lookup.h"
 
 typedef enum tl_section {
     TL_SECTION_PROBES,
@@ -30,6 +31,7 @@ typedef struct tl_names {
     const void *first;
     size_t stride;
     size_t count;
+    const tl_lookup *index; /* of the names; NULL to search them one by one */
 } tl_names;
 
 static inline const char *tl_names_at(tl_names names, size_t index)
@@ -43,6 +45,7 @@ typedef struct tl_catalog {
     tl_status (*names)(void *context, tl_section section, tl_names *names, tl_error *error);
     int (*probe_width)(void *context, size_t probe);
     void *context;
+    bool terse; /* makes no suggestion for a wrong name, which takes a pass over all names */
 } tl_catalog;
 
 typedef struct tl_series_target {

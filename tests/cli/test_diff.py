@@ -132,6 +132,15 @@ def test_bodies_are_matched_by_name(talus):
     assert (worst["column"], worst["a"], worst["b"]) == ("bodies.post.position.y", 5, 5.5)
 
 
+def test_the_one_that_moved_is_found_among_thousands_of_bodies(talus):
+    posts = "bodies.post={{type: static, repeat: {}, shape: {{type: plane}}, position: [i, {}]}}"
+    a = talus.record(FALLING, "--set", posts.format(3000, -9), name="a")
+    b = talus.record(FALLING, "--set", posts.format(3001, "-9 - (i == 2345)"), name="b")
+    found = differences(talus, a, b, "--only", "bodies")
+    assert found.pop("bodies.post/2345.position")["worst"]["b"] == -10
+    assert {path.split(".")[1] for path in found} == {"post/3000"}
+
+
 def test_particles_are_matched_by_id_and_events_compared(talus):
     paths = pair(talus, "bounds={min: [-9, -0.1], max: [9, 9]}")
     found = differences(talus, *paths, "--atol", 1e-5)
