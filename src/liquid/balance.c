@@ -7,12 +7,12 @@
 #include "base/sort.h"
 #include "base/sum.h"
 #include "liquid/passes.h"
+#include "particles/fill.h"
 
 /* Particles further apart than this along gravity are in different columns, in spacings. */
 static const double longest_gap = 2.5;
 
-/* A particle whose density falls short by more than this is at a free surface, and bears nothing.
- */
+/* A particle near air whose density falls short by more than this bears nothing. */
 static const float surface_deficit = 0.01F;
 
 typedef struct weighing {
@@ -35,7 +35,7 @@ static bool walled(const weighing *weigher, size_t i, double side)
     for (int quarter = 2; quarter <= 5; quarter++) {
         const tl_vec3 point = tl_vec3_add_scaled(tl_particle_position(particles, i), weigher->up,
                                                  side * quarter / 4 * particles->spacing);
-        const double reach = particles->spacing / 5;
+        const double reach = 0.9999 * TL_LEAST_CLEARANCE * particles->spacing;
         if (tl_surfaces_clearance(weigher->liquid->surfaces, point, reach).surface != NULL) {
             return true;
         }
@@ -130,6 +130,30 @@ static double cube_edge(size_t count, int dimensions)
     return edge;
 }
 
+/* Whether a lattice site within a particle's kernel is open air. Otherwise a lack of density comes
+ * from a gap along a wall or between fills, which stands for liquid. */
+static bool near_air(const tl_liquid *liquid, size_t i)
+{
+    const tl_particles *particles = liquid->particles;
+    const double reach = liquid->kernel.radius - 0.5;
+    const int most = (int)reach;
+    const int depth = particles->dimensions == 3 ? most : 0;
+    for (int z = depth; z >= -depth; z--) {
+        for (int y = most; y >= -most; y--) {
+            for (int x = most; x >= -most; x--) {
+                const tl_vec3 step = {x, y, z};
+                const tl_vec3 site =
+                    tl_vec3_add_scaled(tl_particle_position(particles, i), step, particles->spacing);
+                if (tl_vec3_length(step) < reach &&
+                    tl_fills_leave_dry(liquid->model, liquid->surfaces, site)) {
+                    return true;
+                }
+            }
+        }
+    }
+    return false;
+}
+
 tl_liquid_fault tl_liquid_start(tl_liquid *liquid, const double *fill_tops, tl_vec3 gravity)
 {
     tl_particles *particles = liquid->particles;
@@ -137,7 +161,9 @@ tl_liquid_fault tl_liquid_start(tl_liquid *liquid, const double *fill_tops, tl_v
         liquid->rest_density[i] = (float)liquid->model->fluids[particles->fluid[i]].density;
     }
     liquid->stiffness.overburden = weigh(liquid, fill_tops, gravity);
-    liquid->stiffness.width = cube_edge(particles->count, particles->dimensions);
+    const double depth = 2 * liquid->stiffness.overburden / liquid->rules.lightest;
+    liquid->stiffness.width =
+        tl_max(cube_edge(particles->count, particles->dimensions), depth / particles->spacing);
     const double substep = tl_liquid_plan(liquid, tl_vec3_length(gravity), liquid->model->step);
     const double modulus = liquid->stiffness.modulus;
     for (size_t i = 0; i < particles->count; i++) {
@@ -149,7 +175,8 @@ tl_liquid_fault tl_liquid_start(tl_liquid *liquid, const double *fill_tops, tl_v
     for (size_t i = 0; fault == TL_LIQUID_SOUND && i < particles->count; i++) {
         const float measured = liquid->fresh_strain[i];
         const float wanted = liquid->strain[i];
-        const bool surface = measured < (wanted > 0 ? -surface_deficit : 0);
+        const bool surface =
+            wanted > 0 ? measured < -surface_deficit && near_air(liquid, i) : measured < 0;
         liquid->offset[i] = surface ? 0 : measured - wanted;
         liquid->strain[i] = surface ? measured : wanted;
         liquid->pressure[i] = surface ? 0 : (float)(modulus * wanted);

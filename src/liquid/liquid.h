@@ -31,6 +31,8 @@ typedef struct tl_liquid_round {
     int next_sort;      /* the substep that it comes before */
     double wear;        /* of the sort, at the last pass */
     bool sorted;        /* within this round */
+    double compression; /* summed over the looks at it */
+    int looks;
 } tl_liquid_round;
 
 typedef struct tl_liquid {

@@ -9,8 +9,9 @@ static const double band = 0.1;
 /* The share of the target that is aimed for, which leaves room for the lag of the load. */
 static const double headroom = 0.96;
 
-/* The load forgets in the time that sound takes to cross the liquid this often. */
-static const double crossings = 6;
+/* The load forgets in the time that sound takes to cross the liquid this often, and the two filters
+ * after it in half that time. */
+static const double crossings = 4;
 
 /* An impact turns motion into pressure faster than the load can follow: the mean pressure then
  * reaches about this share of the mean dynamic pressure before. */
@@ -56,7 +57,8 @@ double tl_stiffness_plan(tl_stiffness *stiffness, const tl_stiffness_rules *rule
     if (flow.gravity > stiffness->gravity) {
         stiffness->load += stiffness->overburden * (flow.gravity - stiffness->gravity);
         stiffness->gravity = flow.gravity;
-        stiffness->aim = tl_max(stiffness->aim, need(stiffness, rules) / (1 - band / 2));
+        stiffness->wanted = tl_max(stiffness->wanted, need(stiffness, rules));
+        stiffness->aim = tl_max(stiffness->aim, stiffness->wanted / (1 - band / 2));
         stiffness->modulus = tl_max(stiffness->modulus, stiffness->aim);
     }
     const double impact = impact_share * flow.dynamic_pressure / rules->target;
@@ -83,16 +85,17 @@ void tl_stiffness_learn(tl_stiffness *stiffness, const tl_stiffness_rules *rules
     const double memory =
         crossings * stiffness->width * rules->spacing / sqrt(modulus / rules->lightest);
     const double share = duration / (duration + memory);
+    const double quick_share = duration / (duration + memory / 2);
     const double allowed = rules->target * memory;
     stiffness->load += share * (modulus * compression - stiffness->load);
     stiffness->excess += (compression - headroom * rules->target) * duration;
     stiffness->excess = tl_max(stiffness->excess, -allowed / 4);
     const double urgency = 1 + tl_clamp(stiffness->excess / allowed, 0, 1);
-    const double wanted = need(stiffness, rules) * urgency;
-    if (wanted > stiffness->aim || wanted < (1 - band) * stiffness->aim) {
-        stiffness->aim = wanted / (1 - band / 2);
+    stiffness->wanted += quick_share * (need(stiffness, rules) * urgency - stiffness->wanted);
+    if (stiffness->wanted > stiffness->aim || stiffness->wanted < (1 - band) * stiffness->aim) {
+        stiffness->aim = stiffness->wanted / (1 - band / 2);
     }
-    stiffness->modulus += tl_min(4 * share, 1) * (stiffness->aim - stiffness->modulus);
+    stiffness->modulus += quick_share * (stiffness->aim - stiffness->modulus);
 }
 
 static void add(tl_state_table *table, const char *name, const char *units, const char *description,
@@ -105,12 +108,14 @@ void tl_stiffness_state(tl_stiffness *stiffness, tl_state_table *table)
 {
     add(table, "liquid/modulus", "Pa", "Bulk modulus", &stiffness->modulus);
     add(table, "liquid/modulus_aim", "Pa", "Where the modulus is heading", &stiffness->aim);
+    add(table, "liquid/modulus_wanted", "Pa", "The modulus that the load calls for",
+        &stiffness->wanted);
     add(table, "liquid/load", "Pa", "Mean pressure, smoothed over time", &stiffness->load);
     add(table, "liquid/excess", "s", "Compression over the target, summed over time",
         &stiffness->excess);
     add(table, "liquid/overburden", "kg/m^2", "Mean mass above a particle at the start",
         &stiffness->overburden);
     add(table, "liquid/gravity", "m/s^2", "Strongest gravity so far", &stiffness->gravity);
-    add(table, "liquid/width", "spacing", "Edge of a cube of all the liquid at the start",
+    add(table, "liquid/width", "spacing", "Depth or cube edge of the liquid at the start",
         &stiffness->width);
 }

@@ -3,7 +3,8 @@
  * One iteration of the density constraint is a pressure: stiffness times compression. Real water
  * is far stiffer than a result needs, so the stiffness is the least that keeps the mean compression
  * under its target and the speed of sound well above the flow's. It follows the load slowly, and
- * only once that has left a band, because a stiffness that follows sound waves feeds them. */
+ * only once that has left a band. A stiffness that lags a sound wave by under half a period feeds
+ * it, so the need passes through three filters, which delay the slowest wave by more than that. */
 #ifndef TALUS_LIQUID_STIFFNESS_H
 #define TALUS_LIQUID_STIFFNESS_H
 
@@ -21,11 +22,12 @@ typedef struct tl_stiffness_rules {
 typedef struct tl_stiffness {
     double modulus;    /* Pa */
     double aim;        /* Pa; where the modulus is heading */
+    double wanted;     /* Pa; the modulus that the load calls for, smoothed again */
     double load;       /* Pa; the mean pressure, smoothed over time */
     double excess;     /* s; compression over the target, summed over time, still to be made good */
     double overburden; /* kg/m²; the mass above a particle at the start, on average */
     double gravity;    /* m/s²; the strongest that the load has been told of */
-    double width;      /* spacings; the edge of a cube of all the liquid */
+    double width;      /* spacings; the liquid's depth, or the edge of a cube of it if more */
 } tl_stiffness;
 
 /* How the liquid moves as a round of substeps begins. */
@@ -47,7 +49,7 @@ double tl_stiffness_plan(tl_stiffness *stiffness, const tl_stiffness_rules *rule
 double tl_stiffness_modulus(const tl_stiffness *stiffness, const tl_stiffness_rules *rules,
                             double substep);
 
-/* Takes in the mean compression that `modulus` gave after `duration` seconds. */
+/* Takes in the mean compression that `modulus` gave over `duration` seconds. */
 void tl_stiffness_learn(tl_stiffness *stiffness, const tl_stiffness_rules *rules, double modulus,
                         double compression, double duration);
 

@@ -24,6 +24,10 @@ static const double calming_share = 0.7;
 /* Negative offsets fade by the target compression while sound crosses this many spacings. */
 static const double fading_distance = 1000;
 
+/* Substeps between two looks at the compression. One look a round could fall on the same phase of
+ * a sound wave every time. */
+static const int look_interval = 6;
+
 struct tl_liquid_worker *tl_liquid_find_walls(const tl_liquid_pass *pass, size_t block, int worker,
                                               size_t touch_size)
 {
@@ -193,6 +197,11 @@ tl_liquid_fault tl_liquid_substep(tl_liquid *liquid, tl_vec3 gravity)
         push(&pass);
     }
     round->done++;
+    if (round->done < round->count && (round->count - round->done) % look_interval == 0) {
+        double of_fluids[TL_MOST_FLUIDS];
+        round->compression += tl_liquid_compression(liquid, of_fluids);
+        round->looks++;
+    }
     return TL_LIQUID_SOUND;
 }
 
@@ -214,8 +223,9 @@ tl_liquid_fault tl_liquid_end_round(tl_liquid *liquid, double *compression)
 {
     const tl_liquid_round *round = &liquid->round;
     tl_grid_settle(&liquid->neighbors.grid, liquid->pool);
-    tl_stiffness_learn(&liquid->stiffness, &liquid->rules, round->modulus,
-                       tl_liquid_compression(liquid, compression), round->count * round->substep);
+    const double sum = round->compression + tl_liquid_compression(liquid, compression);
+    tl_stiffness_learn(&liquid->stiffness, &liquid->rules, round->modulus, sum / (round->looks + 1),
+                       round->count * round->substep);
     return out_of_range(liquid) ? TL_LIQUID_TOO_FAR : TL_LIQUID_SOUND;
 }
 

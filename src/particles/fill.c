@@ -254,3 +254,26 @@ tl_status tl_fills_visit(const tl_model *model, const tl_surfaces *surfaces, tl_
     free(filler.rivals);
     return status;
 }
+
+bool tl_fills_leave_dry(const tl_model *model, const tl_surfaces *surfaces, tl_vec3 point)
+{
+    const double spacing = model->particles.spacing;
+    tl_vec3 world = tl_vec3_add(point, model->origin);
+    for (int axis = 0; axis < model->dimensions; axis++) {
+        const double period = tl_vec3_at(surfaces->period, axis);
+        const double at = tl_vec3_at(world, axis);
+        if (period > 0) {
+            const double laps = floor((at - tl_vec3_at(model->bounds.box.min, axis)) / period);
+            tl_vec3_set(&world, axis, at - laps * period);
+        }
+    }
+    for (size_t fluid = 0; fluid < model->fluid_count; fluid++) {
+        for (size_t i = 0; i < model->fluids[fluid].fill_count; i++) {
+            const tl_shape *region = &model->fluids[fluid].fills[i].region;
+            if (tl_region_distance(region, model->dimensions, world) < -rounding * spacing) {
+                return false;
+            }
+        }
+    }
+    return tl_surfaces_clearance(surfaces, point, (0.5 - rounding) * spacing).surface == NULL;
+}

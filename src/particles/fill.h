@@ -26,4 +26,7 @@ double tl_fill_estimate(const tl_model *model, const tl_fill_def *fill);
 tl_status tl_fills_visit(const tl_model *model, const tl_surfaces *surfaces, tl_site_visitor *visit,
                          void *context, tl_error *error);
 
+/* Whether a particle would fit at `point`, in m from the origin, and no fill's region holds it. */
+bool tl_fills_leave_dry(const tl_model *model, const tl_surfaces *surfaces, tl_vec3 point);
+
 #endif

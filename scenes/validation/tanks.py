@@ -1,0 +1,133 @@
+"""Seeded random closed tanks, and what must hold in every one of them."""
+
+import math
+import random
+from dataclasses import dataclass
+from typing import Any
+
+import numpy
+
+from runner import Particles, Runner
+
+GRAVITY = 9.81
+DENSITY = 1000
+SIZES = (0.05, 100)  # m: a cup and a basin
+FAR = 10_000  # m from the origin
+Scene = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Tank:
+    scene: Scene
+    low: list[float]  # the corners of the inside
+    high: list[float]
+    compression: float = 0.001
+
+
+@dataclass(frozen=True)
+class Audit:
+    """Energies are shares of the kinetic and potential energy above the floor at the start."""
+
+    energy_gain: float  # the most that those two are ever above their start
+    energy_rise: float  # from any earlier frame, with the energy that compression stores
+    compression: float  # the mean, over its target
+    escaped: int  # particles outside the tank in any frame, or gone
+
+
+def log_uniform(dice: random.Random, low: float, high: float) -> float:
+    return low * (high / low) ** dice.random()
+
+
+def place(low: list[float], high: list[float], shares: list[float]) -> list[float]:
+    return [a + share * (b - a) for a, b, share in zip(low, high, shares)]
+
+
+def obstacle(dice: random.Random, low: list[float], high: list[float]) -> Scene:
+    size = min(b - a for a, b in zip(low, high))
+    radius, length = size * dice.uniform(0.04, 0.2), size * dice.uniform(0.1, 0.6)
+    shape = dice.choice([
+        {"type": "sphere", "radius": radius},
+        {"type": "capsule", "radius": radius, "length": length},
+        {"type": "cylinder", "radius": radius, "length": length},
+        {"type": "box", "size": [size * log_uniform(dice, 0.01, 0.5) for _ in low]},
+    ])
+    shares = [dice.uniform(0.1, 0.9) for _ in low[1:]] + [dice.uniform(0, 0.5)]
+    return {"type": "static", "shape": shape, "position": place(low, high, shares),
+            "rotation": "random"}
+
+
+def fill(dice: random.Random, low: list[float], high: list[float]) -> Scene:
+    """A column against a wall, a pool, or a block that falls."""
+    kind = dice.choice(["column", "column", "pool", "block"])
+    start = [dice.uniform(0.05, 0.3) if kind == "block" else 0 for _ in low]
+    end = [dice.uniform(0.6, 0.9) if kind == "block" else 1 for _ in low]
+    end[0] = dice.uniform(0.3, 0.6) if kind == "column" else end[0]
+    end[-1] = dice.uniform(0.5, 0.9)
+    return {"type": "box", "min": place(low, high, start), "max": place(low, high, end)}
+
+
+def random_tank(seed: int, particles: int) -> Tank:
+    """On default settings, with about that many particles. No edge is a whole number of them."""
+    dice = random.Random(seed)
+    dimensions = 2 + seed % 2
+    size = log_uniform(dice, *SIZES)
+    distance = dice.choice([0, FAR / math.sqrt(dimensions)])
+    edges = [size * log_uniform(dice, 0.3, 1) for _ in range(dimensions)]
+    low = [distance * dice.choice([-1, 1]) for _ in edges]
+    high = [corner + edge for corner, edge in zip(low, edges)]
+    region = fill(dice, low, high)
+    volume = math.prod(b - a for a, b in zip(region["min"], region["max"]))
+    bodies = {f"obstacle{n}": obstacle(dice, low, high) for n in range(dice.choice([0, 1, 2, 4]))}
+    bodies["tank"] = {"shape": {"type": "container", "min": low, "max": high, "lid": True}}
+    step = float(f"{math.sqrt(size / GRAVITY) / 30:.1g}")
+    scene = {
+        "dimensions": dimensions,
+        "seed": seed,
+        "origin": low,
+        "step": step,
+        "duration": 200 * step,
+        "bodies": bodies,
+        "fluids": {"water": {"spacing": (volume / particles) ** (1 / dimensions), "fill": region}},
+        "output": {"every": 2 * step, "particles": ["position", "pressure", "density"]},
+    }
+    return Tank(scene, low, high)
+
+
+def tuned_tank(seed: int, particles: int) -> Tank:
+    """The same with random solver settings."""
+    tank = random_tank(seed, particles)
+    dice = random.Random(-seed)
+    compression = log_uniform(dice, 3e-4, 3e-3)
+    settings = {
+        "compression": compression,
+        "iterations": dice.choice([1, 2, 3, 8]),
+        "kernel_radius": dice.uniform(2, 3.5),
+    }
+    return Tank({**tank.scene, "solver": {"particles": settings}}, tank.low, tank.high, compression)
+
+
+def elastic_energy(particles: Particles, volume: float) -> float:
+    """What compression stores, as in an impact, and gives back."""
+    strain = numpy.maximum(particles["density"] / DENSITY - 1, 0)
+    return float((particles["pressure"] * strain).sum() * volume / 2)
+
+
+def audit(runner: Runner, name: str, tank: Tank) -> Audit:
+    with runner.run_made(name, tank.scene) as run:
+        frames = [run.particles("water", frame=frame) for frame in range(len(run.times))]
+        kinetic, potential, mass = (
+            run.series(f"totals.{total}").values
+            for total in ("kinetic_energy", "potential_energy", "mass")
+        )
+        compression = run.series("fluids.water.compression").values[1:].mean()
+    count = len(frames[0]["position"])
+    places = [frame["position"] for frame in frames]
+    kept = min(((at > tank.low) & (at < tank.high)).all(axis=1).sum() for at in places)
+    energy = kinetic + potential - mass * GRAVITY * tank.low[-1]
+    whole = energy + [elastic_energy(frame, mass[0] / count / DENSITY) for frame in frames]
+    return Audit(
+        energy_gain=float(energy.max() / energy[0] - 1),
+        energy_rise=float((whole - numpy.minimum.accumulate(whole)).max() / energy[0]),
+        compression=float(compression / tank.compression),
+        escaped=int(count - kept),
+    )
