@@ -17,6 +17,13 @@ static const double crossings = 4;
  * reaches about this share of the mean dynamic pressure before. */
 static const double impact_share = 0.4;
 
+/* With less than this share of its load the liquid is falling. Landing will make up for the
+ * pressure that is missing, so the load is hardly forgotten. */
+static const double airborne_share = 0.33;
+
+/* Compression up to this many times the target is no impact. */
+static const double ordinary_overshoot = 2;
+
 /* Sound is at least this many times as fast as the fastest particle. */
 static const double least_sound_ratio = 3;
 
@@ -69,25 +76,47 @@ double tl_stiffness_plan(tl_stiffness *stiffness, const tl_stiffness_rules *rule
     return courant_number(rules) * rules->spacing / sqrt(stiffness->modulus / rules->lightest);
 }
 
-double tl_stiffness_modulus(const tl_stiffness *stiffness, const tl_stiffness_rules *rules,
-                            double substep)
+static double memory_of(const tl_stiffness *stiffness, const tl_stiffness_rules *rules)
+{
+    return crossings * stiffness->width * rules->spacing / sqrt(stiffness->applied / rules->lightest);
+}
+
+/* Stiffening a compressed liquid adds to the energy that it stores, which goes as the square of the
+ * compression. So the further that is over its target, the slower the modulus may rise. */
+static double highest_modulus(const tl_stiffness *stiffness, const tl_stiffness_rules *rules,
+                              double duration)
+{
+    const double over = stiffness->compression / (ordinary_overshoot * rules->target);
+    if (over <= 1 || stiffness->applied == 0) {
+        return HUGE_VAL;
+    }
+    const double share = duration / (duration + memory_of(stiffness, rules));
+    return stiffness->applied * (1 + share / (over * over - 1));
+}
+
+double tl_stiffness_apply(tl_stiffness *stiffness, const tl_stiffness_rules *rules, double substep,
+                          int count)
 {
     const double sound = courant_number(rules) * rules->spacing / substep;
     const double stable = rules->lightest * sound * sound;
     const double beyond_target = tl_clamp(stiffness->load / stable - rules->target, 0, 0.1);
     const double stiffer = 1 + stiffening * beyond_target;
-    return tl_min(stiffness->modulus, stable / (stiffer * stiffer));
+    stiffness->applied = tl_min(tl_min(stiffness->modulus, stable / (stiffer * stiffer)),
+                                highest_modulus(stiffness, rules, substep * count));
+    return stiffness->applied;
 }
 
-void tl_stiffness_learn(tl_stiffness *stiffness, const tl_stiffness_rules *rules, double modulus,
-                        double compression, double duration)
+void tl_stiffness_learn(tl_stiffness *stiffness, const tl_stiffness_rules *rules, double compression,
+                        double last_compression, double duration)
 {
-    const double memory =
-        crossings * stiffness->width * rules->spacing / sqrt(modulus / rules->lightest);
+    const double memory = memory_of(stiffness, rules);
     const double share = duration / (duration + memory);
     const double quick_share = duration / (duration + memory / 2);
     const double allowed = rules->target * memory;
-    stiffness->load += share * (modulus * compression - stiffness->load);
+    stiffness->compression = last_compression;
+    const double pressure = stiffness->applied * compression;
+    const double borne = airborne_share * stiffness->load;
+    stiffness->load += share * (pressure < borne ? pressure / borne : 1) * (pressure - stiffness->load);
     stiffness->excess += (compression - headroom * rules->target) * duration;
     stiffness->excess = tl_max(stiffness->excess, -allowed / 4);
     const double urgency = 1 + tl_clamp(stiffness->excess / allowed, 0, 1);
@@ -106,7 +135,10 @@ static void add(tl_state_table *table, const char *name, const char *units, cons
 
 void tl_stiffness_state(tl_stiffness *stiffness, tl_state_table *table)
 {
-    add(table, "liquid/modulus", "Pa", "Bulk modulus", &stiffness->modulus);
+    add(table, "liquid/modulus", "Pa", "Bulk modulus", &stiffness->applied);
+    add(table, "liquid/compression", "1", "Mean compression", &stiffness->compression);
+    add(table, "liquid/modulus_planned", "Pa", "The modulus that substeps are planned for",
+        &stiffness->modulus);
     add(table, "liquid/modulus_aim", "Pa", "Where the modulus is heading", &stiffness->aim);
     add(table, "liquid/modulus_wanted", "Pa", "The modulus that the load calls for",
         &stiffness->wanted);

@@ -20,7 +20,9 @@ typedef struct tl_stiffness_rules {
 } tl_stiffness_rules;
 
 typedef struct tl_stiffness {
-    double modulus;    /* Pa */
+    double applied;    /* Pa; the modulus of the last round */
+    double compression; /* the mean at its end */
+    double modulus;    /* Pa; as planned */
     double aim;        /* Pa; where the modulus is heading */
     double wanted;     /* Pa; the modulus that the load calls for, smoothed again */
     double load;       /* Pa; the mean pressure, smoothed over time */
@@ -45,13 +47,14 @@ enum {
 /* Raises the modulus to what the flow needs, and returns the longest stable substep. */
 double tl_stiffness_plan(tl_stiffness *stiffness, const tl_stiffness_rules *rules, tl_flow flow);
 
-/* The planned modulus, or less if the work budget forces substeps too long for it. */
-double tl_stiffness_modulus(const tl_stiffness *stiffness, const tl_stiffness_rules *rules,
-                            double substep);
+/* Sets the modulus of a round: the planned one, or less if the work budget forces substeps too long
+ * for it, or if the liquid is in an impact. */
+double tl_stiffness_apply(tl_stiffness *stiffness, const tl_stiffness_rules *rules, double substep,
+                          int count);
 
-/* Takes in the mean compression that `modulus` gave over `duration` seconds. */
-void tl_stiffness_learn(tl_stiffness *stiffness, const tl_stiffness_rules *rules, double modulus,
-                        double compression, double duration);
+/* Takes in the mean compression over a round of `duration` seconds, and that at its end. */
+void tl_stiffness_learn(tl_stiffness *stiffness, const tl_stiffness_rules *rules, double compression,
+                        double last_compression, double duration);
 
 void tl_stiffness_state(tl_stiffness *stiffness, tl_state_table *table);
 

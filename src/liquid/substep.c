@@ -130,7 +130,7 @@ tl_liquid_fault tl_liquid_begin_round(tl_liquid *liquid, double substep, int cou
     liquid->round = (tl_liquid_round){
         .substep = substep,
         .count = count,
-        .modulus = tl_stiffness_modulus(&liquid->stiffness, &liquid->rules, substep),
+        .modulus = tl_stiffness_apply(&liquid->stiffness, &liquid->rules, substep, count),
         .lead = substep / 2,
         .speed_limit = tl_max(2 * speed, least_travel_limit * spacing / substep),
     };
@@ -223,9 +223,9 @@ tl_liquid_fault tl_liquid_end_round(tl_liquid *liquid, double *compression)
 {
     const tl_liquid_round *round = &liquid->round;
     tl_grid_settle(&liquid->neighbors.grid, liquid->pool);
-    const double sum = round->compression + tl_liquid_compression(liquid, compression);
-    tl_stiffness_learn(&liquid->stiffness, &liquid->rules, round->modulus, sum / (round->looks + 1),
-                       round->count * round->substep);
+    const double last = tl_liquid_compression(liquid, compression);
+    tl_stiffness_learn(&liquid->stiffness, &liquid->rules, (round->compression + last) / (round->looks + 1),
+                       last, round->count * round->substep);
     return out_of_range(liquid) ? TL_LIQUID_TOO_FAR : TL_LIQUID_SOUND;
 }
 
