@@ -142,8 +142,8 @@ static bool near_air(const tl_liquid *liquid, size_t i)
         for (int y = most; y >= -most; y--) {
             for (int x = most; x >= -most; x--) {
                 const tl_vec3 step = {x, y, z};
-                const tl_vec3 site =
-                    tl_vec3_add_scaled(tl_particle_position(particles, i), step, particles->spacing);
+                const tl_vec3 site = tl_vec3_add_scaled(tl_particle_position(particles, i), step,
+                                                        particles->spacing);
                 if (tl_vec3_length(step) < reach &&
                     tl_fills_leave_dry(liquid->model, liquid->surfaces, site)) {
                     return true;

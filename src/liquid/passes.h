@@ -23,6 +23,11 @@ typedef struct tl_liquid_pass {
 
     float modulus; /* Pa */
     float damping; /* the weight of the change of strain since the last substep */
+    /* Where particles clump, the constraint is steeper than the substep was planned for, and a
+     * blow would bounce back faster than it came. There, strain past `blow` counts for less, by
+     * `steepest` over the squared gradient. That takes a second sum, which few particles need. */
+    float blow;
+    float steepest;
 
     float kick;        /* m/s for a unit of pressure gradient over density */
     float gravity[3];  /* m/s gained */

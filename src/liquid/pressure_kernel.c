@@ -65,6 +65,25 @@ TL_INLINE tl_floats kernel_sum(const tl_record *layer, tl_batches batches, const
     return 4.0F * (sum + kernel_value(tl_root(measure(points, &fetched, dimensions).length)));
 }
 
+/* The density constraint's squared gradient, summed over all the particles that it moves. */
+TL_INLINE tl_floats steepness(const tl_liquid_pass *pass, const tl_record *layer,
+                              tl_batches batches, const tl_vectors *points, tl_vectors own,
+                              int dimensions)
+{
+    tl_floats others = tl_splat(0);
+    TL_EACH_NEIGHBOR_IN_TURN (slots, batches) {
+        const tl_records fetched = tl_gather_neighbors(layer, slots);
+        const pair measured = measure(points, &fetched, dimensions);
+        const tl_floats t = tl_positive(1.0F - tl_root(measured.length));
+        const tl_floats slope = t * t * (t * (20 * pass->inverse_sum));
+        others += slope * slope * measured.length;
+        TL_EACH_AXIS (axis, dimensions) {
+            own.at[axis] += slope * measured.offsets.at[axis];
+        }
+    }
+    return others + tl_dot(&own, &own, dimensions);
+}
+
 TL_INLINE void squeeze(const tl_liquid_pass *pass, size_t index, int thread, int dimensions)
 {
     const tl_liquid *liquid = pass->liquid;
@@ -82,10 +101,17 @@ TL_INLINE void squeeze(const tl_liquid_pass *pass, size_t index, int thread, int
         batches = tl_batches_at(batches.end);
         const tl_vectors points = tl_tile_points(&frame, neighbors->grid.now, i, dimensions);
         const tl_floats sum = kernel_sum(workspace->layers[0], batches, &points, dimensions);
-        const tl_floats cover = tl_walls_at(pass, worker, &points, dimensions).cover;
+        const tl_walls walls = tl_walls_at(pass, worker, &points, dimensions);
         const tl_floats strain =
-            sum * pass->inverse_sum + cover - 1.0F - tl_load(liquid->offset + i);
-        const tl_floats damped = strain + pass->damping * (strain - tl_load(liquid->strain + i));
+            sum * pass->inverse_sum + walls.cover - 1.0F - tl_load(liquid->offset + i);
+        tl_floats damped = strain + pass->damping * (strain - tl_load(liquid->strain + i));
+        const tl_ints struck = damped > pass->blow;
+        if (tl_any(struck)) {
+            const tl_floats steep =
+                steepness(pass, workspace->layers[0], batches, &points, walls.slope, dimensions);
+            const tl_floats eased = pass->blow + (damped - pass->blow) * (pass->steepest / steep);
+            damped = tl_select(struck & (steep > pass->steepest), eased, damped);
+        }
         tl_store(liquid->fresh_strain + i, strain, end - i);
         tl_store(liquid->pressure + i, pass->modulus * tl_positive(damped), end - i);
     }

@@ -78,7 +78,8 @@ double tl_stiffness_plan(tl_stiffness *stiffness, const tl_stiffness_rules *rule
 
 static double memory_of(const tl_stiffness *stiffness, const tl_stiffness_rules *rules)
 {
-    return crossings * stiffness->width * rules->spacing / sqrt(stiffness->applied / rules->lightest);
+    return crossings * stiffness->width * rules->spacing /
+           sqrt(stiffness->applied / rules->lightest);
 }
 
 /* Stiffening a compressed liquid adds to the energy that it stores, which goes as the square of the
@@ -106,8 +107,8 @@ double tl_stiffness_apply(tl_stiffness *stiffness, const tl_stiffness_rules *rul
     return stiffness->applied;
 }
 
-void tl_stiffness_learn(tl_stiffness *stiffness, const tl_stiffness_rules *rules, double compression,
-                        double last_compression, double duration)
+void tl_stiffness_learn(tl_stiffness *stiffness, const tl_stiffness_rules *rules,
+                        double compression, double last_compression, double duration)
 {
     const double memory = memory_of(stiffness, rules);
     const double share = duration / (duration + memory);
@@ -116,7 +117,8 @@ void tl_stiffness_learn(tl_stiffness *stiffness, const tl_stiffness_rules *rules
     stiffness->compression = last_compression;
     const double pressure = stiffness->applied * compression;
     const double borne = airborne_share * stiffness->load;
-    stiffness->load += share * (pressure < borne ? pressure / borne : 1) * (pressure - stiffness->load);
+    stiffness->load +=
+        share * (pressure < borne ? pressure / borne : 1) * (pressure - stiffness->load);
     stiffness->excess += (compression - headroom * rules->target) * duration;
     stiffness->excess = tl_max(stiffness->excess, -allowed / 4);
     const double urgency = 1 + tl_clamp(stiffness->excess / allowed, 0, 1);

@@ -20,12 +20,12 @@ typedef struct tl_stiffness_rules {
 } tl_stiffness_rules;
 
 typedef struct tl_stiffness {
-    double applied;    /* Pa; the modulus of the last round */
+    double applied;     /* Pa; the modulus of the last round */
     double compression; /* the mean at its end */
-    double modulus;    /* Pa; as planned */
-    double aim;        /* Pa; where the modulus is heading */
-    double wanted;     /* Pa; the modulus that the load calls for, smoothed again */
-    double load;       /* Pa; the mean pressure, smoothed over time */
+    double modulus;     /* Pa; as planned */
+    double aim;         /* Pa; where the modulus is heading */
+    double wanted;      /* Pa; the modulus that the load calls for, smoothed again */
+    double load;        /* Pa; the mean pressure, smoothed over time */
     double excess;     /* s; compression over the target, summed over time, still to be made good */
     double overburden; /* kg/m²; the mass above a particle at the start, on average */
     double gravity;    /* m/s²; the strongest that the load has been told of */
@@ -53,8 +53,8 @@ double tl_stiffness_apply(tl_stiffness *stiffness, const tl_stiffness_rules *rul
                           int count);
 
 /* Takes in the mean compression over a round of `duration` seconds, and that at its end. */
-void tl_stiffness_learn(tl_stiffness *stiffness, const tl_stiffness_rules *rules, double compression,
-                        double last_compression, double duration);
+void tl_stiffness_learn(tl_stiffness *stiffness, const tl_stiffness_rules *rules,
+                        double compression, double last_compression, double duration);
 
 void tl_stiffness_state(tl_stiffness *stiffness, tl_state_table *table);
 

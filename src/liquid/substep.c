@@ -16,6 +16,11 @@ static const double longest_lead = 0.2;
 /* A bulk viscosity of this times density, speed of sound and kernel radius absorbs sound. */
 static const double bulk_damping = 0.06;
 
+/* A strain of this many times the target is a blow. One substep may take back about this share of
+ * it: a lattice at the longest substep takes back 1, and past 2 a contact gains energy. */
+static const double blow_strain = 8;
+static const double steepest_gain = 1.2;
+
 /* Velocity noise dies at this rate, in units of the flow's own speed over the spacing, by passes
  * that each remove about this share of it. */
 static const double calming_rate = 0.8;
@@ -59,6 +64,7 @@ tl_liquid_pass tl_liquid_pass_make(tl_liquid *liquid)
     const double radius = liquid->neighbors.radius;
     const double h = liquid->round.substep;
     const double crossed = sound_speed(liquid) * h / spacing;
+    const double radii = crossed / kernel->radius;
     const double travel = liquid->round.speed_limit * h / spacing;
     return (tl_liquid_pass){
         .liquid = liquid,
@@ -68,6 +74,8 @@ tl_liquid_pass tl_liquid_pass_make(tl_liquid *liquid)
         .wall_search = (float)(tl_max(kernel->wall_reach, 0.5 + travel) / kernel->radius),
         .inverse_sum = (float)(1 / kernel->rest_sum),
         .modulus = (float)liquid->round.modulus,
+        .blow = (float)(blow_strain * liquid->rules.target),
+        .steepest = (float)(steepest_gain * liquid->rules.iterations / (radii * radii)),
         .kick = (float)(h / liquid->rules.iterations / radius / kernel->stress),
         .speed_limit = (float)liquid->round.speed_limit,
         .speed = (float)(radius / h),
@@ -224,8 +232,9 @@ tl_liquid_fault tl_liquid_end_round(tl_liquid *liquid, double *compression)
     const tl_liquid_round *round = &liquid->round;
     tl_grid_settle(&liquid->neighbors.grid, liquid->pool);
     const double last = tl_liquid_compression(liquid, compression);
-    tl_stiffness_learn(&liquid->stiffness, &liquid->rules, (round->compression + last) / (round->looks + 1),
-                       last, round->count * round->substep);
+    tl_stiffness_learn(&liquid->stiffness, &liquid->rules,
+                       (round->compression + last) / (round->looks + 1), last,
+                       round->count * round->substep);
     return out_of_range(liquid) ? TL_LIQUID_TOO_FAR : TL_LIQUID_SOUND;
 }
 
