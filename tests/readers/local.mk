@@ -2,8 +2,8 @@
 EXTRA_DIST += \
     tests/readers/check.sh \
     tests/readers/in_blender.py \
-    tests/readers/in_paraview.py \
     tests/readers/in_usd.py \
+    tests/readers/in_vtk.py \
     tests/readers/test_readers.py \
     tests/readers/validate_gltf.js
 

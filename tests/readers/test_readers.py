@@ -55,7 +55,8 @@ def record(talus, dimensions, out=0):
 def read(reader, path):
     readers = Path(os.environ["READERS"])
     command = {
-        "paraview": [readers / "paraview6/bin/pvpython", HERE / "in_paraview.py"],
+        "vtk": [readers / "vtk/bin/python", HERE / "in_vtk.py", "vtk"],
+        "paraview": [readers / "paraview/bin/pvpython", HERE / "in_vtk.py", "paraview"],
         "usd": [readers / "openusd/bin/python", HERE / "in_usd.py"],
         "khronos": ["node", HERE / "validate_gltf.js"],
         "blender": ["blender", "-b", "--python-exit-code", "1", "-P", HERE / "in_blender.py", "--"],
@@ -73,11 +74,11 @@ def volume_of(particles, dimensions):
     return pytest.approx(len(particles.points) * SPACING**dimensions, rel=0.01)
 
 
-@pytest.mark.parametrize("kind", ["vtkhdf", "pvd"])
-def test_paraview(talus, dimensions, kind):
+@pytest.mark.parametrize("reader, kind", [("vtk", "vtkhdf"), ("paraview", "pvd")])
+def test_vtk_and_paraview(talus, dimensions, reader, kind):
     recording, truth = record(talus, dimensions, out=10000)
     talus("export", recording, "-o", f"out.{kind}", "--surface", "--particles")
-    frames = read("paraview", f"out.{kind}")
+    frames = read(reader, f"out.{kind}")
     assert [time for time, _ in frames] == pytest.approx([time for time, _ in truth])
     for (_, frame), (_, particles) in zip(frames, truth):
         assert list(frame) == [WATER, SURFACE, BALL, "shelf"]

@@ -19,6 +19,7 @@ ZSTD = 32015
 FILTERS = (GZIP, SHUFFLE, CHECKSUM, ZSTD)
 
 CHECKSUM_SIZE = 4
+MOST_NUMBER_BYTES = 8
 MOST_CHUNK_BYTES = 1 << 30
 
 
@@ -28,13 +29,16 @@ class BadChunk(Exception):
 
 def fletcher32(data: bytes) -> int:
     """Over big-endian 16-bit words, an odd last byte being a high one."""
-    words = numpy.frombuffer(data + b"\0" * (len(data) % 2), ">u2")
-    span = 1 << 20  # short enough for the sums to fit in 64 bits
-    low = high = 0
-    for first in range(0, len(words), span):
-        sums = words[first:first + span].cumsum(dtype=numpy.uint64)
-        high += low * len(sums) + int(sums.sum())
-        low += int(sums[-1])
+    width = 256  # words in a row of the table, whose sums are faster to take than running ones
+    padded = data + bytes(-len(data) % (2 * width))
+    table = numpy.frombuffer(padded, "<u2").reshape(-1, width)
+    across = table.sum(axis=1, dtype=numpy.uint32).astype(numpy.int64)
+    down = table.sum(axis=0, dtype=numpy.int64)
+    low = int(down.sum())
+    # The running sums add up to each word times the number of words from it to the end.
+    places = width * int(across % 65535 @ numpy.arange(len(across)))
+    high = (len(data) + 1) // 2 * low - places - int(down @ numpy.arange(width))
+    low, high = 256 * low, 256 * high  # modulo 65535, this swaps the bytes of every word
     # Ones' complement sums give 65535 for a multiple of it other than 0.
     return ((high - 1) % 65535 + 1) << 16 | (low - 1) % 65535 + 1 if low else 0
 
@@ -67,7 +71,12 @@ def _undo(step: int, data: bytes, item_size: int, room: int) -> bytes:
     if step == SHUFFLE:
         count = len(data) // item_size
         planes = numpy.frombuffer(data, numpy.uint8, count * item_size).reshape(item_size, count)
-        return planes.T.tobytes() + data[count * item_size:]
+        if item_size > MOST_NUMBER_BYTES:
+            return planes.T.tobytes() + data[count * item_size:]
+        items = numpy.empty((count, item_size), numpy.uint8)
+        for i, plane in enumerate(planes):  # several times faster than a transpose
+            items[:, i] = plane
+        return items.tobytes() + data[count * item_size:]
     if step == ZSTD:
         return _expand_zstd(data, room)
     try:

@@ -12,7 +12,10 @@ import zlib
 from collections.abc import Iterator
 from typing import BinaryIO, NamedTuple
 
+import numpy
+
 from ._errors import RecordingError, damaged
+from ._store import Array
 
 MAGIC = b"\x89TALUSJ\n"
 VERSION = 1
@@ -51,6 +54,14 @@ class Entry(NamedTuple):
         return self.offset + HEADER.size + self.length
 
 
+# As an index lists it. The CRC of the index covers the header, whose own is not looked at.
+LISTED = numpy.dtype({
+    "names": Entry._fields,
+    "formats": ["<u8", "<u2", "<u2", "<u4", "<u8", "<u4", "<u4", "<u4", "<u4", "<u4"],
+    "itemsize": OFFSET.size + HEADER.size,
+})
+
+
 def _parse(offset: int, header: bytes) -> Entry | None:
     """None unless the header is sound."""
     if len(header) != HEADER.size:
@@ -84,14 +95,15 @@ class Entries:
             raise self.unsound(entry.offset)
         return data
 
-    def __iter__(self) -> Iterator[Entry]:
+    def table(self) -> Array:
+        """The entries in order, with the fields of an Entry."""
         last = self._last_index()
-        if last is not None:
-            yield from self._indexed(last)
-        yield from self._walk(START.size if last is None else last.end)
+        indexed = b"" if last is None else b"".join(self._indexed(last))
+        walked = self._walk(START.size if last is None else last.end)
+        return numpy.frombuffer(indexed + numpy.array(list(walked), LISTED).tobytes(), LISTED)
 
     def _read(self, offset: int, size: int) -> bytes:
-        self._stream.seek(offset)
+        self._stream.seek(min(offset, self._size))
         return self._stream.read(max(min(size, self._size - offset), 0))
 
     def _entry_at(self, offset: int) -> Entry | None:
@@ -107,28 +119,21 @@ class Entries:
                     return entry
         return None
 
-    def _indexed(self, index: Entry) -> Iterator[Entry]:
-        listed_size = OFFSET.size + HEADER.size
+    def _indexed(self, index: Entry) -> Iterator[bytes]:
+        """What this index and those before it list, oldest first."""
         chain = []
         while True:
             data = self.payload(index)
-            if len(data) % listed_size != OFFSET.size:
+            if len(data) % LISTED.itemsize != OFFSET.size:
                 raise self.unsound(index.offset)
-            chain.append((index.offset, data))
+            chain.append(data[OFFSET.size:])
             (offset,) = OFFSET.unpack_from(data)
             if offset == 0:
-                break
+                return reversed(chain)
             before = self._entry_at(offset)
             if before is None or before.kind != Kind.INDEX or before.end > index.offset:
                 raise self.unsound(index.offset)
             index = before
-        for limit, data in reversed(chain):
-            for at in range(OFFSET.size, len(data), listed_size):
-                (offset,) = OFFSET.unpack_from(data, at)
-                entry = _parse(offset, data[at + OFFSET.size:at + listed_size])
-                if entry is None or entry.end > limit:
-                    raise self.unsound(limit)
-                yield entry
 
     def _walk(self, offset: int) -> Iterator[Entry]:
         waiting = []

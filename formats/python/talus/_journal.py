@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import bisect
+import functools
 import math
 import struct
 from collections.abc import Iterator
@@ -28,7 +29,7 @@ def _require(sound: bool) -> None:
 
 
 class JournalDataset(Dataset):
-    def __init__(self, entries: Entries, path: str, declaration: bytes):
+    def __init__(self, entries: Entries, path: str, declaration: bytes, pieces: Array):
         kind, rank, method, _, item_size, *sizes = DECLARATION.unpack(declaration)
         dtype = numpy.dtype(f"S{item_size}" if kind == TEXT else TYPES[kind])
         _require(1 <= rank <= 4 and dtype.itemsize == item_size > 0 and sizes[5] > 0)
@@ -38,17 +39,24 @@ class JournalDataset(Dataset):
         self._filters += [*COMPRESSORS[method], _codec.CHECKSUM]
         self._entries = entries
         self._strip_width = sizes[5]
-        # The pieces of the columns that one chunk spans, by first column, and their first rows.
-        self._strips: dict[int, tuple[list[Entry], list[int]]] = {}
+        self._pieces = pieces
         self._last: tuple[Entry, Array] | None = None
 
-    def add(self, piece: Entry) -> None:
-        """A piece replaces those of its strip from its first row on."""
-        _require(piece.column % self._strip_width == 0 and 0 < piece.columns <= self._strip_width)
-        pieces, rows = self._strips.setdefault(piece.column, ([], []))
-        kept = bisect.bisect_left(rows, piece.row)
-        pieces[kept:] = [piece]
-        rows[kept:] = [piece.row]
+    @functools.cached_property
+    def _strips(self) -> dict[int, tuple[Array, list[int]]]:
+        """The pieces of the columns that one chunk spans, by first column, and their first rows."""
+        strips = {}
+        width = self._strip_width
+        for column in set(self._pieces["column"].tolist()):
+            pieces = self._pieces[self._pieces["column"] == column]
+            wrong = (pieces["columns"] == 0) | (pieces["columns"] > width) | (column % width != 0)
+            if wrong.any():
+                raise self._entries.unsound(pieces["offset"][wrong][0])
+            # A piece replaces the earlier ones of its strip from its first row on.
+            least_later = numpy.minimum.accumulate(pieces["row"][:0:-1])[::-1]
+            kept = pieces[numpy.append(pieces["row"][:-1] < least_later, True)]
+            strips[column] = (kept, kept["row"].tolist())
+        return strips
 
     def resize(self, rows: int, columns: int) -> None:
         self.shape = (rows, columns, *self.shape[2:])[:len(self.shape)]
@@ -61,8 +69,9 @@ class JournalDataset(Dataset):
             first = max(bisect.bisect_right(rows, box[0].start) - 1, 0)
             for i in range(first, bisect.bisect_left(rows, box[0].stop)):
                 count = min(rows[i + 1] if i + 1 < len(rows) else math.inf, box[0].stop) - rows[i]
-                items = self._load(pieces[i])
-                if pieces[i].rows == 0:  # one row that holds until the next piece
+                piece = Entry(*pieces[i].item())
+                items = self._load(piece)
+                if piece.rows == 0:  # one row that holds until the next piece
                     items = numpy.broadcast_to(items, (int(count), *items.shape[1:]))
                 yield (rows[i], column, 0, 0), items[:int(count)]
 
@@ -87,7 +96,16 @@ class JournalStore(Store):
         self._members: dict[str, set[str]] = {}
         self._numbered: list[JournalDataset] = []
         self._datasets: dict[str, JournalDataset] = {}
-        for entry in self._entries:
+        table = self._entries.table()
+        is_piece = table["kind"] == Kind.PIECE
+        early = is_piece & (table["dataset"] >= numpy.cumsum(table["kind"] == Kind.DATASET))
+        if early.any():
+            raise self._entries.unsound(table["offset"][early][0])
+        # Nearly all entries are pieces, so those are handed to their datasets in bulk.
+        order = numpy.flatnonzero(is_piece)
+        self._pieces = table.take(order[table["dataset"][order].argsort(kind="stable")])
+        self._owners = self._pieces["dataset"].astype(numpy.int64)
+        for entry in map(Entry._make, table[~is_piece].tolist()):
             try:
                 self._play(entry)
             except (ValueError, IndexError, TypeError, struct.error):
@@ -96,9 +114,7 @@ class JournalStore(Store):
             raise RecordingError(f"{name}: the run has not recorded its first frame")
 
     def _play(self, entry: Entry) -> None:
-        if entry.kind == Kind.PIECE:
-            self._numbered[entry.dataset].add(entry)
-        elif entry.kind == Kind.COMMIT:
+        if entry.kind == Kind.COMMIT:
             for number, rows, columns in EXTENT.iter_unpack(self._entries.payload(entry)):
                 self._numbered[number].resize(rows, columns)
         elif entry.kind == Kind.GROUP:
@@ -122,7 +138,9 @@ class JournalStore(Store):
 
     def _declare(self, payload: bytes) -> None:
         path, units, description, _ = map(decode_text, payload[DECLARATION.size:].split(b"\0", 3))
-        dataset = JournalDataset(self._entries, path, payload[:DECLARATION.size])
+        number = len(self._numbered)
+        pieces = self._pieces[slice(*self._owners.searchsorted([number, number + 1]))]
+        dataset = JournalDataset(self._entries, path, payload[:DECLARATION.size], pieces)
         self._numbered.append(dataset)
         self._datasets[path] = dataset
         self._reach(path)["description"] = description

@@ -2,13 +2,9 @@
 
 #include <png.h>
 #include <stdlib.h>
+#include <zlib.h>
 
 #include "base/memory.h"
-
-enum {
-    /* Level 6 makes a picture of particles a tenth smaller, in three times as long. */
-    DEFLATE_LEVEL = 3
-};
 
 static void append_bytes(png_structp png, png_bytep bytes, size_t length)
 {
@@ -44,7 +40,8 @@ void tl_png_encode(const tl_image *image, tl_buffer *out)
                  PNG_FILTER_TYPE_DEFAULT);
     png_set_sRGB(png, info, PNG_sRGB_INTENT_PERCEPTUAL);
     png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_PAETH);
-    png_set_compression_level(png, DEFLATE_LEVEL);
+    /* After that filter, a search for longer matches than runs costs much and gains little. */
+    png_set_compression_strategy(png, Z_RLE);
     png_write_info(png, info);
     for (int y = 0; y < image->height; y++) {
         png_write_row(png, tl_image_pixel(image, 0, y));

@@ -7,6 +7,10 @@
 #include "base/memory.h"
 #include "view/render/polygon.h"
 
+enum {
+    DEPTH_SLICES = 256
+};
+
 /* Pixels by which triangles overlap, so that rounding leaves no crack between neighbours. */
 static const double OVERLAP = 0.002;
 
@@ -145,6 +149,37 @@ static void add_sprites(tl_raster *raster, const tl_camera *camera, const tl_sho
     }
 }
 
+/* A counting sort into slices of depth, nearest first, so that most sprites are found hidden. */
+static void sort_sprites(tl_raster *raster)
+{
+    const size_t count = raster->sprite_count;
+    float nearest = -FLT_MAX;
+    float farthest = FLT_MAX;
+    for (size_t i = 0; i < count; i++) {
+        const float nearness = raster->sprites[i].nearness;
+        nearest = nearness > nearest ? nearness : nearest;
+        farthest = nearness < farthest ? nearness : farthest;
+    }
+    const double scale = (DEPTH_SLICES - 1) / tl_max((double)nearest - farthest, FLT_MIN);
+    uint8_t *slices = tl_resize(NULL, count + 1, sizeof *slices);
+    size_t starts[DEPTH_SLICES + 1] = {0};
+    for (size_t i = 0; i < count; i++) {
+        const double behind = (double)nearest - raster->sprites[i].nearness;
+        slices[i] = (uint8_t)tl_clamp(behind * scale, 0, DEPTH_SLICES - 1);
+        starts[slices[i] + 1]++;
+    }
+    for (int slice = 0; slice < DEPTH_SLICES; slice++) {
+        starts[slice + 1] += starts[slice];
+    }
+    tl_sprite *sorted = tl_resize(NULL, raster->sprite_capacity, sizeof *sorted);
+    for (size_t i = 0; i < count; i++) {
+        sorted[starts[slices[i]]++] = raster->sprites[i];
+    }
+    free(slices);
+    free(raster->sprites);
+    raster->sprites = sorted;
+}
+
 static span bands_of(const tl_raster *raster, size_t entry)
 {
     span rows;
@@ -201,6 +236,7 @@ void tl_raster_prepare(tl_raster *raster, const tl_camera *camera, tl_subjects s
         add_mesh(raster, camera, &subjects.smooth->mesh);
     } else {
         add_sprites(raster, camera, subjects.shot);
+        sort_sprites(raster);
     }
     sort_into_bands(raster);
 }
@@ -265,12 +301,11 @@ static void fill_triangle(const screen_triangle *source, span rows, const tl_pat
 
 /* The depth is a paraboloid's, which meets its neighbours nearly where a sphere would and needs no
  * square root. */
-static void fill_sprite(tl_sprite sprite, int32_t index, span rows, const tl_pattern *pattern,
-                        tl_samples *pixels, int width)
+static void fill_sprite(tl_sprite sprite, int32_t index, span rows, span columns,
+                        const tl_pattern *pattern, tl_samples *pixels, int width)
 {
     const tl_quad_int item = (tl_quad_int){0} + index;
     const float inverse = 1 / sprite.radius;
-    const span columns = span_of(sprite.x - sprite.radius, sprite.x + sprite.radius, 0, width);
     const span covered =
         span_of(sprite.y - sprite.radius, sprite.y + sprite.radius, rows.begin, rows.end);
     const tl_quad first = (pattern->x + ((float)columns.begin - sprite.x)) * inverse;
@@ -286,6 +321,57 @@ static void fill_sprite(tl_sprite sprite, int32_t index, span rows, const tl_pat
     }
 }
 
+/* Finds the nearness of the farthest sample in each column of a band. */
+static void find_backdrop(const tl_samples *pixels, int width, int rows, float *backdrop)
+{
+    for (int x = 0; x < width; x++) {
+        tl_quad farthest = pixels[x].nearness;
+        for (int row = 1; row < rows; row++) {
+            const tl_quad nearness = pixels[row * width + x].nearness;
+            farthest = tl_quad_select(nearness < farthest, nearness, farthest);
+        }
+        backdrop[x] =
+            (float)tl_min(tl_min(farthest[0], farthest[1]), tl_min(farthest[2], farthest[3]));
+    }
+}
+
+/* Leaves out the columns at both ends in which all that is drawn already is nearer. */
+static span open_columns(tl_sprite sprite, const float *backdrop, int width)
+{
+    const float peak = sprite.nearness + sprite.bulge;
+    span columns = span_of(sprite.x - sprite.radius, sprite.x + sprite.radius, 0, width);
+    while (columns.begin < columns.end && backdrop[columns.begin] >= peak) {
+        columns.begin++;
+    }
+    while (columns.begin < columns.end && backdrop[columns.end - 1] >= peak) {
+        columns.end--;
+    }
+    return columns;
+}
+
+/* Draws the band's entries from `first` on, which are all sprites. */
+static void fill_sprites(const tl_raster *raster, size_t band, size_t first, span rows,
+                         const tl_pattern *pattern, tl_samples *pixels)
+{
+    const int width = raster->width;
+    float *backdrop = tl_resize(NULL, (size_t)width, sizeof *backdrop);
+    int due = 0; /* columns to draw before finding the backdrop again is worth its cost */
+    for (size_t i = first; i < raster->band_starts[band + 1]; i++) {
+        if (due <= 0) {
+            find_backdrop(pixels, width, rows.end - rows.begin, backdrop);
+            due = 2 * width;
+        }
+        const size_t index = raster->entries[i] - raster->triangle_count;
+        const span columns = open_columns(raster->sprites[index], backdrop, width);
+        if (columns.begin < columns.end) {
+            fill_sprite(raster->sprites[index], raster->face_count + (int32_t)index, rows, columns,
+                        pattern, pixels, width);
+            due -= columns.end - columns.begin;
+        }
+    }
+    free(backdrop);
+}
+
 int tl_raster_band(const tl_raster *raster, size_t band, const tl_pattern *pattern,
                    tl_samples *pixels)
 {
@@ -295,15 +381,10 @@ int tl_raster_band(const tl_raster *raster, size_t band, const tl_pattern *patte
     for (int i = 0; i < TL_BAND_ROWS * raster->width; i++) {
         pixels[i] = empty;
     }
-    for (size_t i = raster->band_starts[band]; i < raster->band_starts[band + 1]; i++) {
-        const size_t entry = raster->entries[i];
-        if (entry < raster->triangle_count) {
-            fill_triangle(&raster->triangles[entry], rows, pattern, pixels, raster->width);
-        } else {
-            const size_t sprite = entry - raster->triangle_count;
-            fill_sprite(raster->sprites[sprite], raster->face_count + (int32_t)sprite, rows,
-                        pattern, pixels, raster->width);
-        }
+    size_t i = raster->band_starts[band];
+    for (; i < raster->band_starts[band + 1] && raster->entries[i] < raster->triangle_count; i++) {
+        fill_triangle(&raster->triangles[raster->entries[i]], rows, pattern, pixels, raster->width);
     }
+    fill_sprites(raster, band, i, rows, pattern, pixels);
     return rows.end - rows.begin;
 }

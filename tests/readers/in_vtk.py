@@ -1,9 +1,8 @@
-"""pvpython in_paraview.py FILE REPORT.json: each frame's blocks, as ParaView reads them."""
+"""in_vtk.py vtk|paraview FILE REPORT.json: each frame's blocks, as that reader finds them."""
 
 import json
 import sys
 
-from paraview import servermanager, simple  # type: ignore
 from vtkmodules.util.numpy_support import vtk_to_numpy  # type: ignore
 from vtkmodules.vtkFiltersCore import vtkFeatureEdges, vtkMassProperties  # type: ignore
 
@@ -30,12 +29,30 @@ def describe(block):
     return result
 
 
-reader = simple.OpenDataFile(sys.argv[1])
+def read_with_paraview(path):
+    from paraview import servermanager, simple  # type: ignore
+
+    reader = simple.OpenDataFile(path)
+    for time in reader.TimestepValues:
+        reader.UpdatePipeline(time)
+        yield time, servermanager.Fetch(reader)
+
+
+def read_with_vtk(path):
+    from vtkmodules.vtkCommonExecutionModel import vtkStreamingDemandDrivenPipeline  # type: ignore
+    from vtkmodules.vtkIOHDF import vtkHDFReader  # type: ignore
+
+    reader = vtkHDFReader()
+    reader.SetFileName(path)
+    reader.UpdateInformation()
+    for time in reader.GetOutputInformation(0).Get(vtkStreamingDemandDrivenPipeline.TIME_STEPS()):
+        reader.UpdateTimeStep(time)
+        yield time, reader.GetOutputDataObject(0)
+
+
 frames = []
-for time in reader.TimestepValues:
-    reader.UpdatePipeline(time)
-    tree = servermanager.Fetch(reader)
+for time, tree in (read_with_paraview if sys.argv[1] == "paraview" else read_with_vtk)(sys.argv[2]):
     names = [tree.GetMetaData(i).Get(tree.NAME()) for i in range(tree.GetNumberOfBlocks())]
     frames.append([time, {name: describe(tree.GetBlock(i)) for i, name in enumerate(names)}])
-with open(sys.argv[2], "w") as report:
+with open(sys.argv[3], "w") as report:
     json.dump(frames, report)
