@@ -292,6 +292,9 @@ static tl_status write_picture(const request *wanted, const tl_chart *chart, tl_
         }
         status = tl_file_save(path, wanted->given->force, bytes.bytes, bytes.length, error);
     }
+    if (status == TL_OK && tl_font_warning(font) != NULL) {
+        tl_console_message((tl_place){.file = path}, "warning", "%s", tl_font_warning(font));
+    }
     tl_buffer_free(&bytes);
     tl_figure_free(&figure);
     tl_font_close(font);

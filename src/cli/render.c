@@ -319,7 +319,12 @@ static tl_status render(job *work, tl_error *error)
     TL_TRY(choose_shots(work, error));
     TL_TRY(tl_renderer_create(&work->footage, work->shots, work->shot_count, &work->options,
                               &work->renderer, error));
-    return work->format == FORMAT_PNG ? write_picture(work, error) : write_movie(work, error);
+    TL_TRY(work->format == FORMAT_PNG ? write_picture(work, error) : write_movie(work, error));
+    const char *warning = tl_renderer_warning(work->renderer);
+    if (warning != NULL) {
+        tl_console_message((tl_place){.file = work->asked->output}, "warning", "%s", warning);
+    }
+    return TL_OK;
 }
 
 static tl_status run(const void *given, tl_words operands, tl_error *error)

@@ -71,6 +71,8 @@ def vtkhdf(path):
     """[(time, {name: Piece})]"""
     with h5py.File(path) as file:
         blocks = dict(file["VTKHDF/Assembly"])
+        for block in blocks.values():
+            assert block["Steps"].attrs["NSteps"] == file["VTKHDF/Steps"].attrs["NSteps"]
         return [
             (time, {name: vtkhdf_block(block, step) for name, block in blocks.items()})
             for step, time in enumerate(next(iter(blocks.values()))["Steps/Values"])

@@ -339,6 +339,28 @@ def test_any_title_is_drawn_and_stays_clear_of_the_time(talus, font):
     assert pictures[0][:36, 530:].min() < 100
 
 
+@pytest.mark.parametrize("command", ["render", "plot"])
+def test_a_missing_character_or_font_is_a_warning(talus, command):
+    recording = talus.record(DRIFT)
+
+    def warning(title, font):
+        words = ("-fo", "out.png", "--size", "640x360", "--title", title)
+        return talus(command, recording, *words, env={"TALUS_FONT": font}).stderr
+
+    assert warning("5 µm", "builtin") == warning("plain", "") == ""
+    assert 'out.png: warning: no font has "水" (U+6C34)' in warning("a 水", "builtin")
+    assert "warning: TALUS_FONT is not used" in warning("plain", "scene.yaml")
+
+
+def test_a_long_name_goes_on_in_the_legend_s_next_lines(talus):
+    first, second = (
+        draw(talus, talus.scene(DRIFT.replace("water", f"cold salt water from the {sea} Sea")),
+             "--color", "fluid", "--size", "640x360")
+        for sea in ("Red", "Dead"))
+    left, top, right, _ = extent((first != second).any(axis=2))
+    assert left > 560 and right < 640 and top > 80
+
+
 @pytest.mark.parametrize("name, words", [("out.png", ["--surface"]), ("out.gif", [])])
 def test_the_thread_count_does_not_change_a_file(talus, dimensions, name, words):
     recording = talus.record(talus.tank[dimensions])

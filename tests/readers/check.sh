@@ -1,6 +1,6 @@
 #!/bin/sh
-# Opens talus's exports with VTK, ParaView, OpenUSD, the Khronos glTF validator and Blender, and its
-# recordings with an HDF5 and an h5py other than those that it was built with.
+# Opens talus's exports with VTK, ParaView, OpenUSD, the Khronos glTF validator and Blender, and
+# its recordings with an HDF5 and an h5py other than those that it was built with.
 #
 # Installs what is missing: Blender and Node from Debian, and the rest, about 3 GB, under $READERS
 # with micromamba and npm. Arguments go to pytest.
@@ -31,7 +31,7 @@ from_conda_forge() {
 
 from_debian blender python3-numpy
 from_debian npm
-from_conda_forge vtk 'vtk-base>=9.5'
+from_conda_forge vtk 'vtk-base>=9.7'
 from_conda_forge paraview paraview
 from_conda_forge openusd openusd
 from_conda_forge h5py h5py zstandard pip

@@ -3,8 +3,8 @@
 import json
 import sys
 
-from vtkmodules.util.numpy_support import vtk_to_numpy  # type: ignore
-from vtkmodules.vtkFiltersCore import vtkFeatureEdges, vtkMassProperties  # type: ignore
+from vtkmodules.util.numpy_support import vtk_to_numpy
+from vtkmodules.vtkFiltersCore import vtkFeatureEdges, vtkMassProperties
 
 
 def describe(block):
@@ -30,7 +30,7 @@ def describe(block):
 
 
 def read_with_paraview(path):
-    from paraview import servermanager, simple  # type: ignore
+    from paraview import servermanager, simple
 
     reader = simple.OpenDataFile(path)
     for time in reader.TimestepValues:
@@ -39,8 +39,8 @@ def read_with_paraview(path):
 
 
 def read_with_vtk(path):
-    from vtkmodules.vtkCommonExecutionModel import vtkStreamingDemandDrivenPipeline  # type: ignore
-    from vtkmodules.vtkIOHDF import vtkHDFReader  # type: ignore
+    from vtkmodules.vtkCommonExecutionModel import vtkStreamingDemandDrivenPipeline
+    from vtkmodules.vtkIOHDF import vtkHDFReader
 
     reader = vtkHDFReader()
     reader.SetFileName(path)

@@ -16,6 +16,7 @@ enum {
 
 struct tl_font {
     tl_system_fonts *system; /* NULL where there is only the built-in font */
+    tl_buffer warning;
 };
 
 /* A line's glyphs from left to right. */
@@ -35,16 +36,29 @@ tl_font *tl_font_open(void)
 {
     tl_font *font = tl_allocate(1, sizeof *font);
     const char *chosen = getenv("TALUS_FONT");
-    if (chosen == NULL || strcmp(chosen, "builtin") != 0) {
-        font->system = tl_system_fonts_open(chosen);
+    if (chosen != NULL && strcmp(chosen, "builtin") == 0) {
+        return font;
+    }
+    bool opened = false;
+    font->system = tl_system_fonts_open(chosen, &opened);
+    if (chosen != NULL && chosen[0] != '\0' && !opened) {
+        tl_buffer_print(&font->warning, "TALUS_FONT is not used: %s%s",
+                        font->system != NULL ? "no font can be read from " : "it needs FreeType",
+                        font->system != NULL ? chosen : "");
     }
     return font;
+}
+
+const char *tl_font_warning(const tl_font *font)
+{
+    return font != NULL && font->warning.length > 0 ? font->warning.bytes : NULL;
 }
 
 void tl_font_close(tl_font *font)
 {
     if (font != NULL) {
         tl_system_fonts_close(font->system);
+        tl_buffer_free(&font->warning);
         free(font);
     }
 }
@@ -125,6 +139,39 @@ void tl_font_fit(tl_font *font, const char *text, tl_text_style style, double wi
     write_shortened(out, start, text, fitting);
 }
 
+size_t tl_font_break(tl_font *font, const char *text, tl_text_style style, double width)
+{
+    tl_buffer start = {0};
+    size_t fitting = 0;
+    size_t after_word = 0;
+    const char *end = text;
+    for (int i = 0; i < MOST_CHARACTERS && *end != '\0'; i++) {
+        const uint32_t character = tl_text_next(&end);
+        tl_buffer_append(&start, text + fitting, (size_t)(end - text) - fitting);
+        if (i > 0 && character != ' ' && tl_font_measure(font, start.bytes, style) > width) {
+            fitting = after_word > 0 ? after_word : fitting;
+            break;
+        }
+        fitting = start.length;
+        after_word =
+            character == ' ' || character == '-' || character == '_' ? fitting : after_word;
+    }
+    tl_buffer_free(&start);
+    return fitting;
+}
+
+static void note_box(tl_font *font, uint32_t character)
+{
+    if (font->warning.length == 0) {
+        tl_buffer_append_text(&font->warning, "no font has \"");
+        tl_text_append_character(&font->warning, character);
+        tl_buffer_print(&font->warning,
+                        "\" (U+%04X), so it is drawn as a box; install one that has, such as "
+                        "Noto, or name its file in TALUS_FONT",
+                        (unsigned)character);
+    }
+}
+
 void tl_font_draw(tl_font *font, tl_image *image, tl_point at, const char *text,
                   tl_text_style style)
 {
@@ -141,8 +188,11 @@ void tl_font_draw(tl_font *font, tl_image *image, tl_point at, const char *text,
                                              : (tl_point){at.x + along, round(at.y + drop)};
         if (laid.glyphs[i].face != NULL) {
             tl_system_fonts_draw(font->system, image, origin, laid.glyphs[i], style);
-        } else {
-            tl_stroke_font_draw(image, origin, laid.characters[i], style);
+            continue;
+        }
+        tl_stroke_font_draw(image, origin, laid.characters[i], style);
+        if (!tl_stroke_font_has(laid.characters[i])) {
+            note_box(font, laid.characters[i]);
         }
     }
 }

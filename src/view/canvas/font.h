@@ -43,12 +43,20 @@ typedef struct tl_text_style {
 tl_font *tl_font_open(void);
 void tl_font_close(tl_font *font);
 
+/* The first thing that went wrong, for the user: TALUS_FONT could not be used, or a character was
+ * drawn as a box. NULL if nothing did. Takes NULL. */
+const char *tl_font_warning(const tl_font *font);
+
 /* Pixels along the text. */
 double tl_font_measure(tl_font *font, const char *text, tl_text_style style);
 
 /* Appends `text` to `out`, cut short with an ellipsis if it is longer than `width` pixels. */
 void tl_font_fit(tl_font *font, const char *text, tl_text_style style, double width,
                  tl_buffer *out);
+
+/* The bytes of `text` for a line of `width` pixels: whole words if any fit, and at least one
+ * character. */
+size_t tl_font_break(tl_font *font, const char *text, tl_text_style style, double width);
 
 void tl_font_draw(tl_font *font, tl_image *image, tl_point at, const char *text,
                   tl_text_style style);

@@ -70,6 +70,8 @@ typedef struct outline {
     double width;
 } outline;
 
+static const char BOX[] = "030d6d6303";
+
 static const char *strokes_of(uint32_t character)
 {
     for (size_t i = 0; i < TL_COUNT(GLYPHS); i++) {
@@ -77,7 +79,12 @@ static const char *strokes_of(uint32_t character)
             return GLYPHS[i].strokes;
         }
     }
-    return "030d6d6303";
+    return BOX;
+}
+
+bool tl_stroke_font_has(uint32_t character)
+{
+    return strokes_of(character) != BOX;
 }
 
 static tl_point point_at(const char *digits)

@@ -6,6 +6,8 @@
 
 #include "view/canvas/font.h"
 
+bool tl_stroke_font_has(uint32_t character);
+
 /* Pixels from one glyph to the next. A character that the font lacks is an empty box. */
 double tl_stroke_font_advance(uint32_t character, tl_text_style style);
 

@@ -165,8 +165,9 @@ static FT_Face open_named(const tl_system_fonts *fonts, const char *name)
     return NULL;
 }
 
-tl_system_fonts *tl_system_fonts_open(const char *first)
+tl_system_fonts *tl_system_fonts_open(const char *first, bool *opened_first)
 {
+    *opened_first = false;
     tl_system_fonts *fonts = tl_allocate(1, sizeof *fonts);
     if (!load_freetype(&fonts->call) || fonts->call.start(&fonts->library) != 0) {
         free(fonts);
@@ -174,6 +175,7 @@ tl_system_fonts *tl_system_fonts_open(const char *first)
     }
     list_files(fonts);
     fonts->preferred[0] = first != NULL ? open_face(fonts, first) : NULL;
+    *opened_first = fonts->preferred[0] != NULL;
     for (size_t i = 0; i < TL_COUNT(FAMILIES) && fonts->preferred[0] == NULL; i++) {
         fonts->preferred[0] = open_named(fonts, FAMILIES[i][0]);
         fonts->preferred[1] = fonts->preferred[0] ? open_named(fonts, FAMILIES[i][1]) : NULL;

@@ -15,7 +15,7 @@ typedef struct tl_system_glyph {
 } tl_system_glyph;
 
 /* `first` is a font file to prefer, or NULL. Returns NULL if FreeType cannot be loaded. */
-tl_system_fonts *tl_system_fonts_open(const char *first);
+tl_system_fonts *tl_system_fonts_open(const char *first, bool *opened_first);
 void tl_system_fonts_close(tl_system_fonts *fonts);
 
 tl_system_glyph tl_system_fonts_find(tl_system_fonts *fonts, uint32_t character, bool bold);

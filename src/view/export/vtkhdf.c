@@ -64,6 +64,8 @@ static void create_pieces(block *self, hid_t group, const tl_piece *first, size_
                                 attribute->whole ? H5T_NATIVE_INT64 : H5T_NATIVE_FLOAT,
                                 (hsize_t)attribute->width, rows);
         if (strcmp(attribute->name, TL_POLYDATA_NORMALS) == 0) {
+            /* VTK 9.7 looks for this on the array; the format first had it on the group. */
+            tl_hdf_word(self->file, self->attributes[i].id, "Attribute", "Normals");
             tl_hdf_word(self->file, data, "Normals", attribute->name);
         }
     }
@@ -189,6 +191,15 @@ static void link_block(tl_hdf_file *file, hid_t assembly, const tl_actor *actor,
     tl_buffer_free(&name);
 }
 
+/* The format has steps only in blocks. But unless the root's "Steps" has their number, VTK 9.6 and
+ * 9.7 stay at the first frame once they have been asked for the times; and 9.4 takes every group of
+ * the root for a block. So that name is given to a block. */
+static void count_steps_at_root(tl_hdf_file *file, hid_t group, const char *path, size_t count)
+{
+    tl_hdf_integers(file, group, "NSteps", &(int64_t){(int64_t)count}, 1);
+    tl_hdf_soft_link(file, file->disk.id, "/VTKHDF/Steps", path);
+}
+
 static tl_status write_block(tl_hdf_file *file, hid_t assembly, tl_stage *stage, size_t index,
                              tl_error *error)
 {
@@ -198,6 +209,9 @@ static tl_status write_block(tl_hdf_file *file, hid_t assembly, tl_stage *stage,
     tl_hdf_integers(file, group, "Version", version, 2);
     tl_hdf_word(file, group, "Type", "PolyData");
     link_block(file, assembly, &stage->actors[index], path);
+    if (index == 0) {
+        count_steps_at_root(file, group, path, stage->frames.count);
+    }
     block self = {.file = file};
     const tl_status status = fill_block(&self, group, stage, &stage->actors[index], error);
     close_block(&self);

@@ -100,10 +100,11 @@ static tl_status choose_columns(table_reader *in, tl_error *error)
                           "expected a column of times and at least one of values");
     }
     if (!by_name && in->chart->panel_count > 1 && in->count - 1 != in->chart->series_count) {
-        return tl_fail_at(error, TL_BAD_INPUT, place,
-                          "cannot tell which of its %zu columns of values go with which of the %zu "
-                          "series; give --columns TIME,VALUE,... in the order of the series",
-                          in->count - 1, in->chart->series_count);
+        return tl_fail_at(
+            error, TL_BAD_INPUT, place,
+            "cannot tell which of the %zu series each column of values goes with; "
+            "name the series to plot, or give --columns TIME,VALUE,... in their order",
+            in->chart->series_count);
     }
     return TL_OK;
 }

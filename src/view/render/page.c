@@ -92,21 +92,41 @@ static void write_fitted(const column *place, tl_point at, const char *text, tl_
     tl_buffer_free(&fitted);
 }
 
+/* Returns the y of the last line. */
+static double write_wrapped(const column *place, tl_point at, const char *text, size_t most_lines)
+{
+    const double width = place->left + place->width - at.x;
+    for (size_t i = 1; i < most_lines; i++) {
+        const size_t length = tl_font_break(place->font, text, place->text, width);
+        if (text[length] == '\0') {
+            break;
+        }
+        tl_buffer line = {0};
+        tl_buffer_append(&line, text, length);
+        tl_font_draw(place->font, place->image, at, line.bytes, place->text);
+        tl_buffer_free(&line);
+        text += length;
+        at.y += 1.2 * place->text.size;
+    }
+    write_fitted(place, at, text, place->text, width);
+    return at.y;
+}
+
 static void draw_names(const column *place, const tl_legend *legend, const tl_footage *footage)
 {
     const double line = LINE * place->unit;
-    const double indent = 26 * place->unit;
+    const size_t count = footage->fluid_count;
     const size_t room = (size_t)tl_max((place->bottom - place->top) / line, 1);
-    for (size_t i = 0; i < footage->fluid_count && i < room; i++) {
-        const tl_point at = {place->left + indent, place->top + ((double)i + 0.3) * line};
-        if (i + 1 == room && footage->fluid_count > room) {
+    tl_point at = {place->left + 26 * place->unit, place->top + 0.3 * line};
+    for (size_t i = 0; i < count && i < room; i++) {
+        if (i + 1 == room && count > room) {
             char more[32];
-            snprintf(more, sizeof more, "%zu more", footage->fluid_count - i);
+            snprintf(more, sizeof more, "%zu more", count - i);
             tl_font_draw(place->font, place->image, at, more, place->text);
         } else {
             tl_draw_disc(place->image, (tl_point){place->left + 9 * place->unit, at.y},
                          9 * place->unit, legend->colors[i % TL_LEGEND_COLORS]);
-            write_fitted(place, at, footage->fluid_names[i], place->text, place->width - indent);
+            at.y = write_wrapped(place, at, footage->fluid_names[i], room / count) + line;
         }
     }
 }

@@ -104,6 +104,11 @@ size_t tl_renderer_page_count(const tl_renderer *renderer)
     return renderer->shot_count / (size_t)renderer->page.panel_count;
 }
 
+const char *tl_renderer_warning(const tl_renderer *renderer)
+{
+    return tl_font_warning(renderer->font);
+}
+
 static tl_status draw_panel(tl_renderer *renderer, size_t shot, int panel, tl_error *error)
 {
     const tl_page *page = &renderer->page;

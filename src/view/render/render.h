@@ -30,6 +30,9 @@ void tl_renderer_destroy(tl_renderer *renderer);
 
 size_t tl_renderer_page_count(const tl_renderer *renderer);
 
+/* About the text drawn so far, for the user; NULL if there is none. */
+const char *tl_renderer_warning(const tl_renderer *renderer);
+
 /* The image lasts until the next call. */
 tl_status tl_renderer_draw(tl_renderer *renderer, size_t page, const tl_image **image,
                            tl_error *error);
