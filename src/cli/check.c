@@ -11,10 +11,6 @@
 #include "cli/machine.h"
 #include "record/expect.h"
 
-enum {
-    MOST_ERRORS = 100
-};
-
 typedef struct check_settings {
     tl_scene_options scene;
     bool json;
@@ -111,7 +107,7 @@ static tl_status examine(const char *path, const check_settings *settings, tl_ma
     } else {
         note_error(found, name, &error);
     }
-    for (size_t i = 0; i < scene->model.expect_count && found->errors < MOST_ERRORS; i++) {
+    for (size_t i = 0; i < scene->model.expect_count && found->errors < TL_MOST_ERRORS_SHOWN; i++) {
         if (tl_expect_check(&scene->model, i, &error) != TL_OK) {
             note_error(found, name, &error);
             status = status == TL_OK ? TL_BAD_INPUT : status;

@@ -70,14 +70,14 @@ static tl_status name_output(job *run, const char *scene, tl_error *error)
 
 static tl_status check_expects(const tl_model *model, tl_error *error)
 {
-    tl_status status = TL_OK;
-    for (size_t i = 0; i < model->expect_count; i++) {
+    size_t errors = 0;
+    for (size_t i = 0; i < model->expect_count && errors < TL_MOST_ERRORS_SHOWN; i++) {
         if (tl_expect_check(model, i, error) != TL_OK) {
             tl_console_error(error);
-            status = TL_BAD_INPUT;
+            errors++;
         }
     }
-    return status;
+    return errors == 0 ? TL_OK : TL_BAD_INPUT;
 }
 
 /* The output is claimed last, so that a run that is refused leaves every file as it was. */

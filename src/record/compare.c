@@ -10,10 +10,6 @@
 
 #define TIME_SLACK 1e-6 /* of the shorter step */
 
-enum {
-    LONGEST_QUOTE = 80 /* bytes of a scene's line */
-};
-
 bool tl_compared_differs(const tl_compared *quantity)
 {
     return quantity->differing > 0 || quantity->note != NULL;
@@ -134,94 +130,6 @@ static void rank_quantities(tl_comparison *result)
     }
 }
 
-static const char *quote_line(tl_tally *tally, const char *line)
-{
-    line += strspn(line, " ");
-    const size_t length = strcspn(line, "\n");
-    if (*line == '\0') {
-        return "its end";
-    }
-    return tl_tally_keep(tally, "\"%.*s%s\"", length > LONGEST_QUOTE ? LONGEST_QUOTE : (int)length,
-                         line, length > LONGEST_QUOTE ? "..." : "");
-}
-
-static tl_status same_assets(const tl_tally *tally, bool *same, tl_error *error)
-{
-    const char *const *hashes[2] = {0};
-    size_t counts[2] = {0};
-    for (int side = 0; side < 2; side++) {
-        TL_TRY(tl_recording_members(tally->files[side], "scene/assets", &hashes[side],
-                                    &counts[side], error));
-    }
-    *same = counts[0] == counts[1];
-    for (size_t i = 0; *same && i < counts[0]; i++) {
-        *same = strcmp(hashes[0][i], hashes[1][i]) == 0;
-    }
-    return TL_OK;
-}
-
-static const char *next_line(const char *line)
-{
-    line += strcspn(line, "\n");
-    return line + (*line == '\n');
-}
-
-/* Passes the sections that cannot change a simulation, if one starts at this line. */
-static const char *skip_inert(const char *line)
-{
-    static const char *const inert[] = {"expect:", "output:", "probes:", "title:", "x-"};
-    for (size_t i = 0; i < TL_COUNT(inert); i++) { /* in the order of a stored scene */
-        while (strncmp(line, inert[i], strlen(inert[i])) == 0) {
-            do {
-                line = next_line(line);
-            } while (*line == ' ');
-        }
-    }
-    return line;
-}
-
-/* Finds the first lines at which two scenes differ, if any. */
-static bool find_other_lines(const char *const scenes[2], bool physics_only, const char *lines[2])
-{
-    for (const char *a = scenes[0], *b = scenes[1];; a = next_line(a), b = next_line(b)) {
-        lines[0] = a = physics_only ? skip_inert(a) : a;
-        lines[1] = b = physics_only ? skip_inert(b) : b;
-        const bool differ = strncmp(a, b, strcspn(a, "\n") + 1) != 0;
-        if (differ || *a == '\0') {
-            return differ;
-        }
-    }
-}
-
-static tl_status name_causes(tl_tally *tally, tl_error *error)
-{
-    tl_comparison *result = tally->result;
-    const int64_t revisions[2] = {tl_recording_info(tally->files[0])->physics_revision,
-                                  tl_recording_info(tally->files[1])->physics_revision};
-    if (revisions[0] != revisions[1]) {
-        result->causes[result->cause_count++] =
-            tl_tally_keep(tally,
-                          "they come from different physics revisions, %" PRId64 " and %" PRId64
-                          ", which do not give the same bits",
-                          revisions[0], revisions[1]);
-    }
-    const char *scenes[2] = {0};
-    bool assets_agree = true;
-    TL_TRY(tl_recording_scene(tally->files[0], &scenes[0], error));
-    TL_TRY(tl_recording_scene(tally->files[1], &scenes[1], error));
-    TL_TRY(same_assets(tally, &assets_agree, error));
-    const char *lines[2] = {0};
-    if (find_other_lines(scenes, true, lines) ||
-        (assets_agree && find_other_lines(scenes, false, lines))) {
-        result->causes[result->cause_count++] =
-            tl_tally_keep(tally, "the scenes differ, first at %s against %s",
-                          quote_line(tally, lines[0]), quote_line(tally, lines[1]));
-    } else if (!assets_agree) {
-        result->causes[result->cause_count++] = "the scenes read files with different contents";
-    }
-    return TL_OK;
-}
-
 static tl_status compare_quantities(tl_tally *tally, tl_error *error)
 {
     const size_t run = tl_tally_add(tally, "run", "1");
@@ -260,7 +168,7 @@ tl_status tl_compare(tl_recording *a, tl_recording *b, const tl_compare_options 
     }
     TL_TRY(compare_quantities(&tally, error));
     rank_quantities(comparison);
-    return comparison->differing > 0 ? name_causes(&tally, error) : TL_OK;
+    return comparison->differing > 0 ? tl_compare_causes(&tally, error) : TL_OK;
 }
 
 void tl_comparison_free(tl_comparison *comparison)

@@ -52,5 +52,6 @@ void tl_tally_note_missed(tl_tally *tally, size_t quantity, tl_tick tick);
 tl_status tl_compare_series(tl_tally *tally, tl_error *error);
 tl_status tl_compare_particles(tl_tally *tally, tl_error *error);
 tl_status tl_compare_events(tl_tally *tally, tl_error *error);
+tl_status tl_compare_causes(tl_tally *tally, tl_error *error);
 
 #endif

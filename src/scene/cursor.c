@@ -172,6 +172,19 @@ void tl_cursor_warn(const tl_cursor *at, const char *format, ...)
     va_end(arguments);
 }
 
+/* An entry that --set made, and that is not whole, may be a slip for one that was there. */
+static const char *suggest_entry(const tl_cursor *record)
+{
+    const tl_cursor *section = record->parent;
+    if (section == NULL || section->key->entry == NULL || record->name == NULL) {
+        return "";
+    }
+    const tl_pair *pair = tl_node_find(section->node, record->name);
+    return pair != NULL && pair->key->added
+               ? tl_node_suggest(&record->loader->diagnostics, section->node, record->name)
+               : "";
+}
+
 bool tl_cursor_lacks(const tl_cursor *record, const char *what)
 {
     for (size_t i = 0; tl_cursor_is_map(record) && i < record->node->count; i++) {
@@ -181,5 +194,5 @@ bool tl_cursor_lacks(const tl_cursor *record, const char *what)
             return false;
         }
     }
-    return tl_cursor_fail(record, "needs %s", what);
+    return tl_cursor_fail(record, "needs %s%s", what, suggest_entry(record));
 }

@@ -7,7 +7,6 @@
 #include "base/text.h"
 
 enum {
-    MOST_SHOWN = 100,
     MOST_KEPT = 1000,
     MOST_WARNINGS = 100,
     SPELLING_BUDGET = 2000000 /* errors times names, past which suggestions would take seconds */
@@ -88,7 +87,7 @@ void tl_diagnostics_finish(tl_diagnostics *list, const char *main_file)
     size_t errors = 0;
     for (size_t i = 0; i < list->count; i++) {
         errors += !list->items[i].warning;
-        if (errors > MOST_SHOWN) {
+        if (errors > TL_MOST_ERRORS_SHOWN) {
             list->items[i] = (tl_diagnostic){
                 true, {main_file, 0, 0}, "there are more errors than the 100 shown"};
             list->count = i + 1;

@@ -15,6 +15,10 @@
 typedef tl_status tl_file_reader(void *context, const char *path, uint64_t limit, tl_buffer *bytes,
                                  tl_error *error);
 
+enum {
+    TL_MOST_ERRORS_SHOWN = 100
+};
+
 typedef struct tl_scene_source {
     const char *path; /* names the scene in messages; other files are found relative to it */
     const char *text;

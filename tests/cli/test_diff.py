@@ -82,9 +82,20 @@ def test_options_decide_what_counts(talus, nudged, words, status):
     talus("diff", *nudged, *words.split(), status=status)
 
 
-def test_another_scene_is_named_as_the_cause(talus):
-    text = talus("diff", *pair(talus, "gravity=[0, -11]"), status=1).stdout
-    assert "cause: the scenes differ, first at " in text and "-11" in text.split("cause:")[1]
+@pytest.mark.parametrize(
+    "override, cause",
+    [
+        ("gravity=[0, -11]", ': "gravity: [0, -10]" against "gravity: [0, -11]"'),
+        ("gravity=null", ': only a.h5 has "gravity: [0, -10]"'),
+        ("fluids.drop.density=900", ' in fluids.drop: only b.h5 has "density: 900"'),
+        ("fluids.drop.particles.2=[3, 3]", ' in fluids.drop.particles: only b.h5 has "- [3, 3]"'),
+        ("fluids.drop.particles.0.x=3", ' in fluids.drop.particles: "- [0, 0]" against "- [3, 0]"'),
+        ("step=0.005", ': only b.h5 has "step: 0.005"'),
+    ],
+)
+def test_another_scene_is_named_as_the_cause(talus, override, cause):
+    text = talus("diff", *pair(talus, override), status=1).stdout
+    assert f"cause: the scenes first differ{cause}\n" in text
 
 
 def test_the_cause_is_what_changes_the_simulation_rather_than_the_output(talus):

@@ -76,3 +76,9 @@ output: {events: [out_of_bounds]}
     assert lines[1].startswith("scene.yaml:11:5: error") and "totals.momentum.x" in lines[1]
     assert lines[2].startswith("scene.yaml:12:5: error") and "output.events" in lines[2]
     assert not list(Path().glob("*.h5*"))
+
+
+@pytest.mark.parametrize("command", ["run", "check"])
+def test_at_most_a_hundred_wrong_items_are_shown(talus, command):
+    scene = talus.scene(SCENE + "  - {series: probes.lwo, above: 0}\n" * 150)
+    assert len(talus(command, scene, status=2).stderr.splitlines()) == 100

@@ -94,6 +94,7 @@ TEST(an_error_in_an_override_names_the_option)
                                            {"duration.x=1", "no part"},
                                            {"parameters.dept=1", "did you mean \"depth\""},
                                            {"parameters.depth=2 cm", "units are SI"},
+                                           {"fluids.watr.density=900", "did you mean \"water\""},
                                            {"bodies.lud=null", "did you mean \"lid\""},
                                            {"fluids.water.fill.5.radius=1", "has 2 items"},
                                            {"fluids.water.fill.radius=1", "is a list"},
