@@ -3,7 +3,7 @@
  * what follows, then a candidate on each line:
  *
  *     words    to be inserted as they are
- *     names    files and series, which the shell must quote
+ *     names    of files or of what is recorded, which the shell must quote
  *     shell    nothing: the shell knows better */
 #include <dirent.h>
 #include <string.h>
@@ -23,7 +23,7 @@ typedef struct completion {
     size_t kept;       /* of its bytes stay on the line: the shell breaks words at = and : */
     const char *kind;
     tl_buffer candidates;
-    tl_recording *recording; /* while its series are listed */
+    tl_recording *recording; /* while its names are listed */
     tl_arena arena;
 } completion;
 
@@ -100,8 +100,32 @@ static void offer_one_series(void *context, const char *path)
     }
 }
 
-/* Those of the first recording on the line. Returns whether there is one. */
-static bool offer_series(completion *state)
+static void offer_series(completion *state)
+{
+    tl_error ignored;
+    tl_series_list(state->recording, offer_one_series, state, &ignored);
+}
+
+static void offer_objects(completion *state)
+{
+    const tl_recorded_body *bodies = NULL;
+    const tl_recorded_fluid *fluids = NULL;
+    size_t count = 0;
+    tl_error ignored;
+    if (tl_recording_bodies(state->recording, &bodies, &count, &ignored) == TL_OK) {
+        for (size_t i = 0; i < count; i++) {
+            offer(state, "", bodies[i].name);
+        }
+    }
+    if (tl_recording_fluids(state->recording, &fluids, &count, &ignored) == TL_OK) {
+        for (size_t i = 0; i < count; i++) {
+            offer(state, "", fluids[i].name);
+        }
+    }
+}
+
+/* Asks the first recording on the line. Returns whether there is one. */
+static bool offer_recorded(completion *state, void (*offer_names)(completion *))
 {
     for (size_t i = 1; i < state->before.count; i++) {
         const char *path = tl_shell_path(state->before.items[i], &state->arena);
@@ -109,7 +133,7 @@ static bool offer_series(completion *state)
         if (tl_recording_exists(path) &&
             tl_recording_open(path, &state->recording, &ignored) == TL_OK) {
             state->kind = "names";
-            tl_series_list(state->recording, offer_one_series, state, &ignored);
+            offer_names(state);
             tl_recording_close(state->recording);
             state->recording = NULL;
             return true;
@@ -147,7 +171,9 @@ static void offer_values(completion *state, const tl_option *option)
     if (option->type == TL_OPTION_FILE || endings.length > 0) {
         offer_files(state, tl_buffer_text(&endings));
     } else if (strcmp(option->value, "SERIES") == 0) {
-        offer_series(state);
+        offer_recorded(state, offer_series);
+    } else if (strcmp(option->value, "NAME") == 0) {
+        offer_recorded(state, offer_objects);
     }
     tl_buffer_free(&endings);
 }
@@ -186,7 +212,7 @@ static void offer_operands(completion *state, const tl_command *command)
     if ((kinds & TL_OPERAND_EXAMPLE) != 0) {
         offer_examples(state);
     }
-    const bool series = (kinds & TL_OPERAND_SERIES) != 0 && offer_series(state);
+    const bool series = (kinds & TL_OPERAND_SERIES) != 0 && offer_recorded(state, offer_series);
     if (series && strstr(command->usage, "FILE...") == NULL) {
         offer_keywords(state, command->usage);
         return; /* it takes one recording, and has it */

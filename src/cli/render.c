@@ -361,6 +361,7 @@ const tl_command tl_command_render = {
                 "talus render tank.yaml -o start.png\n",
     .options = OPTIONS,
     .option_count = TL_COUNT(OPTIONS),
+    .later_options = "camera",
     .least_operands = 1,
     .most_operands = 1,
     .operand_kinds = TL_OPERAND_SCENE | TL_OPERAND_RECORDING,

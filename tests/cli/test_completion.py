@@ -115,6 +115,8 @@ def test_examples_are_offered(talus, shell):
         ("talus dump tank.h5 'probes.\"", "talus dump tank.h5 'probes.\"g.1 $(touch x)\"' "),
         ("talus diff tank.h5 tank.h5 --only totals.ma",
          "talus diff tank.h5 tank.h5 --only totals.mass "),
+        ("talus export tank.h5 --only w", "talus export tank.h5 --only water "),
+        ("talus export tank.h5 --only=t", "talus export tank.h5 --only=tank "),
         ("talus dump data.csv probes.", "talus dump data.csv probes."),
         ("talus nonsense t", "talus nonsense t"),
     ],

@@ -109,6 +109,12 @@ def test_each_unit_gets_a_panel_and_each_component_a_curve(plot):
     assert picture.texts("title") == ["A tank"]
 
 
+def test_powers_in_units_are_raised(talus, plot):
+    probe = "probes={it: {type: density, position: [0.1, 0.1]}}"
+    recording = talus.record(talus.tank[2], "--set", probe)
+    assert plot(recording, "probes.it").texts("value-label") == ["density (kg/m³)"]
+
+
 def test_without_series_the_probes_or_else_the_energies_are_plotted(talus, plot):
     assert len(plot("a.h5").labels()) == 6
     bare = talus.record(talus.tank[2], "--set", "probes=null")

@@ -266,6 +266,16 @@ def test_no_background_shows_between_flat_strings_of_particles(talus):
     assert blue(draw(talus, scene, *BARE, *words, "--position", "0.45,0.3,0.5")).all()
 
 
+def test_a_far_particle_shows_through_a_gap_in_a_wall_of_near_ones(talus):
+    wall = [[0.02 * x, 0, 0.02 * z] for x in range(-30, 31) for z in range(-20, 21) if x or z]
+    fluids = {"far": {"spacing": 0.02, "particles": [[0, 0.1, 0]]}, "near": {"particles": wall}}
+    scene = talus.scene(json.dumps({"duration": 1, "fluids": fluids}))
+    picture = draw(talus, scene, *BARE, "--position", "0,-1,0", "--target", "0,0,0")
+    left, top, right, bottom = extent(picture[..., 2] - picture[..., 0] > 25)
+    assert WIDTH / 2 - 4 < left < right < WIDTH / 2 + 4
+    assert HEIGHT / 2 - 4 < top < bottom < HEIGHT / 2 + 4
+
+
 def test_a_flat_slope_ends_at_the_tank(talus):
     scene = talus.scene(talus.tank[2])
     slope = "bodies.slope={shape: {type: plane, normal: [-1, 1]}, position: [0.3, 0]}"

@@ -48,10 +48,9 @@ static void write_base64(FILE *out, const void *bytes, size_t length)
     const unsigned char *from = bytes;
     for (size_t at = 0; at < length; at += 3) {
         const size_t count = length - at < 3 ? length - at : 3;
-        uint32_t bits = 0;
-        for (size_t i = 0; i < count; i++) {
-            bits |= (uint32_t)from[at + i] << (16 - 8 * i);
-        }
+        unsigned char three[3] = {0};
+        memcpy(three, from + at, count);
+        const uint32_t bits = (uint32_t)three[0] << 16 | (uint32_t)three[1] << 8 | three[2];
         for (size_t i = 0; i < 4; i++) {
             putc_unlocked(DIGITS[i <= count ? bits >> (18 - 6 * i) & 63 : 64], out);
         }

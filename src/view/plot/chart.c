@@ -54,10 +54,26 @@ static void add(tl_chart *chart, tl_curve curve)
     chart->curves[chart->curve_count++] = curve;
 }
 
+/* As an axis shows them: "m^3/s" becomes "m³/s", and "1" nothing. */
+static const char *keep_units(tl_chart *chart, const char *units)
+{
+    tl_buffer shown = {0};
+    for (const char *at = strcmp(units, "1") == 0 ? "" : units; *at != '\0'; at++) {
+        if (at[0] == '^' && (at[1] == '2' || at[1] == '3')) {
+            tl_buffer_append_text(&shown, *++at == '2' ? "\u00b2" : "\u00b3");
+        } else {
+            tl_buffer_append(&shown, at, 1);
+        }
+    }
+    const char *kept = keep(chart, tl_buffer_text(&shown));
+    tl_buffer_free(&shown);
+    return kept;
+}
+
 tl_status tl_chart_add_curve(tl_chart *chart, const char *path, const char *quantity,
                              const char *units, tl_samples samples, tl_error *error)
 {
-    units = strcmp(units, "1") == 0 ? "" : units;
+    units = keep_units(chart, units);
     const size_t panel = find_panel(chart, quantity, units);
     if (panel == TL_MOST_PANELS) {
         return tl_fail(error, TL_BAD_INPUT,
@@ -65,7 +81,7 @@ tl_status tl_chart_add_curve(tl_chart *chart, const char *path, const char *quan
     }
     if (panel == chart->panel_count) {
         chart->panels[chart->panel_count++] =
-            (tl_panel){.units = keep(chart, units), .quantity = keep(chart, quantity)};
+            (tl_panel){.units = units, .quantity = keep(chart, quantity)};
     }
     const size_t series = find_or_add_series(chart, panel, path, quantity);
     const size_t run = chart->run_count - 1;
