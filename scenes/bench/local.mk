@@ -14,4 +14,6 @@ EXTRA_DIST += \
     scenes/bench/start-up.yaml \
     scenes/bench/table.py \
     scenes/bench/timing.py \
-    scenes/bench/two-pools.yaml
+    scenes/bench/two-pools.yaml \
+    scenes/bench/views.md \
+    scenes/bench/views.py

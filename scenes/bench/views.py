@@ -3,6 +3,7 @@
 
 import argparse
 import os
+import shutil
 import sys
 import tempfile
 import time
@@ -17,7 +18,7 @@ from table import HEADING, Row, describe_machine, median_row
 SOURCE = SCENES.parents[1]
 SPACING = 0.02  # m, in dam-break-3d.yaml
 MEBIBYTE = 2**20
-LARGE_BYTES = 10**9
+LARGE_BYTES = 1_100_000_000  # of a journal; its recording is a little smaller
 
 # 100,000 particles that swirl, so that no two frames are alike, in steps of one substep.
 SWIRL = """\
@@ -66,27 +67,30 @@ def frame(views: Views) -> Iterator[Row]:
     views.write("run", views.swirl(2, 0.0001, [8, 5]), "flat.h5")
     flat = str(views.talus.folder / "flat.h5")
     close = ["--position", "0.5,-1,0.8", "--target", "0.7,0.5,0.3", "--at", "0.2"]
-    for name, source, words, most in [
+    cases: list[tuple[str, str, list[str], float | None]] = [
         ("3D", views.dam_break, [], 0.5),
         ("3D, filling the picture", views.dam_break, close, 0.5),
         ("2D", flat, [], 0.5),
         ("3D with `--surface`", views.dam_break, ["--surface"], None),
-    ]:
+    ]
+    for name, source, words, most in cases:
         samples = views.cpu_seconds("render", source, "frame.png", *words)
         yield median_row(f"1280×720 PNG of 100,000 particles, {name}", samples, "s", most=most)
 
 
 def animation(views: Views) -> Iterator[Row]:
-    views.write("run", views.swirl(3, 0.0299, [0.4, 0.4, 0.4]), "long.h5")
+    views.write("run", views.swirl(3, 0.0399, [0.6, 0.6, 0.6]), "long.h5")
     source = str(views.talus.folder / "long.h5")
-    for command, name in ("render", "film.gif"), ("export", "film.glb"), ("export", "film.vtkhdf"):
+    videos = [".gif", ".mp4"] if shutil.which("ffmpeg") else [".gif"]
+    for kind in *videos, ".glb", ".vtkhdf":
+        command, *words = ("render", "--size=640x360") if kind in videos else ("export",)
         short, long = (
-            views.write(command, source, name, "--to", end).peak_bytes / MEBIBYTE
-            for end in ("0.0029", "0.0299")
+            views.write(command, source, f"film{kind}", "--to", end, *words).peak_bytes / MEBIBYTE
+            for end in ("0.0099", "0.0399")
         )
-        figure = f"Peak memory of a `{Path(name).suffix}` of 300 frames over one of 30"
-        yield Row(f"{figure} ({short:.0f} MiB)", f"{long / short:.2f}", target="≤ 1.1",
-                  met=long <= 1.1 * short)
+        (views.talus.folder / f"film{kind}").unlink()
+        figure = f"Peak memory for a `{kind}` of 400 frames against 100 ({short:.0f} MiB)"
+        yield median_row(figure, [long / short], "×", most=1.1)
 
 
 def kill_when_large(views: Views) -> Path:
@@ -97,7 +101,7 @@ def kill_when_large(views: Views) -> Path:
         run = timing.start(timing.Command([views.talus.path, *words]), nowhere)
     with run:
         try:
-            while not journal.exists() or journal.stat().st_size < 1.01 * LARGE_BYTES:
+            while not journal.exists() or journal.stat().st_size < LARGE_BYTES:
                 if run.poll() is not None:
                     raise timing.Failure("the run ended before its recording was large enough")
                 time.sleep(0.1)
@@ -133,7 +137,8 @@ def surface(views: Views) -> Iterator[Row]:
         open_meshes += not mesh.closed()
     yield Row("Surfaces that are not closed, of 5", str(open_meshes), target="0",
               met=open_meshes == 0)
-    yield median_row("The worst error in their volume", [max(errors)], "%", most=5)
+    yield Row("The worst error in their volume", f"{max(errors):.3f} %", target="≤ 5 %",
+              met=max(errors) <= 5)
     yield median_row("Time to export one", seconds, "s")
 
 
@@ -148,7 +153,7 @@ def parse_arguments() -> argparse.Namespace:
         help="default: build/talus")
     add("--recording", metavar="FILE", help="of dam-break-3d.yaml, to save running it")
     add("--scratch", default=".", metavar="DIR",
-        help="where to write 2 GB, in a folder that is then removed (default: here)")
+        help="where to write 2.5 GB, in a folder that is then removed (default: here)")
     given = parser.parse_intermixed_args()
     for name in set(given.names) - set(BENCHMARKS):
         parser.error(f"no benchmark is named {name!r}; there are {', '.join(BENCHMARKS)}")
