@@ -182,12 +182,16 @@ TEST(pressure_is_hydrostatic_in_the_liquid_on_a_floor_and_on_a_wall)
 TEST(pressure_is_hydrostatic_round_a_submerged_ball)
 {
     for (int dimensions = 2; dimensions <= 3; dimensions++) {
-        draft *scene = pool(dimensions);
-        const tl_vec3 center = draft_spot(scene, 6, 4, 4.5);
+        /* With room all round: a gap under two spacings wide carries too little pressure. */
+        draft *scene = far_off(dimensions);
+        draft_add_tank(scene, (tl_vec3){16, 14, 30});
+        draft_add_fill(scene, 0, draft_box(scene, (tl_vec3){0, 0, 0}, (tl_vec3){16, 14, 16}),
+                       AT_REST);
+        const tl_vec3 center = draft_spot(scene, 8, 7, 7);
         draft_add_body(scene, round_shape(TL_SHAPE_SPHERE, center, 3 * spacing, 0));
         for (int i = 0; i < 8; i++) {
-            probe_at(scene, TL_PROBE_PRESSURE, 6 + 3 * cos(i * TL_PI / 4), 4,
-                     4.5 + 3 * sin(i * TL_PI / 4));
+            probe_at(scene, TL_PROBE_PRESSURE, 8 + 3 * cos(i * TL_PI / 4), 7,
+                     7 + 3 * sin(i * TL_PI / 4));
         }
         tl_world *world = world_after(scene, 20);
         double mean = 0;
@@ -197,7 +201,7 @@ TEST(pressure_is_hydrostatic_round_a_submerged_ball)
                 mean += *tl_world_probe(world, i) / 160;
             }
         }
-        ck_assert_double_eq_tol(mean / head(5.5), 1, 0.1);
+        ck_assert_double_eq_tol(mean / head(9), 1, 0.05);
         world_end(world, scene);
     }
 }
