@@ -6,6 +6,11 @@ enum {
     WIDEST = 4 /* spacings */
 };
 
+/* A wall has no pressure of its own to push back with, so liquid would pack closer against it than
+ * elsewhere: one particle at a time, each with a jolt, for many seconds. This much more cover keeps
+ * the layer at the wall as dense as the rest. */
+static const double wall_excess = 1.25;
+
 tl_smoothing tl_smoothing_make(double radius, int dimensions)
 {
     /* At two spacings packed particles resist shear a little, like a weak solid, which shortens a
@@ -31,6 +36,6 @@ tl_smoothing tl_smoothing_make(double radius, int dimensions)
     const double ratio = sqrt(sqrt(beyond[1] / beyond[0]));
     kernel.wall_reach = (1.5 - 0.5 * ratio) / (1 - ratio);
     const double t = 1 - 0.5 / kernel.wall_reach;
-    kernel.wall_cover = beyond[0] / kernel.rest_sum / (t * t * t * t);
+    kernel.wall_cover = wall_excess * beyond[0] / kernel.rest_sum / (t * t * t * t);
     return kernel;
 }

@@ -1,6 +1,5 @@
 /* The smoothing kernel, Wendland's C2 (1 - q)⁴ (1 + 4 q) with q in kernel radii, and the constants
- * that make a square lattice at rest read exactly its rest density, in the open and beside a wall.
- */
+ * that make a square lattice at rest read exactly its rest density. */
 #ifndef TALUS_LIQUID_SMOOTHING_H
 #define TALUS_LIQUID_SMOOTHING_H
 
