@@ -76,6 +76,7 @@ include formats/local.mk
 include man/local.mk
 include scenes/local.mk
 include scenes/bench/local.mk
+include scenes/validation/local.mk
 
 include tests/base/local.mk
 include tests/geometry/local.mk

@@ -12,6 +12,8 @@ sys.path.insert(0, str(SCENES.parents[1] / "formats" / "python"))
 
 import talus  # noqa: E402
 
+GRAVITY = 9.81  # m/s², and
+DENSITY = 1000  # kg/m³: the defaults of a scene
 Particles = talus.Particles
 Recording = talus.Recording
 

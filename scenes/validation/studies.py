@@ -8,13 +8,14 @@ from pathlib import Path
 import numpy
 from numpy.typing import NDArray
 
-from runner import SCENES, Recording, Runner
+from runner import DENSITY, GRAVITY, SCENES, Recording, Runner
 
-GRAVITY = 9.81
 Values = NDArray[numpy.float64]
 
-# Before the front is this many column widths out, the experiment's gate is still in the way.
+# Before the front is this many column widths out, the experiment's gate is still in the way. The
+# delay that it caused shows for two more points.
 GATE_CLEARED = 1.67
+GATE_FORGOTTEN = 2.11
 
 
 def scene_file(stem: str, dimensions: int) -> Path:
@@ -46,7 +47,7 @@ def still_water(runner: Runner, dimensions: int) -> Rest:
         squared = 2 * later_half(run, "totals.kinetic_energy") / later_half(run, "totals.mass")
         return Rest(
             level=later_half(run, "probes.level").mean() / depth - 1,
-            pressure=later_half(run, "probes.floor").mean() / (1000 * GRAVITY * depth) - 1,
+            pressure=later_half(run, "probes.floor").mean() / (DENSITY * GRAVITY * depth) - 1,
             speed=math.sqrt(squared.max()),
         )
 

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy
 
-from runner import Particles, Runner
+from runner import DENSITY, GRAVITY, Particles, Runner
 
-GRAVITY = 9.81
-DENSITY = 1000
 SIZES = (0.05, 100)  # m: a cup and a basin
 FAR = 10_000  # m from the origin
+COMPRESSION = 0.001  # the default target
+FIELDS = ["position", "pressure", "density"]
 Scene = dict[str, Any]
 
 
@@ -21,7 +21,6 @@ class Tank:
     scene: Scene
     low: list[float]  # the corners of the inside
     high: list[float]
-    compression: float = 0.001
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,7 @@ class Audit:
 
     energy_gain: float  # the most that those two are ever above their start
     energy_rise: float  # from any earlier frame, with the energy that compression stores
-    compression: float  # the mean, over its target
+    compression: float  # the mean over particles and frames
     escaped: int  # particles outside the tank in any frame, or gone
 
 
@@ -88,22 +87,26 @@ def random_tank(seed: int, particles: int) -> Tank:
         "duration": 200 * step,
         "bodies": bodies,
         "fluids": {"water": {"spacing": (volume / particles) ** (1 / dimensions), "fill": region}},
-        "output": {"every": 2 * step, "particles": ["position", "pressure", "density"]},
+        "output": {"every": 2 * step, "particles": FIELDS},
     }
     return Tank(scene, low, high)
 
 
-def tuned_tank(seed: int, particles: int) -> Tank:
-    """The same with random solver settings."""
-    tank = random_tank(seed, particles)
-    dice = random.Random(-seed)
-    compression = log_uniform(dice, 3e-4, 3e-3)
-    settings = {
-        "compression": compression,
-        "iterations": dice.choice([1, 2, 3, 8]),
-        "kernel_radius": dice.uniform(2, 3.5),
+def falling_slab(dimensions: int, layers: int, height: float, step: float) -> Tank:
+    """A lattice that lands flat in a tube: the hardest blow for its speed."""
+    spacing = 0.02
+    low, across = [0.0] * dimensions, [4 * spacing] * (dimensions - 1)
+    high = [*across, 3]
+    region = {"type": "box", "min": [*low[1:], height], "max": [*across, height + layers * spacing]}
+    scene = {
+        "dimensions": dimensions,
+        "step": step,
+        "duration": step * math.ceil(3 * math.sqrt(2 * height / GRAVITY) / step),
+        "bodies": {"tube": {"shape": {"type": "container", "min": low, "max": high, "lid": True}}},
+        "fluids": {"water": {"spacing": spacing, "fill": region}},
+        "output": {"every": step, "particles": FIELDS},
     }
-    return Tank({**tank.scene, "solver": {"particles": settings}}, tank.low, tank.high, compression)
+    return Tank(scene, low, high)
 
 
 def elastic_energy(particles: Particles, volume: float) -> float:
@@ -128,6 +131,6 @@ def audit(runner: Runner, name: str, tank: Tank) -> Audit:
     return Audit(
         energy_gain=float(energy.max() / energy[0] - 1),
         energy_rise=float((whole - numpy.minimum.accumulate(whole)).max() / energy[0]),
-        compression=float(compression / tank.compression),
+        compression=float(compression),
         escaped=int(count - kept),
     )

@@ -1,0 +1,21 @@
+# `make validate-physics VALIDATE_FLAGS=sloshing` passes words to the driver: see README.md.
+.PHONY: validate validate-physics
+validate: validate-physics check-readers
+validate-physics: talus$(EXEEXT)
+	@python='$(PYTHON)'; "$${python:-python3}" -B $(srcdir)/scenes/validation/validate.py \
+	    --talus ./talus$(EXEEXT) --output validation $(VALIDATE_FLAGS)
+
+EXTRA_DIST += \
+    scenes/validation/README.md \
+    scenes/validation/martin-moyce-3d.yaml \
+    scenes/validation/martin-moyce-square.csv \
+    scenes/validation/martin-moyce-tall.csv \
+    scenes/validation/martin-moyce.yaml \
+    scenes/validation/runner.py \
+    scenes/validation/sloshing-3d.yaml \
+    scenes/validation/sloshing.yaml \
+    scenes/validation/still-water-3d.yaml \
+    scenes/validation/still-water.yaml \
+    scenes/validation/studies.py \
+    scenes/validation/tanks.py \
+    scenes/validation/validate.py

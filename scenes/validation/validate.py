@@ -1,0 +1,130 @@
+#!/usr/bin/env python3
+"""Compares talus with closed forms and experiments, and prints the findings as Markdown."""
+
+import argparse
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import studies
+import tanks
+from runner import SCENES, Failure, Runner
+
+TANKS = 60
+TANK_PARTICLES = 2000
+
+
+@dataclass(frozen=True)
+class Finding:
+    name: str
+    value: float
+    bound: float | None = None  # on its size
+    unit: str = "%"
+    known_miss: bool = False  # the README's limits give its cause
+
+    @property
+    def met(self) -> bool:
+        return self.bound is None or abs(self.value) <= self.bound
+
+    def __str__(self) -> str:
+        scale = 100 if self.unit == "%" else 1
+        measured = f"{scale * self.value:.3g} {self.unit}".strip()
+        if self.bound is None:
+            return f"| {self.name} | {measured} |  |  |"
+        bound = f"{scale * self.bound:g} {self.unit}".strip()
+        return f"| {self.name} | {measured} | {bound} | {'yes' if self.met else '**no**'} |"
+
+
+def still_water(runner: Runner) -> Iterator[Finding]:
+    for dimensions, level, pressure, speed in (2, 0.01, 0.03, 0.01), (3, 0.02, 0.05, None):
+        rest = studies.still_water(runner, dimensions)
+        yield Finding(f"Still water, {dimensions}D: level", rest.level, level)
+        yield Finding(f"Still water, {dimensions}D: floor pressure", rest.pressure, pressure)
+        yield Finding(f"Still water, {dimensions}D: speed", rest.speed, speed, "m/s")
+
+
+def collapse(runner: Runner) -> Iterator[Finding]:
+    for dimensions, bound in (2, 0.08), (3, 0.1):
+        for column in "square", "tall":
+            found = studies.collapse(runner, dimensions, column)
+            title = f"{column.capitalize()} column, {dimensions}D"
+            runner.command(
+                "plot", runner.recording(found.name), "probes.front", "--title", title,
+                "--against", found.data, "--scale", ",".join(map(str, found.scales)),
+                "--force", "--output", runner.folder / f"{found.name}.svg",
+            )
+            for z, error in found.errors.items():
+                if z < studies.GATE_CLEARED:
+                    yield Finding(f"{title}: front at Z = {z}", error)
+                elif z < studies.GATE_FORGOTTEN:
+                    yield Finding(f"{title}: front at Z = {z}", error, bound,
+                                  known_miss=column == "tall")
+            later = studies.GATE_FORGOTTEN
+            yield Finding(f"{title}: worst from Z = {later} on", found.worst(later), bound)
+
+
+def sloshing(runner: Runner) -> Iterator[Finding]:
+    for title, dimensions, radius, period, loss in (
+        ("2D, spacing 0.01", 2, 0, 0.02, 0.15),
+        ("3D, spacing 0.02", 3, 0, None, None),
+        ("3D, spacing 0.02, kernel radius 3", 3, 3, 0.02, None),
+    ):
+        found = studies.sloshing(runner, dimensions, radius)
+        runner.command("plot", runner.recording(found.name), "--force",
+                       "--output", runner.folder / f"{found.name}.svg")
+        yield Finding(f"Sloshing, {title}: period", found.period, period)
+        yield Finding(f"Sloshing, {title}: amplitude lost a period", found.loss, loss)
+
+
+def closed_tanks(runner: Runner) -> Iterator[Finding]:
+    made = [tanks.random_tank(seed, TANK_PARTICLES) for seed in range(TANKS)]
+    audits = [tanks.audit(runner, f"tank-{n}", tank) for n, tank in enumerate(made)]
+    title = f"Worst of {TANKS} random tanks"
+    yield Finding(f"{title}: energy above its start", max(a.energy_gain for a in audits), 0.01)
+    yield Finding(f"{title}: rise of energy", max(a.energy_rise for a in audits), 0.01)
+    yield Finding(f"{title}: mean compression", max(a.compression for a in audits),
+                  tanks.COMPRESSION)
+    yield Finding(f"{title}: particles outside", max(a.escaped for a in audits), 0, "")
+
+
+STUDIES: dict[str, Callable[[Runner], Iterator[Finding]]] = {
+    "still-water": still_water,
+    "collapse": collapse,
+    "sloshing": sloshing,
+    "tanks": closed_tanks,
+}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        description=__doc__,
+        epilog="Exits with 1 if a bound is missed that is not known to be, and 2 if a run failed.",
+    )
+    build = SCENES.parents[1] / "build"
+    parser.add_argument("names", nargs="*", metavar="STUDY",
+                        help=f"{', '.join(STUDIES)} (default: all)")
+    parser.add_argument("--talus", type=Path, default=build / "talus", metavar="PROGRAM",
+                        help="default: build/talus")
+    parser.add_argument("--output", type=Path, default=build / "validation", metavar="DIR",
+                        help="for recordings and plots (default: build/validation)")
+    given = parser.parse_intermixed_args()
+    for name in set(given.names) - set(STUDIES):
+        parser.error(f"no study is named {name!r}; there are {', '.join(STUDIES)}")
+    status = 0
+    try:
+        given.output.mkdir(parents=True, exist_ok=True)
+        runner = Runner(given.talus.resolve(), given.output)
+        print("| figure | measured | bound | met |\n|---|--:|--:|---|")
+        for name in given.names or STUDIES:
+            for finding in STUDIES[name](runner):
+                print(finding, flush=True)
+                status |= not (finding.met or finding.known_miss)
+    except (Failure, OSError) as error:
+        print(f"validate.py: error: {error}", file=sys.stderr)
+        return 2
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,159 @@
+"""The quick part of scenes/validation, and faults that other simulators are known for."""
+
+import math
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy
+import pytest
+
+VALIDATION = Path(__file__).resolve().parents[2] / "scenes" / "validation"
+sys.path.insert(0, str(VALIDATION))
+
+import studies  # noqa: E402
+import tanks  # noqa: E402
+from runner import DENSITY, GRAVITY, Runner  # noqa: E402
+
+
+@pytest.fixture
+def runner(talus, monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    return Runner(talus.program, Path.cwd())
+
+
+@pytest.fixture
+def long_runner(talus, runner):
+    if talus.sanitized:
+        pytest.skip("too long under sanitizers, where the bits are the same")
+    return runner
+
+
+def pool(size, depth, spacing, duration, **bodies):
+    """A closed tank of that size, filled to `depth`."""
+    low = [0] * len(size)
+    scene = {
+        "dimensions": len(size),
+        "duration": duration,
+        "bodies": {
+            "tank": {"shape": {"type": "container", "min": low, "max": size, "lid": True}},
+            **bodies,
+        },
+        "fluids": {
+            "water": {
+                "spacing": spacing,
+                "fill": {"type": "box", "min": low, "max": [*size[:-1], depth]},
+            }
+        },
+        "output": {"every": 0.01, "particles": tanks.FIELDS},
+    }
+    return tanks.Tank(scene, low, size)
+
+
+def assert_sound(audit):
+    assert audit.energy_gain < 0.01
+    assert audit.energy_rise < 0.01
+    assert audit.compression < tanks.COMPRESSION
+    assert audit.escaped == 0
+
+
+def test_still_water_stays_still_in_2d(long_runner):
+    rest = studies.still_water(long_runner, 2)
+    assert abs(rest.level) < 0.01
+    assert abs(rest.pressure) < 0.03
+    assert rest.speed < 0.01
+
+
+def test_still_water_stays_still_in_3d(long_runner):
+    rest = studies.still_water(long_runner, 3)
+    assert abs(rest.level) < 0.02
+    assert abs(rest.pressure) < 0.05
+
+
+def test_a_square_column_collapses_as_measured(runner):
+    assert abs(studies.collapse(runner, 2, "square").worst()) < 0.08
+
+
+def test_a_square_column_collapses_as_measured_in_3d(long_runner):
+    assert abs(studies.collapse(long_runner, 3, "square").worst()) < 0.1
+
+
+def test_a_tall_column_collapses_as_measured_once_the_gate_no_longer_shows(runner):
+    assert abs(studies.collapse(runner, 2, "tall").worst(studies.GATE_FORGOTTEN)) < 0.08
+
+
+def test_the_wave_fit_finds_a_known_wave():
+    time = numpy.linspace(0, 5, 300)
+    height = 0.1 + 0.03 * numpy.exp(-0.2 * time) * numpy.sin(5.5 * time + 0.3)
+    assert studies.fit_damped_wave(time, height, 5) == pytest.approx((5.5, 0.2), abs=1e-3)
+
+
+def test_a_tank_sloshes_with_the_period_of_linear_theory(long_runner):
+    found = studies.sloshing(long_runner, 2)
+    assert abs(found.period) < 0.02
+    assert 0 < found.loss < 0.15
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_random_tank_keeps_energy_volume_and_particles(runner, seed):
+    assert_sound(tanks.audit(runner, "tank", tanks.random_tank(seed, 250)))
+
+
+@pytest.mark.parametrize("settings", [{"iterations": 3}, {"kernel_radius": 2.5}], ids=str)
+def test_other_solver_settings_keep_them_too(runner, dimensions, settings):
+    tank = tanks.random_tank(dimensions + 4, 150)
+    tank.scene["solver"] = {"particles": settings}
+    assert_sound(tanks.audit(runner, "tank", tank))
+
+
+@pytest.mark.parametrize("spacing", [0.05, 0.04, 0.03])
+def test_tanks_that_are_no_multiple_of_the_spacing_gain_no_energy(long_runner, spacing):
+    for tenth in range(10):
+        tank = pool([0.6 + spacing * (tenth + 0.5) / 10, 0.8], 0.4, spacing, 0.5)
+        assert_sound(tanks.audit(long_runner, "tank", tank))
+
+
+@pytest.mark.parametrize("layers, height", [(2, 0.34), (3, 0.42), (3, 0.65), (10, 0.21)])
+def test_a_slab_that_lands_flat_gains_no_energy(runner, dimensions, layers, height):
+    audit = tanks.audit(runner, "slab", tanks.falling_slab(dimensions, layers, height, 0.005))
+    assert audit.energy_gain < 0.01
+    assert audit.compression < tanks.COMPRESSION
+    assert audit.escaped == 0
+
+
+def test_the_ringing_of_a_tall_column_on_a_slope_dies_away(long_runner):
+    slope = {"shape": {"type": "plane", "normal": [-0.2, 1]}, "position": [0, 0.003]}
+    tank = pool([0.2, 3], 2, 0.02, 3, slope=slope)
+    tank.scene["probes"] = {"low": {"type": "pressure", "position": [0.1, 0.5]}}
+    with long_runner.run_made("column", tank.scene) as run:
+        share = run.series("probes.low").values[-50:] / (DENSITY * GRAVITY * 1.5)
+    assert share.mean() == pytest.approx(1, abs=0.05)
+    assert share.std() < 0.15
+
+
+def test_overlapping_fills_round_a_sphere_start_quietly(long_runner, dimensions):
+    def spot(x, y, z):
+        return [x, y, z] if dimensions == 3 else [x, z]
+
+    spacing, radius, depth, center = 0.025, 0.1, 0.5, spot(0.3, 0.2, 0.22)
+    ball = {"type": "static", "shape": {"type": "sphere", "radius": radius}, "position": center}
+    tank = pool(spot(0.6, 0.4, 1), depth, spacing, 0.3, ball=ball)
+    tank.scene["fluids"]["water"]["fill"] = [
+        {"type": "box", "min": spot(0, 0, 0), "max": spot(0.4, 0.4, depth)},
+        {"type": "box", "min": spot(0.2, 0, 0), "max": spot(0.6, 0.4, depth)},
+    ]
+    with long_runner.run_made("fills", tank.scene) as run:
+        start = run.particles("water", frame=0)["position"]
+        squared = 2 * run.series("totals.kinetic_energy").values / run.series("totals.mass").values
+    assert numpy.linalg.norm(start - center, axis=1).min() > radius
+    assert len(numpy.unique(numpy.floor(start / spacing), axis=0)) == len(start)
+    assert math.sqrt(squared.max()) < 0.05 * math.sqrt(GRAVITY * depth)
+
+
+def test_the_driver_prints_findings_and_draws_plots(long_runner):
+    driver = [sys.executable, "-B", VALIDATION / "validate.py", "--talus", long_runner.program]
+    done = subprocess.run([*driver, "--output", "out", "collapse"], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert "| Square column, 2D: worst from Z = 2.11 on |" in done.stdout
+    assert len(list(Path("out").glob("*.svg"))) == 4
+    assert subprocess.run([*driver, "colapse"], capture_output=True).returncode == 2
