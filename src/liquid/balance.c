@@ -181,5 +181,7 @@ tl_liquid_fault tl_liquid_start(tl_liquid *liquid, const double *fill_tops, tl_v
         liquid->strain[i] = surface ? measured : wanted;
         liquid->pressure[i] = surface ? 0 : (float)(modulus * wanted);
     }
+    double of_fluids[TL_MOST_FLUIDS];
+    liquid->stiffness.usual = tl_liquid_compression(liquid, of_fluids);
     return fault;
 }

@@ -1,5 +1,6 @@
 #include "liquid/stiffness.h"
 
+#include "base/elementary.h"
 #include "base/vector.h"
 
 /* The aim stays while the need is within this band below it, and then moves to the band's middle.
@@ -23,6 +24,10 @@ static const double airborne_share = 0.33;
 
 /* Compression up to this many times the target is no impact. */
 static const double ordinary_overshoot = 2;
+
+/* The trim of the modulus for each radian of a ringing as large as the target, and its limit. */
+static const double ringing_gain = 0.3;
+static const double greatest_trim = 0.08;
 
 /* Sound is at least this many times as fast as the fastest particle. */
 static const double least_sound_ratio = 3;
@@ -59,6 +64,11 @@ static double need(const tl_stiffness *stiffness, const tl_stiffness_rules *rule
     return stiffness->load / (headroom * rules->target);
 }
 
+static double trimmed(const tl_stiffness *stiffness)
+{
+    return stiffness->modulus * (1 + stiffness->trim);
+}
+
 double tl_stiffness_plan(tl_stiffness *stiffness, const tl_stiffness_rules *rules, tl_flow flow)
 {
     if (flow.gravity > stiffness->gravity) {
@@ -73,7 +83,7 @@ double tl_stiffness_plan(tl_stiffness *stiffness, const tl_stiffness_rules *rule
     const double idle = rules->spacing / flow.horizon / 16; /* m/s; keeps the modulus above zero */
     const double least = rules->lightest * tl_max(sound * sound, idle * idle);
     stiffness->modulus = tl_max(stiffness->modulus, tl_max(impact, least));
-    return courant_number(rules) * rules->spacing / sqrt(stiffness->modulus / rules->lightest);
+    return courant_number(rules) * rules->spacing / sqrt(trimmed(stiffness) / rules->lightest);
 }
 
 static double memory_of(const tl_stiffness *stiffness, const tl_stiffness_rules *rules)
@@ -102,9 +112,23 @@ double tl_stiffness_apply(tl_stiffness *stiffness, const tl_stiffness_rules *rul
     const double stable = rules->lightest * sound * sound;
     const double beyond_target = tl_clamp(stiffness->load / stable - rules->target, 0, 0.1);
     const double stiffer = 1 + stiffening * beyond_target;
-    stiffness->applied = tl_min(tl_min(stiffness->modulus, stable / (stiffer * stiffer)),
+    stiffness->applied = tl_min(tl_min(trimmed(stiffness), stable / (stiffer * stiffer)),
                                 highest_modulus(stiffness, rules, substep * count));
     return stiffness->applied;
+}
+
+/* The slowest sound wave, in which the whole liquid bounces on its floor, hardly feels viscosity.
+ * Softening the liquid while it is more compressed than usual, and stiffening it while it is less,
+ * takes energy from that wave whatever its phase. */
+static void damp_ringing(tl_stiffness *stiffness, const tl_stiffness_rules *rules,
+                         double compression, double duration)
+{
+    const double radians = TL_PI / 2 * crossings * duration / memory_of(stiffness, rules);
+    const double kept = 1 / (1 + radians / 3);
+    stiffness->usual = compression + kept * (stiffness->usual - compression);
+    const double swing = (stiffness->compression - stiffness->usual) / rules->target;
+    const double change = ringing_gain * swing * radians / (1 + radians);
+    stiffness->trim = tl_clamp(kept * stiffness->trim - change, -greatest_trim, greatest_trim);
 }
 
 void tl_stiffness_learn(tl_stiffness *stiffness, const tl_stiffness_rules *rules,
@@ -115,6 +139,7 @@ void tl_stiffness_learn(tl_stiffness *stiffness, const tl_stiffness_rules *rules
     const double quick_share = duration / (duration + memory / 2);
     const double allowed = rules->target * memory;
     stiffness->compression = last_compression;
+    damp_ringing(stiffness, rules, compression, duration);
     const double pressure = stiffness->applied * compression;
     const double borne = airborne_share * stiffness->load;
     stiffness->load +=
@@ -144,6 +169,10 @@ void tl_stiffness_state(tl_stiffness *stiffness, tl_state_table *table)
     add(table, "liquid/modulus_aim", "Pa", "Where the modulus is heading", &stiffness->aim);
     add(table, "liquid/modulus_wanted", "Pa", "The modulus that the load calls for",
         &stiffness->wanted);
+    add(table, "liquid/usual_compression", "1", "Mean compression, smoothed over time",
+        &stiffness->usual);
+    add(table, "liquid/modulus_trim", "1", "Share added to the modulus against ringing",
+        &stiffness->trim);
     add(table, "liquid/load", "Pa", "Mean pressure, smoothed over time", &stiffness->load);
     add(table, "liquid/excess", "s", "Compression over the target, summed over time",
         &stiffness->excess);

@@ -26,6 +26,8 @@ typedef struct tl_stiffness {
     double aim;         /* Pa; where the modulus is heading */
     double wanted;      /* Pa; the modulus that the load calls for, smoothed again */
     double load;        /* Pa; the mean pressure, smoothed over time */
+    double usual;       /* the mean compression, smoothed over its ringing */
+    double trim;        /* the share that is added to the modulus against that ringing */
     double excess;     /* s; compression over the target, summed over time, still to be made good */
     double overburden; /* kg/m²; the mass above a particle at the start, on average */
     double gravity;    /* m/s²; the strongest that the load has been told of */
