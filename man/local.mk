@@ -1,7 +1,16 @@
 dist_man_MANS += \
-    man/talus.1 man/talus-diff.1 man/talus-dump.1 man/talus-hash.1 man/talus-info.1 man/talus-run.1
-dist_man_MANS += man/talus-render.1
-dist_man_MANS += man/talus-output.5
-dist_man_MANS += man/talus-export.1
-dist_man_MANS += man/talus-plot.1 man/talus-example.1
-dist_man_MANS += man/talus-check.1 man/talus-schema.1 man/talus-scene.5
+    man/talus.1 \
+    man/talus-check.1 \
+    man/talus-diff.1 \
+    man/talus-dump.1 \
+    man/talus-example.1 \
+    man/talus-export.1 \
+    man/talus-hash.1 \
+    man/talus-info.1 \
+    man/talus-methods.7 \
+    man/talus-output.5 \
+    man/talus-plot.1 \
+    man/talus-render.1 \
+    man/talus-run.1 \
+    man/talus-scene.5 \
+    man/talus-schema.1
