@@ -14,6 +14,7 @@ EXTRA_DIST += \
     scenes/validation/runner.py \
     scenes/validation/sloshing-3d.yaml \
     scenes/validation/sloshing.yaml \
+    scenes/validation/square-column.svg \
     scenes/validation/still-water-3d.yaml \
     scenes/validation/still-water.yaml \
     scenes/validation/studies.py \
