@@ -38,7 +38,7 @@ talus_LDADD = libcli.a $(TALUS_LIBS)
 
 check_PROGRAMS =
 TESTS =
-EXTRA_DIST = bootstrap .ci .clang-format .clang-tidy .flake8 .gitignore tests/support/leaks.txt
+EXTRA_DIST = src/README.md bootstrap .ci .clang-format .clang-tidy .flake8 .gitignore tests/support/leaks.txt
 CLEANFILES =
 dist_man_MANS =
 TEST_MAIN = tests/support/main.c tests/support/suite.h
