@@ -7,9 +7,10 @@
 static const double kernel_depth = 0.35;
 
 typedef struct patch_search {
-    int dimensions;
+    const tl_surfaces *surfaces;
     const tl_patch_query *query;
     tl_patches *patches;
+    const tl_surface *surface; /* the one being added */
 } patch_search;
 
 /* A shape along its own axes, measured from the query's centre, in metres. */
@@ -68,13 +69,19 @@ static void add(const patch_search *search, tl_patch patch)
     tl_patches *patches = search->patches;
     patches->items =
         tl_reserve(patches->items, &patches->capacity, patches->count + 1, sizeof patch);
-    patches->items[patches->count++] = patch;
+    patch.friction = (float)search->surface->friction;
+    patch.surface = (size_t)(search->surface - search->surfaces->items);
+    size_t place = patches->count++;
+    for (; place > 0 && patches->items[place - 1].surface > patch.surface; place--) {
+        patches->items[place] = patches->items[place - 1];
+    }
+    patches->items[place] = patch;
 }
 
-static void add_flat(const patch_search *search, tl_vec3 normal, double offset, double friction)
+static void add_flat(const patch_search *search, tl_vec3 normal, double offset)
 {
     if (nearest(search->query, normal) - offset < search->query->reach) {
-        tl_patch patch = {.kind = TL_PATCH_FLAT, .fullness = 1, .friction = (float)friction};
+        tl_patch patch = {.kind = TL_PATCH_FLAT, .fullness = 1};
         set_axis(&patch, 0, normal);
         patch.high[0] = (float)(offset / search->query->unit);
         add(search, patch);
@@ -82,10 +89,10 @@ static void add_flat(const patch_search *search, tl_vec3 normal, double offset, 
 }
 
 /* Adds a box as a flat patch, if the whole region lies over one of its faces. */
-static bool add_face(const patch_search *search, const framed *box, double friction)
+static bool add_face(const patch_search *search, const framed *box)
 {
     int face = -1;
-    for (int axis = 0; axis < search->dimensions; axis++) {
+    for (int axis = 0; axis < search->surfaces->dimensions; axis++) {
         if (nearest(search->query, box->axes[axis]) < box->low[axis] ||
             furthest(search->query, box->axes[axis]) > box->high[axis]) {
             if (face >= 0) {
@@ -99,11 +106,11 @@ static bool add_face(const patch_search *search, const framed *box, double frict
     }
     const double middle = (box->low[face] + box->high[face]) / 2;
     if (nearest(search->query, box->axes[face]) > middle) {
-        add_flat(search, box->axes[face], box->high[face], friction);
+        add_flat(search, box->axes[face], box->high[face]);
         return true;
     }
     if (furthest(search->query, box->axes[face]) < middle) {
-        add_flat(search, tl_vec3_scale(box->axes[face], -1), -box->low[face], friction);
+        add_flat(search, tl_vec3_scale(box->axes[face], -1), -box->low[face]);
         return true;
     }
     return false;
@@ -121,26 +128,26 @@ static double fullness(const tl_shape *shape, int dimensions, double radius)
 
 static void add_surface(void *context, const tl_surface *surface, tl_vec3 shift)
 {
-    const patch_search *search = context;
+    patch_search *search = context;
+    search->surface = surface;
     const tl_shape *shape = &surface->shape;
     const tl_vec3 center = tl_vec3_add(search->query->center, shift);
     if (shape->type == TL_SHAPE_PLANE) {
         const tl_vec3 normal = tl_quat_rotate(shape->pose.rotation, shape->normal);
         const double offset = tl_vec3_dot(normal, tl_vec3_sub(shape->pose.position, center));
-        add_flat(search, normal, offset, surface->friction);
+        add_flat(search, normal, offset);
         return;
     }
-    const framed frame = frame_shape(shape, search->dimensions, center);
-    if (frame.radius == 0 && add_face(search, &frame, surface->friction)) {
+    const framed frame = frame_shape(shape, search->surfaces->dimensions, center);
+    if (frame.radius == 0 && add_face(search, &frame)) {
         return;
     }
     const double unit = search->query->unit;
-    const bool cylinder = shape->type == TL_SHAPE_CYLINDER && search->dimensions == 3;
+    const bool cylinder = shape->type == TL_SHAPE_CYLINDER && search->surfaces->dimensions == 3;
     tl_patch patch = {
         .kind = cylinder ? TL_PATCH_CYLINDER : TL_PATCH_ROUNDED,
         .radius = (float)(frame.radius / unit),
-        .fullness = (float)fullness(shape, search->dimensions, frame.radius / unit),
-        .friction = (float)surface->friction,
+        .fullness = (float)fullness(shape, search->surfaces->dimensions, frame.radius / unit),
     };
     for (int axis = 0; axis < 3; axis++) {
         set_axis(&patch, axis, frame.axes[axis]);
@@ -152,7 +159,7 @@ static void add_surface(void *context, const tl_surface *surface, tl_vec3 shift)
 
 void tl_patches_find(const tl_surfaces *surfaces, const tl_patch_query *query, tl_patches *patches)
 {
-    patch_search search = {surfaces->dimensions, query, patches};
+    patch_search search = {surfaces, query, patches, NULL};
     patches->count = 0;
     tl_surfaces_visit(surfaces, tl_bounds_widen(query->region, query->reach), add_surface, &search);
 }

@@ -19,6 +19,7 @@ typedef struct tl_patch {
     float radius;
     float fullness; /* how much of a half-space it fills, as a nearby kernel sees it */
     float friction; /* as the surface's */
+    size_t surface; /* its index */
 } tl_patch;
 
 /* A zeroed list is empty. */
@@ -35,7 +36,8 @@ typedef struct tl_patch_query {
     double unit;      /* m; their unit of length: the kernel's radius */
 } tl_patch_query;
 
-/* Replaces the contents of `patches`. */
+/* Replaces the contents of `patches`. They are in the order of their surfaces, so that adding a
+ * distant one changes no sum. */
 void tl_patches_find(const tl_surfaces *surfaces, const tl_patch_query *query, tl_patches *patches);
 
 #endif

@@ -23,7 +23,7 @@ const tl_quantity tl_total_columns[TL_TOTAL_COLUMNS] = {
     {"kinetic_energy", TL_FLOAT64, TL_FORM_SCALAR, "J", "Kinetic energy"},
     {"potential_energy", TL_FLOAT64, TL_FORM_SCALAR, "J", "Potential energy in gravity"},
     {"momentum", TL_FLOAT64, TL_FORM_VECTOR, "kg m/s", "Linear momentum"},
-    {"angular_momentum", TL_FLOAT64, TL_FORM_AXIAL, "kg m²/s", "Angular momentum about zero"},
+    {"angular_momentum", TL_FLOAT64, TL_FORM_AXIAL, "kg m^2/s", "Angular momentum about zero"},
     {"mass", TL_FLOAT64, TL_FORM_SCALAR, "kg", "Mass of all that moves"},
     {"substeps", TL_INT64, TL_FORM_SCALAR, "1", "Substeps in the step before the frame"},
 };
@@ -33,7 +33,7 @@ const tl_quantity tl_roster_columns[TL_ROSTER_COLUMNS] = {
     {"type", TL_UINT8, TL_FORM_TEXT, NULL, "How the body moves"},
     {"prototype", TL_UINT8, TL_FORM_TEXT, NULL, "Prototype that it was made from, if any"},
     {"mass", TL_FLOAT32, TL_FORM_SCALAR, "kg", "Mass; 0 for a static body"},
-    {"inertia", TL_FLOAT32, TL_FORM_TENSOR, "kg m²", "Inertia about the centre of mass"},
+    {"inertia", TL_FLOAT32, TL_FORM_TENSOR, "kg m^2", "Inertia about the centre of mass"},
     {"center_of_mass", TL_FLOAT32, TL_FORM_VECTOR, "m", "Centre of mass in the body's frame"},
     {"parent", TL_INT64, TL_FORM_SCALAR, "1", "Row of the body that it came from, or -1"},
     {"born", TL_FLOAT64, TL_FORM_SCALAR, "s", "Time at which it appeared"},
@@ -87,7 +87,7 @@ const tl_quantity tl_particle_columns[TL_PARTICLE_FIELD_COUNT] = {
                               "Position, less the frame's origin"},
     [TL_PARTICLE_VELOCITY] = {"velocity", TL_FLOAT32, TL_FORM_VECTOR, "m/s", "Velocity"},
     [TL_PARTICLE_PRESSURE] = {"pressure", TL_FLOAT32, TL_FORM_SCALAR, "Pa", "Gauge pressure"},
-    [TL_PARTICLE_DENSITY] = {"density", TL_FLOAT32, TL_FORM_SCALAR, "kg/m³", "Density"},
+    [TL_PARTICLE_DENSITY] = {"density", TL_FLOAT32, TL_FORM_SCALAR, "kg/m^3", "Density"},
     [TL_PARTICLE_VORTICITY] = {"vorticity", TL_FLOAT32, TL_FORM_AXIAL, "1/s", "Curl of velocity"},
 };
 

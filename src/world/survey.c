@@ -100,10 +100,15 @@ typedef struct site_count {
     double energy; /* twice the kinetic energy a volume, summed over particles */
 } site_count;
 
+static tl_fill_survey *last_fill(const tl_survey *survey)
+{
+    return survey->fill_count > 0 ? &survey->fills[survey->fill_count - 1] : NULL;
+}
+
 static void close_fill(site_count *counter)
 {
-    if (counter->survey->fill_count > 0) {
-        const tl_fill_survey *fill = &counter->survey->fills[counter->survey->fill_count - 1];
+    const tl_fill_survey *fill = last_fill(counter->survey);
+    if (fill != NULL) {
         const double depth = counter->top - counter->bottom + counter->model->particles.spacing;
         counter->overburden +=
             (double)fill->count * counter->model->fluids[fill->fluid].density * depth / 2;
@@ -113,7 +118,7 @@ static void close_fill(site_count *counter)
 static tl_fill_survey *fill_of(site_count *counter, const tl_site *site)
 {
     tl_survey *survey = counter->survey;
-    tl_fill_survey *last = survey->fill_count > 0 ? &survey->fills[survey->fill_count - 1] : NULL;
+    tl_fill_survey *last = last_fill(survey);
     if (last != NULL && last->fluid == site->fluid && last->fill == site->fill) {
         return last;
     }

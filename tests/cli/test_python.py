@@ -111,7 +111,7 @@ def test_series_are_those_of_dump(talus, recordings, dimensions):
         paths = [path for path in run.series_paths() if not re.search("gauge/[1-9]$|cup|/0", path)]
         assert len(paths) == 3 + 6 + 2 * 5 + 5
         check_series(talus, run.path, run, paths)
-        assert run.series("Totals.Angular_Momentum.Z").units == "kg m²/s"
+        assert run.series("Totals.Angular_Momentum.Z").units == "kg m^2/s"
         assert run.series("probes.current").values.shape == (14, dimensions)
 
 

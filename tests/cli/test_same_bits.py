@@ -19,3 +19,15 @@ def test_example_gives_equal_files_on_any_threads_and_instruction_set(talus, sce
     for threads, simd in [(count, fastest) for count in (2, 3, 8)] + [(2, name) for name in slower]:
         same = recorded(threads, simd) == first
         assert same, f"{threads} threads on {simd}"
+
+
+def test_distant_walls_change_no_particle(talus, dimensions):
+    far = ", ".join(["3 + i", *["0"] * (dimensions - 2), "j - 10"])
+    balls = (
+        "bodies.balls={type: static, repeat: [20, 20], shape: {type: sphere, radius: 0.1}, "
+        f"position: [{far}]}}"
+    )
+    plain = talus.record(talus.tank[dimensions], "--duration", 0.5)
+    crowded = talus.record(talus.tank[dimensions], "--duration", 0.5, "--set", balls, name="more")
+    first, second = (talus("dump", path, "fluids.water").stdout for path in (plain, crowded))
+    assert first == second
