@@ -29,5 +29,5 @@ def test_distant_walls_change_no_particle(talus, dimensions):
     )
     plain = talus.record(talus.tank[dimensions], "--duration", 0.5)
     crowded = talus.record(talus.tank[dimensions], "--duration", 0.5, "--set", balls, name="more")
-    first, second = (talus("dump", path, "fluids.water").stdout for path in (plain, crowded))
-    assert first == second
+    one, other = (talus("dump", path, "fluids.water", "--at", "end") for path in (plain, crowded))
+    assert one.stdout == other.stdout
