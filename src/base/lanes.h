@@ -30,6 +30,10 @@ typedef float tl_floats __attribute__((vector_size(4 * TL_LANES)));
 typedef int32_t tl_ints __attribute__((vector_size(4 * TL_LANES))); /* a mask: -1 or 0 a lane */
 typedef uint32_t tl_words __attribute__((vector_size(4 * TL_LANES)));
 
+/* Sixteen-bit integers, for tests that may err on one side. */
+#define TL_SHORTS (TL_LANES == 4 ? 8 : 16)
+typedef uint16_t tl_shorts __attribute__((vector_size(2 * TL_SHORTS)));
+
 /* Four floats that lie together in memory. */
 typedef struct tl_record {
     float value[4];
@@ -57,7 +61,8 @@ TL_INLINE tl_floats tl_select(tl_ints mask, tl_floats yes, tl_floats no)
  *   tl_root                the square root
  *   tl_nearest             the nearest integer, ties to even; -2³¹ for NaN and what does not fit
  *   tl_mask_bits           a bit a lane
- *   tl_less_bits           those of a < b
+ *   tl_high_square         of shorts read as signed: the square over 2¹⁶, rounded down
+ *   tl_less_bits           a bit for each short where a < b, read as signed
  *   tl_gather              for each lane, the record at slots[lane * stride]
  *   tl_spread              writes each lane's record, in order */
 #if defined(__x86_64__)
@@ -154,8 +159,8 @@ TL_INLINE float tl_greatest_lane(tl_floats lanes)
 extern uint16_t tl_slot_table[256][8];
 extern uint8_t tl_bit_counts[256];
 
-/* Appends the slots of the lanes in `bits`, where lane 0 has slot `first`, and returns their end.
- * It may write sixteen entries from `slots` on, whatever their number. */
+/* Appends the slots of the shorts in `bits`, where the first has slot `first`, and returns their
+ * end. It may write sixteen entries from `slots` on, whatever their number. */
 TL_INLINE uint16_t *tl_pack_slots(uint16_t *slots, unsigned bits, unsigned first)
 {
 #if TL_LANES == 16
@@ -166,11 +171,18 @@ TL_INLINE uint16_t *tl_pack_slots(uint16_t *slots, unsigned bits, unsigned first
     return slots + __builtin_popcount(bits);
 #else
     typedef uint16_t eight __attribute__((vector_size(16)));
-    eight packed;
-    memcpy(&packed, tl_slot_table[bits], sizeof packed);
-    packed += (uint16_t)first;
-    memcpy(slots, &packed, sizeof packed);
-    return slots + tl_bit_counts[bits];
+    eight firsts = (eight){0} + (uint16_t)first;
+    TL_UNROLL for (int byte = 0; byte < TL_SHORTS / 8; byte++)
+    {
+        const unsigned some = TL_SHORTS == 8 || byte == 1 ? bits >> 8 * byte : bits & 255;
+        eight packed;
+        memcpy(&packed, tl_slot_table[some], sizeof packed);
+        packed += firsts;
+        memcpy(slots, &packed, sizeof packed);
+        slots += tl_bit_counts[some];
+        firsts += 16;
+    }
+    return slots;
 #endif
 }
 

@@ -39,9 +39,17 @@ TL_INLINE unsigned tl_mask_bits(tl_ints mask)
     return vaddvq_u32((uint32x4_t)(mask & (tl_ints){1, 2, 4, 8}));
 }
 
-TL_INLINE unsigned tl_less_bits(tl_floats a, tl_floats b)
+TL_INLINE tl_shorts tl_high_square(tl_shorts value)
 {
-    return tl_mask_bits(a < b);
+    const int16x8_t all = (int16x8_t)value;
+    const int32x4_t low = vmull_s16(vget_low_s16(all), vget_low_s16(all));
+    return (tl_shorts)vuzp2q_s16((int16x8_t)low, (int16x8_t)vmull_high_s16(all, all));
+}
+
+TL_INLINE unsigned tl_less_bits(tl_shorts a, tl_shorts b)
+{
+    const uint16x8_t less = vcltq_s16((int16x8_t)a, (int16x8_t)b);
+    return vaddvq_u16(less & (uint16x8_t){1, 2, 4, 8, 16, 32, 64, 128});
 }
 
 TL_INLINE tl_records tl_gather(const tl_record *records, const uint16_t *slots, size_t stride)

@@ -48,13 +48,26 @@ TL_INLINE unsigned tl_mask_bits(tl_ints mask)
 #endif
 }
 
-/* The same as tl_mask_bits(a < b), without a detour through a vector. */
-TL_INLINE unsigned tl_less_bits(tl_floats a, tl_floats b)
+TL_INLINE tl_shorts tl_high_square(tl_shorts value)
+{
+#if TL_LANES == 4
+    return (tl_shorts)_mm_mulhi_epi16((__m128i)value, (__m128i)value);
+#else
+    return (tl_shorts)_mm256_mulhi_epi16((__m256i)value, (__m256i)value);
+#endif
+}
+
+TL_INLINE unsigned tl_less_bits(tl_shorts a, tl_shorts b)
 {
 #if TL_LANES == 16
-    return _mm512_cmp_ps_mask(a, b, _CMP_LT_OS);
+    return _mm256_cmplt_epi16_mask((__m256i)a, (__m256i)b);
+#elif TL_LANES == 8
+    const __m256i less = _mm256_cmpgt_epi16((__m256i)b, (__m256i)a);
+    return (unsigned)_mm_movemask_epi8(
+        _mm_packs_epi16(_mm256_castsi256_si128(less), _mm256_extracti128_si256(less, 1)));
 #else
-    return tl_mask_bits(a < b);
+    const __m128i less = _mm_cmplt_epi16((__m128i)a, (__m128i)b);
+    return (unsigned)_mm_movemask_epi8(_mm_packs_epi16(less, _mm_setzero_si128()));
 #endif
 }
 

@@ -4,8 +4,12 @@
 #include "base/memory.h"
 #include "particles/tile.h"
 
-/* Added to every reach, for the rounding of floats. */
-static const float rounding = 1e-4F;
+/* Lists are built from anchors in sixteen bits, with this many steps to a kernel radius. They wrap
+ * round, which can only add a pair that is out of reach. */
+static const float short_steps = 8192;
+
+/* Added to every reach, for the rounding of floats and to those steps. */
+static const float rounding = 4e-4F;
 
 /* A skin is this many times what the tile needs, plus a little for the jostling that no velocity
  * foretells. One that proved too thin is given more. */
@@ -107,18 +111,19 @@ typedef struct candidates {
 
 typedef struct list_builder {
     tl_workspace *workspace;
-    float *points[3]; /* the tile's anchors, as columns */
+    uint16_t *points[3]; /* the tile's anchors, as columns */
     candidates *candidates;
     size_t candidate_count;
-    float reach_squared;
-    size_t lane; /* that the next particle takes */
+    uint16_t reach_squared; /* as tl_high_square gives it */
+    size_t lane;            /* that the next particle takes */
     size_t counts[TL_LANES];
     size_t entry_count;
 } list_builder;
 
 TL_INLINE void load_anchors(const tl_neighbors *neighbors, const tl_block *block,
-                            float *const points[3], int dimensions)
+                            uint16_t *const points[3], int dimensions)
 {
+    typedef uint16_t halves __attribute__((vector_size(2 * TL_LANES)));
     size_t place = 0;
     for (size_t r = 0; r < block->run_count; r++) {
         const tl_run run = block->runs[r];
@@ -126,7 +131,11 @@ TL_INLINE void load_anchors(const tl_neighbors *neighbors, const tl_block *block
         for (size_t i = 0; i < run.count; i += TL_LANES) {
             const tl_vectors at =
                 tl_tile_points(&frame, neighbors->grid.anchor, run.first + i, dimensions);
-            tl_store_vectors(points, place + i, &at, TL_LANES, dimensions);
+            TL_EACH_AXIS (axis, dimensions) {
+                const halves steps =
+                    __builtin_convertvector(tl_nearest(at.at[axis] * short_steps), halves);
+                memcpy(points[axis] + place + i, &steps, sizeof steps);
+            }
         }
         place += run.count;
     }
@@ -141,8 +150,8 @@ TL_INLINE void list_candidates(list_builder *builder, const tl_tile_bins *bins, 
         for (int y = -1; y <= 1; y++) {
             const uint16_t *starts = bins->starts[row + y + z * bins->rows[0]];
             const unsigned end = starts[high];
-            for (unsigned first = starts[low]; first < end; first += TL_LANES) {
-                const unsigned count = end - first < TL_LANES ? end - first : TL_LANES;
+            for (unsigned first = starts[low]; first < end; first += TL_SHORTS) {
+                const unsigned count = end - first < TL_SHORTS ? end - first : TL_SHORTS;
                 *next++ = (candidates){(uint16_t)first, (uint16_t)((1U << count) - 1)};
             }
         }
@@ -152,23 +161,26 @@ TL_INLINE void list_candidates(list_builder *builder, const tl_tile_bins *bins, 
 
 TL_INLINE void find_neighbors(list_builder *builder, size_t particle, int dimensions)
 {
-    float *const points[3] = {builder->points[0], builder->points[1], builder->points[2]};
-    const tl_floats reach_squared = tl_splat(builder->reach_squared);
-    tl_vectors own = {0};
+    const uint16_t *const points[3] = {builder->points[0], builder->points[1], builder->points[2]};
+    const tl_shorts reach_squared = (tl_shorts){0} + builder->reach_squared;
+    tl_shorts own[3] = {0};
     TL_EACH_AXIS (axis, dimensions) {
-        own.at[axis] = tl_splat(points[axis][particle]);
+        own[axis] += points[axis][particle];
     }
     uint16_t *const found =
         builder->workspace->found + builder->lane * builder->workspace->capacity;
     uint16_t *next = found;
     const candidates *const end = builder->candidates + builder->candidate_count;
     for (const candidates *some = builder->candidates; some < end; some++) {
-        tl_vectors offsets = tl_load_vectors(points, some->first, dimensions);
+        const candidates these = *some;
+        tl_shorts squared = {0};
         TL_EACH_AXIS (axis, dimensions) {
-            offsets.at[axis] = own.at[axis] - offsets.at[axis];
+            tl_shorts others;
+            memcpy(&others, points[axis] + these.first, sizeof others);
+            squared += tl_high_square(own[axis] - others);
         }
-        const unsigned near = tl_less_bits(tl_dot(&offsets, &offsets, dimensions), reach_squared);
-        next = tl_pack_slots(next, near & some->lanes, 2U * some->first + 2);
+        const unsigned near = tl_less_bits(squared, reach_squared);
+        next = tl_pack_slots(next, near & these.lanes, 2U * these.first + 2);
     }
     builder->counts[builder->lane++] = (size_t)(next - found);
 }
@@ -223,13 +235,13 @@ static void keep_list(tl_list *list, const uint16_t *entries, size_t count)
 TL_INLINE void build_list(const tl_neighbors *neighbors, const tl_block *block, tl_list *list,
                           tl_workspace *workspace, int dimensions)
 {
-    const float reach = 1 + list->skin + rounding;
-    float *const columns = (float *)workspace->layers[1];
+    const float reach = (1 + list->skin + rounding) * short_steps / 256;
+    uint16_t *const columns = (uint16_t *)workspace->layers[1];
     list_builder builder = {
         .workspace = workspace,
         .points = {columns, columns + workspace->capacity, columns + 2 * workspace->capacity},
         .candidates = (candidates *)workspace->layers[2],
-        .reach_squared = reach * reach,
+        .reach_squared = (uint16_t)(reach * reach + 1),
     };
     tl_tile_bins bins;
     tl_grid_tile_bins(&neighbors->grid, block, &bins);

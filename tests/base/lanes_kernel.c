@@ -88,13 +88,27 @@ static const char *reduction_fault(tl_floats a, tl_floats b)
         greatest = fmaxf(greatest, numbers[i]);
     }
     REQUIRE("tl_mask_bits", tl_mask_bits(a < b) == less)
-    REQUIRE("tl_less_bits", tl_less_bits(a, b) == less)
     REQUIRE("tl_least_lane", tl_least_lane(numbers) == least)
     REQUIRE("tl_greatest_lane", tl_greatest_lane(numbers) == greatest)
-    uint16_t slots[TL_LANES + 8];
+    return NULL;
+}
+
+static const char *short_fault(dice *die)
+{
+    tl_shorts a;
+    tl_shorts b;
+    unsigned less = 0;
+    for (int i = 0; i < TL_SHORTS; i++) {
+        a[i] = (uint16_t)roll_below(die, 1 << 16);
+        b[i] = roll_below(die, 8) == 0 ? a[i] : (uint16_t)roll_below(die, 1 << 16);
+        less |= (unsigned)((int16_t)a[i] < (int16_t)b[i]) << i;
+    }
+    REQUIRE("tl_less_bits", tl_less_bits(a, b) == less)
+    uint16_t slots[16];
     const uint16_t *const end = tl_pack_slots(slots, less, 60000);
     const uint16_t *slot = slots;
-    for (int i = 0; i < TL_LANES; i++) {
+    for (int i = 0; i < TL_SHORTS; i++) {
+        REQUIRE("tl_high_square", tl_high_square(a)[i] == (int16_t)a[i] * (int16_t)a[i] >> 16)
         REQUIRE("tl_pack_slots", (less >> i & 1) == 0 || *slot++ == 60000 + 2 * i)
     }
     REQUIRE("tl_pack_slots", slot == end)
@@ -148,6 +162,7 @@ const char *TL_VARIANT(lanes_fault)(void)
         const tl_floats b = roll_floats(&die);
         fault = arithmetic_fault(a, b, roll_floats(&die));
         fault = fault != NULL ? fault : reduction_fault(a, b);
+        fault = fault != NULL ? fault : short_fault(&die);
         fault = fault != NULL ? fault : partial_fault(a, trial % (TL_LANES + 3));
         fault = fault != NULL ? fault : record_fault(&die, 1 + trial % 4);
     }
