@@ -108,7 +108,7 @@ def simd(bench: Bench) -> Iterator[Row]:
 
 def threads(bench: Bench) -> Iterator[Row]:
     """Two threads against one"""
-    case = bench.case(0.1)
+    case = bench.case(0.3)
     one, two = bench.compare(case, replace(case, threads=2))
     speedups = ratios(seconds(one), seconds(two))
     yield median_row(f"Speed of two threads against one, {on_two_cpus()}", speedups, "×", least=1.7)
