@@ -55,6 +55,28 @@ def obstacle(dice: random.Random, low: list[float], high: list[float]) -> Scene:
             "rotation": "random"}
 
 
+def furniture(dice: random.Random, low: list[float], high: list[float]) -> Scene:
+    """Walls that lie along the tank's own, or meet them at a shallow angle."""
+    flat = [0.0] * (len(low) - 1)
+    joint = dice.uniform(0.2, 0.6)
+
+    def box(start: list[float], end: list[float]) -> Scene:
+        shape = {"type": "box", "min": place(low, high, start), "max": place(low, high, end)}
+        return {"type": "static", "shape": shape}
+
+    def plane(lean: list[float]) -> Scene:
+        return {"shape": {"type": "plane", "normal": [*lean, 1]}, "position": low}
+
+    choices = {
+        "ground": plane(flat),
+        "beach": plane([-dice.uniform(0, 0.25) for _ in flat]),
+        "table": box([*(x - 1 for x in flat), -1], [*(x + 2 for x in flat), 0]),
+        "near_step": box([*flat, -0.1], [joint, *(x + 1 for x in flat[1:]), 0.1]),
+        "far_step": box([joint, *flat[1:], -0.1], [*(x + 1 for x in flat), 0.1]),
+    }
+    return {name: body for name, body in choices.items() if dice.random() < 0.3}
+
+
 def fill(dice: random.Random, low: list[float], high: list[float]) -> Scene:
     """A column against a wall, a pool, or a block that falls."""
     kind = dice.choice(["column", "column", "pool", "block"])
@@ -78,6 +100,7 @@ def random_tank(seed: int, particles: int) -> Tank:
     volume = math.prod(b - a for a, b in zip(region["min"], region["max"]))
     bodies = {f"obstacle{n}": obstacle(dice, low, high) for n in range(dice.choice([0, 1, 2, 4]))}
     bodies["tank"] = {"shape": {"type": "container", "min": low, "max": high, "lid": True}}
+    bodies.update(furniture(dice, low, high))
     step = float(f"{math.sqrt(size / GRAVITY) / 30:.1g}")
     scene = {
         "dimensions": dimensions,

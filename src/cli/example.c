@@ -147,14 +147,14 @@ static bool is_here_unchanged(const tl_example_file *file)
     return same;
 }
 
-/* Examples share files, so one that a scene reads may be here already. Nothing is written unless
+/* Examples share files, so any may be here already. Nothing is written unless
  * all can be, and the scene comes last. */
 static tl_status save(const example *found, bool force, tl_arena *arena, tl_error *error)
 {
     bool *wanted = tl_arena_allocate(arena, found->file_count, sizeof *wanted);
     for (size_t i = 0; i < found->file_count; i++) {
         const tl_example_file *file = &tl_example_files[found->files[i]];
-        wanted[i] = i == 0 || !is_here_unchanged(file);
+        wanted[i] = !is_here_unchanged(file);
         TL_TRY(wanted[i] ? tl_file_check(file->name, force, error) : TL_OK);
     }
     for (size_t i = found->file_count; i-- > 0;) {

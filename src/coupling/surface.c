@@ -33,6 +33,56 @@ void tl_surfaces_free(tl_surfaces *surfaces)
     tl_tree_free(&surfaces->tree);
 }
 
+/* Forgives the rounding of directions, and of lengths in periods. */
+static const double rounding = 1e-9;
+
+static tl_wrapping plane_wrapping(const tl_shape *plane, int axis, double low, double high)
+{
+    const double along = tl_vec3_at(tl_quat_rotate(plane->pose.rotation, plane->normal), axis);
+    const double at = tl_vec3_at(plane->pose.position, axis);
+    if (fabs(along) < rounding) {
+        return TL_WRAP_THROUGH;
+    }
+    const bool beyond = fabs(along) > 1 - rounding && (along > 0 ? at <= low : at >= high);
+    return beyond ? TL_WRAP_NONE : TL_WRAP_BROKEN;
+}
+
+static bool runs_along(const tl_shape *shape, int dimensions, int axis)
+{
+    for (int own = shape->type == TL_SHAPE_BOX ? 0 : dimensions - 1; own < dimensions; own++) {
+        const tl_vec3 direction = tl_quat_rotate(shape->pose.rotation, tl_vec3_axis(own));
+        if (fabs(tl_vec3_at(direction, axis)) > 1 - rounding) {
+            return shape->type != TL_SHAPE_SPHERE;
+        }
+    }
+    return false;
+}
+
+tl_wrapping tl_surface_wrapping(const tl_surfaces *surfaces, const tl_surface *surface, int axis)
+{
+    const double period = tl_vec3_at(surfaces->period, axis);
+    if (period == 0) {
+        return TL_WRAP_NONE;
+    }
+    const double low = tl_vec3_at(surfaces->period_start, axis) + rounding * period;
+    const double high = low + (1 - 2 * rounding) * period;
+    if (surface->shape.type == TL_SHAPE_PLANE) {
+        return plane_wrapping(&surface->shape, axis, low, high);
+    }
+    const tl_bounds box = tl_region_bounds(&surface->shape, surfaces->dimensions);
+    const double first = tl_vec3_at(box.min, axis);
+    const double last = tl_vec3_at(box.max, axis);
+    if (last <= low || first >= high) {
+        return TL_WRAP_NONE;
+    }
+    if (last - first <= 2 * period) {
+        return TL_WRAP_REPEATS;
+    }
+    const bool even =
+        first <= low && last >= high && runs_along(&surface->shape, surfaces->dimensions, axis);
+    return even ? TL_WRAP_THROUGH : TL_WRAP_BROKEN;
+}
+
 typedef struct image_search {
     const tl_surfaces *surfaces;
     tl_vec3 shift;
@@ -40,20 +90,14 @@ typedef struct image_search {
     void *context;
 } image_search;
 
-/* A shape repeats along a periodic axis, unless it is so long, as a plane is, that it runs through
- * both sides by itself. */
 static void visit_image(void *context, size_t index)
 {
     const image_search *search = context;
-    const tl_surfaces *surfaces = search->surfaces;
-    const tl_surface *surface = &surfaces->items[index];
+    const tl_surface *surface = &search->surfaces->items[index];
     for (int axis = 0; axis < 3; axis++) {
-        if (tl_vec3_at(search->shift, axis) != 0) {
-            const tl_bounds box = tl_region_bounds(&surface->shape, surfaces->dimensions);
-            const double length = tl_vec3_at(tl_vec3_sub(box.max, box.min), axis);
-            if (length > 2 * tl_vec3_at(surfaces->period, axis)) {
-                return;
-            }
+        if (tl_vec3_at(search->shift, axis) != 0 &&
+            tl_surface_wrapping(search->surfaces, surface, axis) != TL_WRAP_REPEATS) {
+            return;
         }
     }
     search->visit(search->context, surface, search->shift);

@@ -19,6 +19,7 @@ typedef struct tl_surface {
 typedef struct tl_surfaces {
     int dimensions;
     tl_vec3 period; /* m; 0 on an axis that does not wrap */
+    tl_vec3 period_start;
     tl_surface *items;
     size_t count;
     size_t capacity;
@@ -29,6 +30,16 @@ typedef struct tl_surfaces {
 void tl_surfaces_add(tl_surfaces *surfaces, tl_shape shape, size_t owner, double friction);
 void tl_surfaces_index(tl_surfaces *surfaces);
 void tl_surfaces_free(tl_surfaces *surfaces);
+
+/* How a surface goes on across the periodic sides of an axis. */
+typedef enum tl_wrapping {
+    TL_WRAP_NONE,    /* it lies beyond them, or there are none */
+    TL_WRAP_REPEATS, /* once in every period */
+    TL_WRAP_THROUGH, /* it is so long, as a floor is, that it runs through both by itself */
+    TL_WRAP_BROKEN   /* it is that long, but not the same at both */
+} tl_wrapping;
+
+tl_wrapping tl_surface_wrapping(const tl_surfaces *surfaces, const tl_surface *surface, int axis);
 
 /* `shift` takes a point of the region to the same place among the surface's own coordinates: it
  * is not zero when the surface is met across a periodic side. */

@@ -12,6 +12,8 @@
 typedef struct tl_touch {
     tl_planes planes;
     tl_ints near;
+    tl_floats cover; /* as in tl_walls, if it were alone */
+    tl_vectors slope;
 } tl_touch;
 
 typedef struct tl_walls {
@@ -24,31 +26,50 @@ typedef struct tl_walls {
     size_t touch_count;
 } tl_walls;
 
-/* Walls at right angles hide a + b - a b of the kernel; walls that face the same way, such as a
- * tank's floor on the ground, hide the greater of the two. */
+/* What a wall adds by itself, less what an earlier one that faces the same way has added for it:
+ * a tank's floor on the ground adds nothing. Whichever wall is nearest, this is continuous, as it
+ * must be for the push to keep energy. */
+TL_INLINE tl_touch tl_walls_news(const tl_walls *walls, const tl_touch *touch, int dimensions)
+{
+    tl_touch news = *touch;
+    for (const tl_touch *old = walls->touches; old < walls->touches + walls->touch_count; old++) {
+        const tl_floats facing = tl_dot(&old->planes.normal, &touch->planes.normal, dimensions);
+        const tl_floats parallel = tl_limit(2.0F * facing, 0, 1);
+        const tl_ints weaker = old->cover < touch->cover;
+        const tl_floats left =
+            touch->cover - parallel * tl_select(weaker, old->cover, touch->cover);
+        const tl_ints hides_more = old->near & (left < news.cover);
+        news.cover = tl_select(hides_more, left, news.cover);
+        TL_EACH_AXIS (axis, dimensions) {
+            const tl_floats own = touch->slope.at[axis];
+            const tl_floats slope = own - parallel * tl_select(weaker, old->slope.at[axis], own);
+            news.slope.at[axis] = tl_select(hides_more, slope, news.slope.at[axis]);
+        }
+    }
+    return news;
+}
+
+/* Two walls at right angles hide a + b - a b of the kernel. */
 TL_INLINE void tl_walls_add(tl_walls *walls, const tl_liquid_pass *pass, const tl_patch *patch,
-                            const tl_touch *touch, int dimensions)
+                            tl_touch *touch, int dimensions)
 {
     const tl_planes *planes = &touch->planes;
     const tl_floats t = tl_limit(1.0F - planes->distance * (1 / pass->wall_reach), 0, 1);
     const tl_floats cubed = t * t * t * (pass->wall_cover * patch->fullness);
-    const tl_floats a = walls->cover;
-    const tl_floats b = cubed * t;
-    const tl_floats slope = cubed * (4 / pass->wall_reach);
-    const tl_floats facing = tl_dot(&walls->nearest.normal, &planes->normal, dimensions);
-    const tl_floats parallel = tl_limit(2.0F * facing, 0, 1);
-    const tl_floats crossed = 1.0F - parallel;
-    const tl_floats keep = crossed * (1.0F - b) + tl_select(b > a, tl_splat(0), parallel);
-    const tl_floats take = crossed * (1.0F - a) + tl_select(b > a, parallel, tl_splat(0));
+    touch->cover = cubed * t;
+    TL_EACH_AXIS (axis, dimensions) {
+        touch->slope.at[axis] = cubed * (4 / pass->wall_reach) * planes->normal.at[axis];
+    }
+    const tl_touch news = tl_walls_news(walls, touch, dimensions);
+    const tl_floats open = 1.0F - walls->cover;
     const tl_ints nearer = touch->near & (planes->distance < walls->nearest.distance);
-    const tl_floats cover = crossed * (a + b - a * b) + parallel * tl_greater(a, b);
-    walls->cover = tl_select(touch->near, cover, a);
+    walls->cover = tl_select(touch->near, walls->cover + open * news.cover, walls->cover);
     TL_EACH_AXIS (axis, dimensions) {
         const tl_floats before = walls->slope.at[axis];
-        const tl_floats normal = planes->normal.at[axis];
-        walls->slope.at[axis] =
-            tl_select(touch->near, keep * before + take * slope * normal, before);
-        walls->nearest.normal.at[axis] = tl_select(nearer, normal, walls->nearest.normal.at[axis]);
+        const tl_floats after = (1.0F - news.cover) * before + open * news.slope.at[axis];
+        walls->slope.at[axis] = tl_select(touch->near, after, before);
+        walls->nearest.normal.at[axis] =
+            tl_select(nearer, planes->normal.at[axis], walls->nearest.normal.at[axis]);
     }
     walls->nearest.distance = tl_select(nearer, planes->distance, walls->nearest.distance);
     walls->friction = tl_select(nearer, tl_splat(patch->friction), walls->friction);

@@ -16,18 +16,18 @@ static double weight_at(double distance_squared, double radius)
     return t * t;
 }
 
-static tl_vec3 wall_normal(const tl_probes *probes, tl_clearance wall, tl_vec3 point)
+/* Of all walls together, so that a joint between two flush ones is flat. */
+static tl_vec3 wall_normal(const tl_probes *probes, tl_vec3 point)
 {
-    const int dimensions = probes->model->dimensions;
-    const double nudge = 1e-3 * probes->model->particles.spacing;
-    const tl_vec3 at = tl_vec3_add(point, wall.shift);
+    const double spacing = probes->model->particles.spacing;
+    const double reach = 8 * spacing;
     tl_vec3 slope = {0, 0, 0};
-    for (int axis = 0; axis < dimensions; axis++) {
-        const tl_vec3 ahead = tl_vec3_add_scaled(at, tl_vec3_axis(axis), nudge);
-        const tl_vec3 behind = tl_vec3_add_scaled(at, tl_vec3_axis(axis), -nudge);
+    for (int axis = 0; axis < probes->model->dimensions; axis++) {
+        const tl_vec3 ahead = tl_vec3_add_scaled(point, tl_vec3_axis(axis), 1e-3 * spacing);
+        const tl_vec3 behind = tl_vec3_add_scaled(point, tl_vec3_axis(axis), -1e-3 * spacing);
         tl_vec3_set(&slope, axis,
-                    tl_region_distance(&wall.surface->shape, dimensions, ahead) -
-                        tl_region_distance(&wall.surface->shape, dimensions, behind));
+                    tl_surfaces_clearance(probes->surfaces, ahead, reach).distance -
+                        tl_surfaces_clearance(probes->surfaces, behind, reach).distance);
     }
     return tl_vec3_normalize(slope);
 }
@@ -60,7 +60,12 @@ void tl_gauge_mount(const tl_probes *probes, tl_probe *probe)
         return;
     }
     probe->wall = wall;
-    probe->wall_normal = wall_normal(probes, wall, probe->position);
+    /* In a corner, lean towards one wall: the floor, if it is one of them. */
+    const tl_vec3 lean =
+        probes->model->dimensions == 3 ? (tl_vec3){0.1, 0, -0.2} : (tl_vec3){0, -0.2, 0};
+    const tl_vec3 away = tl_vec3_add(wall_normal(probes, probe->position), lean);
+    probe->wall_normal =
+        wall_normal(probes, tl_vec3_add_scaled(probe->position, away, spacing / 20));
     probe->position = tl_vec3_add_scaled(probe->position, probe->wall_normal, -wall.distance);
     const tl_vec3 u = tl_vec3_perpendicular(probe->wall_normal);
     const tl_vec3 v = tl_vec3_cross(probe->wall_normal, u);
@@ -98,9 +103,9 @@ static tl_vec3 pressed_spot(const gauge_reading *reading, tl_vec3 offset)
         return offset;
     }
     const tl_vec3 point = tl_vec3_add(reading->probe->position, offset);
-    const double distance = tl_region_distance(&wall.surface->shape, reading->model->dimensions,
-                                               tl_vec3_add(point, wall.shift));
-    return tl_vec3_add_scaled(offset, wall_normal(reading->probes, wall, point), -distance);
+    const double distance =
+        tl_surfaces_clearance(reading->probes->surfaces, point, reading->depth).distance;
+    return tl_vec3_add_scaled(offset, wall_normal(reading->probes, point), -distance);
 }
 
 /* A wall's pressure is its force over its area: the pressure of the particles next to it is not. */

@@ -78,7 +78,10 @@ double tl_level_bed(const tl_probes *probes, tl_vec3 position)
         tl_surfaces_visit(probes->surfaces, vertical, raise_to_top, &search);
         search.ceiling = search.top + 1e3 * close;
     } while (search.top > bed + close);
-    return bed == -HUGE_VAL || fabs(bed - start) < close ? start : bed;
+    if (bed == -HUGE_VAL || fabs(bed - start) < close) {
+        return start;
+    }
+    return fabs(bed) < close ? 0 : bed;
 }
 
 typedef struct neighbor {
@@ -141,27 +144,34 @@ double tl_level_read(const tl_probes *probes, const tl_probe *probe, const tl_pa
     const size_t samples = (2 * count + 4) * SAMPLES_A_SPACING;
     double *shares = sample_column(column, count, samples, particles->dimensions);
     const double step = particles->spacing / SAMPLES_A_SPACING;
+    /* This near the bed, on a slope or in a wedge, a gap between particles is no air. */
+    const double cramped = 1.1 * particles->spacing;
     double ceiling = HUGE_VAL;
     size_t full = 0; /* samples from the bed up that are at least half liquid */
     size_t end = 0;  /* and those in which it thins out above them */
-    for (; end < samples; end++) {
+    for (bool joined = true; end < samples; end++) {
         const double height = probe->bed + (double)(end + 2) * step;
         const tl_vec3 point = at_height(probe->position, particles->dimensions, height);
-        const double clearance = tl_surfaces_clearance(probes->surfaces, point, 0).distance;
+        const double clearance = tl_surfaces_clearance(probes->surfaces, point, cramped).distance;
         if (end > 0 && clearance < -step / 1000) {
             ceiling = height + clearance;
             break;
         }
         shares[end] /= tl_probes_free_share(probes, point);
-        if (full == end && shares[end] >= 0.5) {
+        const bool wet = shares[end] >= 0.5;
+        joined = joined && (wet || (clearance < cramped && end < SURFACE_SAMPLES));
+        if (wet && joined) {
+            for (; full < end; full++) {
+                shares[full] = 1;
+            }
             full++;
-        } else if (full == 0 || shares[end] >= shares[end - 1]) {
+        } else if (!joined && (full == 0 || shares[end] >= shares[end - 1])) {
             break;
         }
     }
     const size_t first = full > SURFACE_SAMPLES ? full - SURFACE_SAMPLES : 0;
     double steps = full > 0 ? (double)first + 1.5 : 0;
-    for (size_t s = first; s < end; s++) {
+    for (size_t s = first; full > 0 && s < end; s++) {
         steps += shares[s];
     }
     free(shares);

@@ -88,6 +88,24 @@ static tl_status check_periods(const tl_model *model, tl_error *error)
     return TL_OK;
 }
 
+/* Liquid that wraps round into a solid would burst out of it. */
+static tl_status check_seams(const tl_model *model, const tl_surfaces *surfaces, tl_error *error)
+{
+    for (size_t i = 0; i < surfaces->count; i++) {
+        const tl_body_def *body = &model->bodies[surfaces->items[i].owner];
+        for (int axis = 0; axis < model->dimensions; axis++) {
+            if (tl_surface_wrapping(surfaces, &surfaces->items[i], axis) == TL_WRAP_BROKEN) {
+                return tl_fail_at(error, TL_BAD_INPUT, body->place,
+                                  "bodies.%s is too long to repeat along the periodic axis %c, and "
+                                  "does not run straight through both sides; for a slope, lay it "
+                                  "level and tilt gravity",
+                                  body->name, 'x' + axis);
+            }
+        }
+    }
+    return TL_OK;
+}
+
 typedef struct site_count {
     const tl_model *model;
     tl_survey *survey;
@@ -180,6 +198,7 @@ tl_status tl_survey_with(const tl_model *model, const tl_surfaces *surfaces, tl_
         return TL_OK;
     }
     TL_TRY(check_periods(model, error));
+    TL_TRY(check_seams(model, surfaces, error));
     TL_TRY(screen_fills(model, machine, error));
     site_count counter = {model, survey, .up = tl_liquid_up(gravity, model->dimensions)};
     TL_TRY(tl_fills_visit(model, surfaces, count_site, &counter, error));

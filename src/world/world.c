@@ -14,6 +14,8 @@ tl_surfaces tl_world_surfaces(const tl_model *model)
         if (model->bounds.periodic[axis]) {
             const tl_vec3 size = tl_vec3_sub(model->bounds.box.max, model->bounds.box.min);
             tl_vec3_set(&surfaces.period, axis, tl_vec3_at(size, axis));
+            tl_vec3_set(&surfaces.period_start, axis,
+                        tl_vec3_at(tl_vec3_sub(model->bounds.box.min, model->origin), axis));
         }
     }
     for (size_t index = 0; index < model->body_count; index++) {

@@ -55,7 +55,7 @@ def test_an_unchanged_include_may_be_there_already(talus):
     talus("example", "dam-break")
     copied = json.loads(talus("example", "pillars", "--json").stdout)
     assert copied["files"] == ["pillars.yaml", "dam-break.yaml"] and copied["dimensions"] == 3
-    talus("example", "dam-break", status=2)
+    talus("example", "dam-break")
 
 
 def test_an_unknown_name_gets_the_nearest(talus):

@@ -150,6 +150,66 @@ def test_overlapping_fills_round_a_sphere_start_quietly(long_runner, dimensions)
     assert math.sqrt(squared.max()) < 0.05 * math.sqrt(GRAVITY * depth)
 
 
+@pytest.mark.parametrize("lean", [0, -0.1])
+def test_a_plane_along_a_tanks_floor_leaves_its_water_still(runner, dimensions, lean):
+    ground = {"shape": {"type": "plane", "normal": [lean, *[0] * (dimensions - 2), 1]}}
+    size = [0.41, *[0.21] * (dimensions - 2), 1]
+    assert_sound(tanks.audit(runner, "tank", pool(size, 0.3, 0.04, 1.5, ground=ground)))
+
+
+def test_probes_read_a_joint_a_corner_and_a_wedge(runner):
+    def slab(first, last):
+        return {"type": "static", "shape": {"type": "box", "min": [first, 0], "max": [last, 0.1]}}
+
+    tank = pool([0.6, 1], 0.4, 0.02, 1, left=slab(0, 0.3), right=slab(0.3, 0.6))
+    tank.scene["probes"] = {
+        "joint": {"type": "pressure", "position": [0.3, 0.1]},
+        "corner": {"type": "pressure", "position": [0, 0.1]},
+    }
+    with runner.run_made("joint", tank.scene) as run:
+        heads = [studies.later_half(run, f"probes.{name}").mean() / DENSITY / GRAVITY
+                 for name in ("joint", "corner")]
+    assert heads == [pytest.approx(0.3, rel=0.05), pytest.approx(0.3, rel=0.15)]
+
+    sides = {name: {"shape": {"type": "plane", "normal": [x, 0.3]}, "position": [0.3, 0]}
+             for name, x in [("left", 1), ("right", -1)]}
+    tank = pool([0.6, 1], 0.4, 0.02, 1, **sides)
+    tank.scene["probes"] = {"level": {"type": "level", "position": [0.31, 0]}}
+    with runner.run_made("wedge", tank.scene) as run:
+        assert studies.later_half(run, "probes.level") == pytest.approx(0.4, abs=0.02)
+
+
+CHANNEL = """
+    dimensions: 2
+    bounds: {min: [0, -1], max: [1, 1], periodic: [x]}
+    duration: 1
+    bodies:
+      channel: {shape: {type: container, min: [-0.5, 0], max: [1.5, 1]}}
+    fluids:
+      water:
+        spacing: 0.05
+        friction: 0
+        fill: {type: box, min: [0, 0], max: [1, 0.3], velocity: [1, 0]}
+    probes:
+      seam: {type: count, region: {type: box, min: [-0.1, 0], max: [0.1, 1]}}
+"""
+
+
+def test_a_long_container_is_an_open_channel_between_periodic_sides(talus, runner):
+    with runner.run("channel", talus.scene(CHANNEL), {}) as run:
+        assert run.series("totals.momentum.x").values == pytest.approx(300, rel=1e-3)
+        assert run.series("probes.seam").values[0] == 4 * 6
+
+
+@pytest.mark.parametrize(
+    "shape", ["{type: plane, normal: [0.2, 1]}", "{type: box, min: [0.5, 0], max: [9, 0.1]}"]
+)
+def test_a_wall_that_differs_between_periodic_sides_is_refused(talus, shape):
+    body = f"bodies.ramp={{type: static, shape: {shape}}}"
+    done = talus("run", talus.scene(CHANNEL), "--set", body, status=2)
+    assert "bodies.ramp is too long to repeat along the periodic axis x" in done.stderr
+
+
 def test_the_driver_prints_findings_and_draws_plots(long_runner):
     driver = [sys.executable, "-B", VALIDATION / "validate.py", "--talus", long_runner.program]
     done = subprocess.run([*driver, "--output", "out", "collapse"], capture_output=True, text=True)
