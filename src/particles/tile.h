@@ -49,14 +49,6 @@ TL_INLINE tl_vectors tl_load_vectors(float *const columns[3], size_t first, int 
     return vectors;
 }
 
-TL_INLINE void tl_store_vectors(float *const columns[3], size_t first, const tl_vectors *vectors,
-                                size_t count, int dimensions)
-{
-    TL_EACH_AXIS (axis, dimensions) {
-        tl_store(columns[axis] + first, vectors->at[axis], count);
-    }
-}
-
 TL_INLINE tl_record *tl_tile_begin(tl_record *layer)
 {
     layer[0] = (tl_record){{TL_OUT_OF_REACH, TL_OUT_OF_REACH, TL_OUT_OF_REACH, 0}};

@@ -30,8 +30,6 @@ struct tl_recording {
     tl_buffer event_kind_texts;
     const tl_expect_result *expects;
     size_t expect_count;
-    const tl_dataset **datasets;
-    size_t dataset_count;
     const char *yaml;
     tl_buffer scratch;
 };

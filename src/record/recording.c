@@ -258,40 +258,6 @@ size_t tl_frames_nearest(const tl_frames *frames, double time)
     return time - frames->times[low] > frames->times[high] - time ? high : low;
 }
 
-static tl_status gather_dataset(void *context, tl_node *node, bool *descend, tl_error *error)
-{
-    (void)descend;
-    (void)error;
-    const tl_dataset *dataset = &node->dataset;
-    if (node->is_dataset) {
-        tl_buffer_append(context, &dataset, sizeof(const tl_dataset *));
-    }
-    return TL_OK;
-}
-
-static int compare_paths(const void *a, const void *b)
-{
-    return strcmp((*(const tl_dataset *const *)a)->path, (*(const tl_dataset *const *)b)->path);
-}
-
-tl_status tl_recording_datasets(tl_recording *recording, const tl_dataset *const **datasets,
-                                size_t *count, tl_error *error)
-{
-    if (recording->datasets == NULL) {
-        tl_buffer *found = &recording->scratch;
-        tl_buffer_truncate(found, 0);
-        TL_TRY(tl_store_walk(recording->store, "", gather_dataset, found, error));
-        recording->datasets =
-            (void *)tl_arena_copy(&recording->store->arena, found->bytes, found->length);
-        recording->dataset_count = found->length / sizeof(const tl_dataset *);
-        qsort(recording->datasets, recording->dataset_count, sizeof(const tl_dataset *),
-              compare_paths);
-    }
-    *datasets = recording->datasets;
-    *count = recording->dataset_count;
-    return TL_OK;
-}
-
 tl_status tl_recording_find(tl_recording *recording, const char *path, const tl_dataset **dataset,
                             tl_error *error)
 {

@@ -204,10 +204,6 @@ tl_status tl_recording_expects(tl_recording *recording, const tl_expect_result *
 
 /* ---- Any dataset or attribute, by path ---- */
 
-/* Every dataset, in the order of strcmp on their paths. */
-tl_status tl_recording_datasets(tl_recording *recording, const tl_dataset *const **datasets,
-                                size_t *count, tl_error *error);
-
 /* Sets `*dataset` to NULL, and succeeds, if there is none at `path`. */
 tl_status tl_recording_find(tl_recording *recording, const char *path, const tl_dataset **dataset,
                             tl_error *error);
