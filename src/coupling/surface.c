@@ -33,6 +33,14 @@ void tl_surfaces_free(tl_surfaces *surfaces)
     tl_tree_free(&surfaces->tree);
 }
 
+tl_vec3 tl_surfaces_image_near(const tl_surfaces *surfaces, tl_vec3 point, tl_vec3 center)
+{
+    const tl_vec3 period = surfaces->period;
+    return (tl_vec3){tl_image_near(point.x, center.x, period.x),
+                     tl_image_near(point.y, center.y, period.y),
+                     tl_image_near(point.z, center.z, period.z)};
+}
+
 /* Forgives the rounding of directions, and of lengths in periods. */
 static const double rounding = 1e-9;
 

@@ -31,6 +31,15 @@ void tl_surfaces_add(tl_surfaces *surfaces, tl_shape shape, size_t owner, double
 void tl_surfaces_index(tl_surfaces *surfaces);
 void tl_surfaces_free(tl_surfaces *surfaces);
 
+/* Of `at` and its images a period apart, the one nearest to `center`. A period of 0 has none. */
+static inline double tl_image_near(double at, double center, double period)
+{
+    return period > 0 ? at - floor((at - center) / period + 0.5) * period : at;
+}
+
+/* The same on every axis. */
+tl_vec3 tl_surfaces_image_near(const tl_surfaces *surfaces, tl_vec3 point, tl_vec3 center);
+
 /* How a surface goes on across the periodic sides of an axis. */
 typedef enum tl_wrapping {
     TL_WRAP_NONE,    /* it lies beyond them, or there are none */

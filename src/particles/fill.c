@@ -258,15 +258,9 @@ tl_status tl_fills_visit(const tl_model *model, const tl_surfaces *surfaces, tl_
 bool tl_fills_leave_dry(const tl_model *model, const tl_surfaces *surfaces, tl_vec3 point)
 {
     const double spacing = model->particles.spacing;
-    tl_vec3 world = tl_vec3_add(point, model->origin);
-    for (int axis = 0; axis < model->dimensions; axis++) {
-        const double period = tl_vec3_at(surfaces->period, axis);
-        const double at = tl_vec3_at(world, axis);
-        if (period > 0) {
-            const double laps = floor((at - tl_vec3_at(model->bounds.box.min, axis)) / period);
-            tl_vec3_set(&world, axis, at - laps * period);
-        }
-    }
+    const tl_vec3 middle = tl_vec3_add_scaled(surfaces->period_start, surfaces->period, 0.5);
+    const tl_vec3 world =
+        tl_vec3_add(tl_surfaces_image_near(surfaces, point, middle), model->origin);
     for (size_t fluid = 0; fluid < model->fluid_count; fluid++) {
         for (size_t i = 0; i < model->fluids[fluid].fill_count; i++) {
             const tl_shape *region = &model->fluids[fluid].fills[i].region;

@@ -103,7 +103,7 @@ static neighbor *find_column(const tl_probes *probes, const tl_probe *probe,
             const double period = tl_vec3_at(probes->surfaces->period, axis);
             double offset = (double)particles->position[axis][i] * particles->tick -
                             tl_vec3_at(probe->position, axis);
-            offset -= period > 0 ? period * floor(offset / period + 0.5) : 0;
+            offset = tl_image_near(offset, 0, period);
             across += offset * offset * (1 / (particles->spacing * particles->spacing));
         }
         if (across < 4 && tl_probe_sees(probe, particles->fluid[i])) {

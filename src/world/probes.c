@@ -116,21 +116,8 @@ void tl_probes_observe(tl_probes *probes, const tl_liquid *liquid, double durati
     }
 }
 
-/* The image of `point` across periodic sides that lies nearest to `center`. */
-static tl_vec3 image_near(tl_vec3 point, tl_vec3 center, tl_vec3 periods)
-{
-    for (int axis = 0; axis < 3; axis++) {
-        const double period = tl_vec3_at(periods, axis);
-        const double at = tl_vec3_at(point, axis);
-        if (period > 0) {
-            const double laps = floor((at - tl_vec3_at(center, axis)) / period + 0.5);
-            tl_vec3_set(&point, axis, at - laps * period);
-        }
-    }
-    return point;
-}
-
-static double count_particles(const tl_probe *probe, const tl_particles *particles, tl_vec3 periods)
+static double count_particles(const tl_probe *probe, const tl_particles *particles,
+                              const tl_surfaces *surfaces)
 {
     const bool everywhere = !probe->def->has_region;
     const tl_bounds bounds =
@@ -140,7 +127,7 @@ static double count_particles(const tl_probe *probe, const tl_particles *particl
         const tl_vec3 place = tl_particle_position(particles, i);
         const bool wraps = probe->region.type != TL_SHAPE_PLANE;
         const tl_vec3 point =
-            wraps ? image_near(place, probe->region.pose.position, periods) : place;
+            wraps ? tl_surfaces_image_near(surfaces, place, probe->region.pose.position) : place;
         count +=
             tl_probe_sees(probe, particles->fluid[i]) &&
             (everywhere || (tl_bounds_overlap(bounds, (tl_bounds){point, point}) &&
@@ -164,7 +151,7 @@ void tl_probes_sample(tl_probes *probes, const tl_particles *particles)
             probe->value[0] = tl_extent_read(probe, particles) +
                               tl_vec3_dot(model->origin, probe->def->direction);
         } else if (probe->def->type == TL_PROBE_COUNT) {
-            probe->value[0] = count_particles(probe, particles, probes->surfaces->period);
+            probe->value[0] = count_particles(probe, particles, probes->surfaces);
         }
     }
 }
