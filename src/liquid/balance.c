@@ -154,7 +154,8 @@ static bool near_air(const tl_liquid *liquid, size_t i)
     return false;
 }
 
-tl_liquid_fault tl_liquid_start(tl_liquid *liquid, const double *fill_tops, tl_vec3 gravity)
+tl_liquid_fault tl_liquid_start(tl_liquid *liquid, const double *fill_tops, tl_vec3 gravity,
+                                double *compression)
 {
     tl_particles *particles = liquid->particles;
     for (size_t i = 0; i < particles->count; i++) {
@@ -181,7 +182,6 @@ tl_liquid_fault tl_liquid_start(tl_liquid *liquid, const double *fill_tops, tl_v
         liquid->strain[i] = surface ? measured : wanted;
         liquid->pressure[i] = surface ? 0 : (float)(modulus * wanted);
     }
-    double of_fluids[TL_MOST_FLUIDS];
-    liquid->stiffness.usual = tl_liquid_compression(liquid, of_fluids);
+    liquid->stiffness.usual = tl_liquid_compression(liquid, compression);
     return fault;
 }

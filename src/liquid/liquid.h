@@ -79,8 +79,10 @@ tl_stiffness_rules tl_liquid_rules(const tl_model *model);
 tl_vec3 tl_liquid_up(tl_vec3 gravity, int dimensions);
 
 /* Puts freshly placed particles into hydrostatic balance. fill_tops[i] is, for particle i, how far
- * along tl_liquid_up its fill reaches. Samples may be read afterwards. */
-tl_liquid_fault tl_liquid_start(tl_liquid *liquid, const double *fill_tops, tl_vec3 gravity);
+ * along tl_liquid_up its fill reaches. Writes each fluid's mean compression. Samples may be read
+ * afterwards. */
+tl_liquid_fault tl_liquid_start(tl_liquid *liquid, const double *fill_tops, tl_vec3 gravity,
+                                double *compression);
 
 /* The longest substep that the next `horizon` seconds allow, under gravity up to `gravity`. */
 double tl_liquid_plan(tl_liquid *liquid, double gravity, double horizon);

@@ -77,13 +77,12 @@ static tl_status pour(tl_world *world, size_t count, tl_error *error)
                       .top = -HUGE_VAL};
     tl_status status = tl_fills_visit(model, &world->surfaces, place_site, &placer, error);
     close_fill(&placer);
-    if (status == TL_OK &&
-        tl_liquid_start(&world->liquid, placer.fill_tops, gravity) != TL_LIQUID_SOUND) {
+    if (status == TL_OK && tl_liquid_start(&world->liquid, placer.fill_tops, gravity,
+                                           world->ledger.compression) != TL_LIQUID_SOUND) {
         status = tl_fail_at(error, TL_BAD_INPUT, model->particles.place,
                             "the particles lie far closer together than this spacing");
     }
     free(placer.fill_tops);
-    tl_liquid_compression(&world->liquid, world->ledger.compression);
     return status;
 }
 
