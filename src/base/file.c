@@ -95,7 +95,7 @@ bool tl_file_same(const char *a, const char *b)
            first.st_ino == second.st_ino;
 }
 
-static tl_status fail_to_write(const char *path, int cause, tl_status status, tl_error *error)
+tl_status tl_file_fail_to_write(const char *path, int cause, tl_status status, tl_error *error)
 {
     return tl_fail_at(error, status, (tl_place){.file = path}, "cannot write: %s", strerror(cause));
 }
@@ -141,7 +141,7 @@ tl_status tl_file_check(const char *path, bool force, tl_error *error)
     }
     const bool exists = lstat(path, &about) == 0;
     if (!exists && errno != ENOENT) {
-        return fail_to_write(path, errno, tl_file_status(errno), error);
+        return tl_file_fail_to_write(path, errno, tl_file_status(errno), error);
     }
     if (exists && !force) {
         return fail_as_existing(path, error);
@@ -154,7 +154,7 @@ tl_status tl_file_check(const char *path, bool force, tl_error *error)
         return tl_fail_at(error, TL_BAD_INPUT, (tl_place){.file = path},
                           "cannot write: its folder does not exist");
     }
-    return cause == 0 ? TL_OK : fail_to_write(path, cause, tl_file_status(cause), error);
+    return cause == 0 ? TL_OK : tl_file_fail_to_write(path, cause, tl_file_status(cause), error);
 }
 
 /* The name is short whatever the output's is, and hidden, so that no glob takes it. */
@@ -208,7 +208,7 @@ tl_status tl_file_create(tl_output_file *file, const char *path, bool force, tl_
         descriptor = open_temporary(file);
     }
     if (descriptor < 0) {
-        const tl_status status = fail_to_write(path, errno, tl_file_status(errno), error);
+        const tl_status status = tl_file_fail_to_write(path, errno, tl_file_status(errno), error);
         release(file);
         return status;
     }
@@ -216,7 +216,7 @@ tl_status tl_file_create(tl_output_file *file, const char *path, bool force, tl_
     open_files = file;
     file->stream = fdopen(descriptor, "wb");
     if (file->stream == NULL) {
-        fail_to_write(path, errno, TL_SYSTEM, error);
+        tl_file_fail_to_write(path, errno, TL_SYSTEM, error);
         close(descriptor);
         tl_file_discard(file);
         return TL_SYSTEM;
@@ -254,7 +254,7 @@ static tl_status give_name(const tl_output_file *file, tl_error *error)
         }
     }
     if (rename(file->temporary, file->target) != 0) {
-        return fail_to_write(file->path, errno, tl_file_status(errno), error);
+        return tl_file_fail_to_write(file->path, errno, tl_file_status(errno), error);
     }
     return TL_OK;
 }
@@ -262,7 +262,7 @@ static tl_status give_name(const tl_output_file *file, tl_error *error)
 tl_status tl_file_close(tl_output_file *file, tl_error *error)
 {
     const int cause = file->stream != NULL ? close_stream(file) : 0;
-    return cause == 0 ? TL_OK : fail_to_write(file->path, cause, TL_SYSTEM, error);
+    return cause == 0 ? TL_OK : tl_file_fail_to_write(file->path, cause, TL_SYSTEM, error);
 }
 
 tl_status tl_file_commit(tl_output_file *file, tl_error *error)

@@ -21,6 +21,9 @@ bool tl_file_same(const char *a, const char *b);
 /* TL_SYSTEM for an errno that is the system's fault (a full disk), else TL_BAD_INPUT. */
 tl_status tl_file_status(int error_number);
 
+/* Fails with `status`, saying that `path` cannot be written because of the errno `cause`. */
+tl_status tl_file_fail_to_write(const char *path, int cause, tl_status status, tl_error *error);
+
 /* An output on its way. Write to `stream`, or have a library or another program write to
  * `temporary`, which exists, is empty, and ends as the output's name does. A device or a pipe
  * (/dev/stdout) is written in place. The struct must not move while it is open. */

@@ -84,6 +84,12 @@ uint32_t tl_text_next(const char **text)
     return character;
 }
 
+const char *tl_text_next_line(const char *text)
+{
+    text += strcspn(text, "\n");
+    return *text == '\n' ? text + 1 : text;
+}
+
 void tl_text_append_character(tl_buffer *out, uint32_t character)
 {
     static const unsigned lead[] = {0, 0xc0, 0xe0, 0xf0};

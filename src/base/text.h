@@ -34,6 +34,9 @@ void tl_text_bytes(tl_buffer *out, double bytes);
  * the end of the text gives 0 without moving. */
 uint32_t tl_text_next(const char **text);
 
+/* The start of the next line, or the end of the text. */
+const char *tl_text_next_line(const char *text);
+
 void tl_text_append_character(tl_buffer *out, uint32_t character);
 
 /* The candidate nearest to `word` in spelling, ignoring case, or NULL if none is near. */

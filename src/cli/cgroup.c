@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/text.h"
 
 enum {
     MOST_FILE_BYTES = 1 << 24
@@ -64,12 +65,6 @@ static void tighten(tl_cgroup_limits *limits, const char *folder, bool unified)
     limits->memory = fmin(limits->memory, read_number(folder, memory, false));
 }
 
-static const char *next_line(const char *text)
-{
-    text += strcspn(text, "\n");
-    return *text == '\n' ? text + 1 : text;
-}
-
 /* Whether `word` is in a list that commas part and a colon or the end of the text ends. */
 static bool lists(const char *list, const char *word)
 {
@@ -90,7 +85,7 @@ static bool lists(const char *list, const char *word)
 static void walk_up(const mount *at, const char *groups, const char *controller,
                     tl_cgroup_limits *limits)
 {
-    for (const char *line = groups; *line != '\0'; line = next_line(line)) {
+    for (const char *line = groups; *line != '\0'; line = tl_text_next_line(line)) {
         const char *controllers = strchr(line, ':');
         const char *path = controllers != NULL ? strchr(controllers + 1, ':') : NULL;
         if (path == NULL || !lists(controllers + 1, controller)) {
@@ -122,7 +117,8 @@ tl_cgroup_limits tl_cgroup_read(const char *process)
     tl_cgroup_limits limits = {HUGE_VAL, HUGE_VAL};
     tl_buffer groups = read_text(process, "cgroup");
     tl_buffer mounts = read_text(process, "mountinfo");
-    for (const char *line = tl_buffer_text(&mounts); *line != '\0'; line = next_line(line)) {
+    for (const char *line = tl_buffer_text(&mounts); *line != '\0';
+         line = tl_text_next_line(line)) {
         mount at;
         if (!parse_mount(line, &at)) {
             continue;

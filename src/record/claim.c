@@ -40,8 +40,7 @@ static tl_status in_use(const char *path, tl_error *error)
 
 static tl_status cannot_write(const char *path, int cause, tl_error *error)
 {
-    return tl_fail_at(error, tl_file_status(cause), (tl_place){.file = path}, "cannot write: %s",
-                      strerror(cause));
+    return tl_file_fail_to_write(path, cause, tl_file_status(cause), error);
 }
 
 static tl_status check_output(const char *path, bool force, tl_error *error)

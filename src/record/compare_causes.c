@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/buffer.h"
+#include "base/text.h"
 #include "record/compare_tally.h"
 
 enum {
@@ -34,12 +35,6 @@ static tl_status same_assets(const tl_tally *tally, bool *same, tl_error *error)
     return TL_OK;
 }
 
-static const char *next_line(const char *line)
-{
-    line += strcspn(line, "\n");
-    return line + (*line == '\n');
-}
-
 /* Passes the sections that cannot change a simulation, if one starts at this line. */
 static const char *skip_inert(const char *line)
 {
@@ -47,7 +42,7 @@ static const char *skip_inert(const char *line)
     for (size_t i = 0; i < TL_COUNT(inert); i++) { /* in the order of a stored scene */
         while (strncmp(line, inert[i], strlen(inert[i])) == 0) {
             do {
-                line = next_line(line);
+                line = tl_text_next_line(line);
             } while (*line == ' ');
         }
     }
@@ -57,7 +52,8 @@ static const char *skip_inert(const char *line)
 /* Finds the first lines at which two scenes differ, if any. */
 static bool find_other_lines(const char *const scenes[2], bool physics_only, const char *lines[2])
 {
-    for (const char *a = scenes[0], *b = scenes[1];; a = next_line(a), b = next_line(b)) {
+    for (const char *a = scenes[0], *b = scenes[1];;
+         a = tl_text_next_line(a), b = tl_text_next_line(b)) {
         lines[0] = a = physics_only ? skip_inert(a) : a;
         lines[1] = b = physics_only ? skip_inert(b) : b;
         const bool differ = strncmp(a, b, strcspn(a, "\n") + 1) != 0;
@@ -83,7 +79,8 @@ static size_t key_length(const char *line)
 static bool has_key(const char *other, const char *line)
 {
     const size_t length = key_length(line);
-    for (; *other != '\0' && indent_of(other) >= indent_of(line); other = next_line(other)) {
+    for (; *other != '\0' && indent_of(other) >= indent_of(line);
+         other = tl_text_next_line(other)) {
         if (strncmp(other, line, length) == 0) {
             return true;
         }
@@ -95,7 +92,7 @@ static bool has_key(const char *other, const char *line)
 static void append_owners(const char *scene, const char *line, tl_buffer *text)
 {
     const char *owners[MOST_OWNERS] = {0};
-    for (; scene < line; scene = next_line(scene)) {
+    for (; scene < line; scene = tl_text_next_line(scene)) {
         if (indent_of(scene) / INDENT < MOST_OWNERS) {
             owners[indent_of(scene) / INDENT] = scene;
         }

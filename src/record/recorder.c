@@ -9,6 +9,7 @@
 #include <sys/mman.h>
 #include <time.h>
 
+#include "base/file.h"
 #include "record/assembly.h"
 #include "record/claim.h"
 #include "record/reading.h"
@@ -47,7 +48,7 @@ static const char *journal_name(const tl_recorder *recorder)
 
 static tl_status cannot_write(const char *name, int cause, tl_error *error)
 {
-    tl_fail_at(error, TL_SYSTEM, (tl_place){.file = name}, "cannot write: %s", strerror(cause));
+    tl_file_fail_to_write(name, cause, TL_SYSTEM, error);
     return TL_SYSTEM;
 }
 

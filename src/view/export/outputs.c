@@ -14,8 +14,7 @@ enum {
 
 static tl_status fail_to_write(const tl_outputs *outputs, tl_error *error)
 {
-    return tl_fail_at(error, TL_SYSTEM, (tl_place){.file = outputs->latest->path},
-                      "cannot write: %s", strerror(errno != 0 ? errno : EIO));
+    return tl_file_fail_to_write(outputs->latest->path, errno != 0 ? errno : EIO, TL_SYSTEM, error);
 }
 
 tl_status tl_outputs_check(const tl_outputs *outputs, const char *path, tl_error *error)

@@ -82,8 +82,7 @@ static bool write_frame(const encoder *state, const tl_image *image, int hundred
 
 static tl_status fail_to_write(const tl_movie *movie, tl_error *error)
 {
-    return tl_fail_at(error, TL_SYSTEM, (tl_place){.file = movie->file->path}, "cannot write: %s",
-                      strerror(errno));
+    return tl_file_fail_to_write(movie->file->path, errno, TL_SYSTEM, error);
 }
 
 static tl_status encode(const tl_movie *movie, encoder *state, tl_error *error)
