@@ -26,6 +26,7 @@ static const char *joint_type_name(size_t type)
 /* The copies of one entry of the scene. */
 typedef struct family {
     const tl_body_def *first;
+    const char *name;       /* the first's */
     size_t name_length;     /* of the entry's */
     size_t dynamic;         /* how many of them are */
     double least, greatest; /* kg, among those */
@@ -40,8 +41,7 @@ typedef struct census {
 
 static bool is_member(const family *group, const char *name)
 {
-    return strncmp(group->first->name, name, group->name_length) == 0 &&
-           name[group->name_length] == '/';
+    return strncmp(group->name, name, group->name_length) == 0 && name[group->name_length] == '/';
 }
 
 /* The copies of an entry of `bodies` follow each other; those of several spawns may take turns. */
@@ -64,15 +64,16 @@ static census take_census(const tl_model *model)
     size_t capacity = 0;
     size_t first_spawned = SIZE_MAX;
     for (size_t id = 0; id < model->body_count + model->spawn_count; id++) {
-        const tl_body_def *body = &model->bodies[id];
+        const tl_body_def *body = tl_model_body(model, id);
         first_spawned = id == model->body_count ? count.family_count : first_spawned;
         count.bodies[body->type] += id < model->body_count;
-        family *group = find_family(&count, first_spawned, body->name);
+        const char *name = tl_model_body_name(model, id);
+        family *group = find_family(&count, first_spawned, name);
         if (group == NULL) {
             count.families =
                 tl_reserve(count.families, &capacity, count.family_count + 1, sizeof *group);
             group = &count.families[count.family_count++];
-            *group = (family){body, strcspn(body->name, "/"), 0, HUGE_VAL, 0};
+            *group = (family){body, name, strcspn(name, "/"), 0, HUGE_VAL, 0};
         }
         if (body->type == TL_BODY_DYNAMIC) {
             group->dynamic++;
@@ -125,9 +126,11 @@ static void visit_meshes(const census *count, mesh_visitor *visit, void *context
         const tl_body_def *body = count->families[i].first;
         for (size_t j = 0; j < body->collider_count; j++) {
             const tl_shape *shape = &body->colliders[j].shape;
-            visit_shape(body->name, tl_shape_type_name(shape->type), shape, visit, context);
+            visit_shape(count->families[i].name, tl_shape_type_name(shape->type), shape, visit,
+                        context);
         }
-        visit_shape(body->name, "visual", &(tl_shape){.mesh = body->visual}, visit, context);
+        visit_shape(count->families[i].name, "visual", &(tl_shape){.mesh = body->visual}, visit,
+                    context);
     }
 }
 
@@ -153,7 +156,7 @@ static void print_rest(size_t count, tl_buffer *out)
 static void name_family(const family *group, tl_buffer *name)
 {
     tl_buffer_truncate(name, 0);
-    tl_buffer_append(name, group->first->name, group->name_length);
+    tl_buffer_append(name, group->name, group->name_length);
 }
 
 static void print_masses(const census *count, tl_buffer *out)

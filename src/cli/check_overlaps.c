@@ -18,7 +18,7 @@ static void append_name(tl_buffer *text, const tl_body_def *body)
 static bool has_dynamic_body(const tl_model *model)
 {
     size_t id = 0;
-    while (id < model->body_count && model->bodies[id].type != TL_BODY_DYNAMIC) {
+    while (id < model->body_count && tl_model_body(model, id)->type != TL_BODY_DYNAMIC) {
         id++;
     }
     return id < model->body_count;
@@ -31,8 +31,8 @@ void tl_check_overlaps(const tl_model *model, tl_warning_sink *warn, void *conte
         has_dynamic_body(model) ? tl_rigid_overlaps(model, deepest, MOST_NAMED) : 0;
     tl_buffer text = {0};
     for (size_t i = 0; i < count && i < MOST_NAMED; i++) {
-        const tl_body_def *pair[] = {&model->bodies[deepest[i].body],
-                                     &model->bodies[deepest[i].other]};
+        const tl_body_def *pair[] = {tl_model_body(model, deepest[i].body),
+                                     tl_model_body(model, deepest[i].other)};
         const size_t moved = pair[0]->type != TL_BODY_DYNAMIC;
         tl_buffer_truncate(&text, 0);
         tl_buffer_append_text(&text, "the body ");

@@ -65,10 +65,10 @@ static unsigned sides_at_start(const hollow_search *search)
     return sides;
 }
 
-tl_wet_sides tl_mesh_wet_sides(const tl_model *model, const tl_body_def *body, const tl_shape *mesh)
+tl_wet_sides tl_mesh_wet_sides(const tl_model *model, size_t body, const tl_shape *mesh)
 {
     hollow_search search = {model, .shape = *mesh};
-    search.shape.pose = tl_pose_compose(tl_body_first_pose(body), mesh->pose);
+    search.shape.pose = tl_pose_compose(tl_body_first_pose(model, body), mesh->pose);
     search.bounds = tl_region_bounds(&search.shape, model->dimensions);
     unsigned sides = sides_at_start(&search);
     for (size_t i = 0; i < tl_model_act_count(model); i++) {
@@ -79,7 +79,7 @@ tl_wet_sides tl_mesh_wet_sides(const tl_model *model, const tl_body_def *body, c
         const tl_emitter_def *emitter = &model->emitters[i];
         tl_vec3 mouth = emitter->position;
         if (emitter->port.body >= 0) {
-            mouth = tl_pose_apply(tl_body_first_pose(&model->bodies[emitter->port.body]), mouth);
+            mouth = tl_pose_apply(tl_body_first_pose(model, (size_t)emitter->port.body), mouth);
         }
         sides |= side_of(&search, mouth);
     }

@@ -25,9 +25,8 @@ static size_t fluid_count(const tl_surfaces *surfaces)
 static tl_wet_sides wet_sides(const tl_surfaces *surfaces, size_t body, const tl_shape *shape)
 {
     const bool closed = shape->mesh != NULL && shape->mesh->open_edges == 0;
-    return closed && fluid_count(surfaces) > 0
-               ? tl_mesh_wet_sides(surfaces->model, &surfaces->model->bodies[body], shape)
-               : TL_WET_BOTH;
+    return closed && fluid_count(surfaces) > 0 ? tl_mesh_wet_sides(surfaces->model, body, shape)
+                                               : TL_WET_BOTH;
 }
 
 /* The fluids that a finish stops. Where there are none, it is as if there were plain water. */

@@ -104,7 +104,7 @@ static void find_members(tl_mechanism *m, const uint32_t *items, uint32_t *slots
         member->mover = mover_of(joints, ids[i]);
         if (i < m->dynamic_count) {
             const tl_sym3 *inertia = &member->mover->inertia;
-            member->mass = joints->model->bodies[ids[i]].mass.mass;
+            member->mass = tl_model_body(joints->model, (size_t)ids[i])->mass.mass;
             member->moment = plane ? inertia->zz : (inertia->xx + inertia->yy + inertia->zz) / 3;
             m->overdetermined |= member->mover->locks != plane;
         }
@@ -115,10 +115,11 @@ static void find_members(tl_mechanism *m, const uint32_t *items, uint32_t *slots
 static void soften(tl_mechanism *m)
 {
     const tl_model *model = m->joints->model;
-    const tl_vec3 base = model->bodies[m->members[0].id].pose.position;
+    const tl_vec3 base = tl_model_body_start(model, (size_t)m->members[0].id).pose.position;
     double masses[2] = {0, 0};
     for (const tl_member *member = m->members; member < m->members + m->dynamic_count; member++) {
-        const tl_vec3 arm = tl_vec3_sub(model->bodies[member->id].pose.position, base);
+        const tl_vec3 arm =
+            tl_vec3_sub(tl_model_body_start(model, (size_t)member->id).pose.position, base);
         masses[0] += member->mass;
         masses[1] += member->moment + member->mass * tl_vec3_dot(arm, arm);
     }

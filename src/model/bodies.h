@@ -48,6 +48,8 @@ typedef struct tl_motion_def {
     tl_track rotation; /* degrees about the fixed x, y and z, for tl_quat_from_degrees */
 } tl_motion_def;
 
+/* Copies that the timeline spawns share one, which has the name, pose and velocities of the first.
+ * So take those from tl_model_body_name and tl_model_body_start. */
 typedef struct tl_body_def {
     const char *name;
     const char *prototype; /* or NULL */
@@ -68,6 +70,16 @@ typedef struct tl_body_def {
     double sleep_speed, sleep_spin; /* m/s, rad/s: the higher of its own and the scene's */
     int64_t lifetime;               /* steps; INT64_MAX for ever */
 } tl_body_def;
+
+typedef struct tl_body_start {
+    tl_pose pose;
+    tl_vec3 velocity, angular_velocity;
+} tl_body_start;
+
+static inline tl_body_start tl_body_start_of(const tl_body_def *body)
+{
+    return (tl_body_start){body->pose, body->velocity, body->angular_velocity};
+}
 
 /* The edges of a box round its colliders, in its own frame. */
 static inline tl_vec3 tl_body_size(const tl_body_def *body, int dimensions)

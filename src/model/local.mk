@@ -7,6 +7,7 @@ libcore_a_SOURCES += \
     src/model/mover.c src/model/mover.h \
     src/model/program.h \
     src/model/sources.h \
+    src/model/spawns.c src/model/spawns.h \
     src/model/succession.h \
     src/model/token.c src/model/token.h \
     src/model/track.c src/model/track.h

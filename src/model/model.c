@@ -61,9 +61,17 @@ unsigned tl_model_wanted_events(const tl_model *model)
     return kinds;
 }
 
-tl_pose tl_body_first_pose(const tl_body_def *body)
+tl_body_def tl_model_whole_body(const tl_model *model, size_t id)
 {
-    tl_pose pose = body->pose;
+    return tl_model_body_is_shared(model, id)
+               ? tl_spawns_whole(model->spawns, model->body_defs, id - model->body_count)
+               : model->body_defs[id];
+}
+
+tl_pose tl_body_first_pose(const tl_model *model, size_t id)
+{
+    const tl_body_def *body = tl_model_body(model, id);
+    tl_pose pose = tl_model_body_start(model, id).pose;
     if (body->type == TL_BODY_KINEMATIC && body->motion != NULL) {
         pose.position = tl_vec3_add(pose.position, tl_track_value(&body->motion->position, 0));
         pose.rotation = tl_quat_multiply(
@@ -78,10 +86,10 @@ tl_vec3 tl_joint_own_anchor(const tl_model *model, const tl_joint_def *joint, si
     if (joint->bodies[side] < 0) {
         return anchor;
     }
-    const tl_body_def *body = &model->bodies[joint->bodies[side]];
-    return joint->past == NULL ? tl_pose_unapply(tl_body_first_pose(body), anchor)
+    const size_t id = (size_t)joint->bodies[side];
+    return joint->past == NULL ? tl_pose_unapply(tl_body_first_pose(model, id), anchor)
                                : tl_vec3_add(tl_pose_unapply(joint->past->centers[side], anchor),
-                                             body->mass.center);
+                                             tl_model_body(model, id)->mass.center);
 }
 
 static bool same_name(const char *a, const char *b)

@@ -14,6 +14,7 @@
 #include "model/bodies.h"
 #include "model/formula.h"
 #include "model/sources.h"
+#include "model/spawns.h"
 #include "model/track.h"
 
 enum {
@@ -239,9 +240,10 @@ typedef struct tl_model {
     tl_output_def output;
     tl_rigid_solver_def rigid;
     tl_sleep_def sleep;
-    const tl_body_def *bodies; /* by id: those that exist at the start, then those to be spawned */
-    size_t body_count;         /* at the start */
+    const tl_body_def *body_defs; /* for tl_model_body */
+    size_t body_count;            /* at the start; their ids come first */
     size_t spawn_count;
+    const tl_spawn_list *spawns;    /* NULL if `body_defs` has one for every id */
     const char *const *layer_names; /* by bit; the first may be NULL, for "default" */
     size_t layer_count;
     const tl_joint_def *joints;
@@ -267,6 +269,36 @@ typedef struct tl_model {
     const tl_expect_def *expects;
     size_t expect_count;
 } tl_model;
+
+static inline bool tl_model_body_is_shared(const tl_model *model, size_t id)
+{
+    return id >= model->body_count && model->spawns != NULL;
+}
+
+/* Its name, pose and velocities are the body's own only if that exists at the start. */
+static inline const tl_body_def *tl_model_body(const tl_model *model, size_t id)
+{
+    return &model->body_defs[tl_model_body_is_shared(model, id)
+                                 ? tl_spawns_def(model->spawns, id - model->body_count)
+                                 : id];
+}
+
+static inline const char *tl_model_body_name(const tl_model *model, size_t id)
+{
+    return tl_model_body_is_shared(model, id)
+               ? tl_spawns_name(model->spawns, id - model->body_count)
+               : model->body_defs[id].name;
+}
+
+static inline tl_body_start tl_model_body_start(const tl_model *model, size_t id)
+{
+    return tl_model_body_is_shared(model, id)
+               ? tl_spawns_start(model->spawns, model->body_defs, id - model->body_count)
+               : tl_body_start_of(&model->body_defs[id]);
+}
+
+/* A copy of the definition, with the body's own name and start. */
+tl_body_def tl_model_whole_body(const tl_model *model, size_t id);
 
 /* The actions, and then the reactions. */
 static inline size_t tl_model_act_count(const tl_model *model)
@@ -298,7 +330,7 @@ unsigned tl_model_action_kinds(const tl_model *model);
 unsigned tl_model_wanted_events(const tl_model *model);
 
 /* Of a body's frame at time 0, with its motion. */
-tl_pose tl_body_first_pose(const tl_body_def *body);
+tl_pose tl_body_first_pose(const tl_model *model, size_t id);
 
 /* A joint's anchor in the frame of its body, or in the world. */
 tl_vec3 tl_joint_own_anchor(const tl_model *model, const tl_joint_def *joint, size_t side);

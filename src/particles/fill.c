@@ -366,7 +366,7 @@ static tl_status visit_singles(fill_walk *filler, size_t index, tl_error *error)
         if (wall.distance < -rounding * model->particles.spacing) {
             return tl_fail_at(error, TL_BAD_INPUT, place,
                               "particle %zu of fluids.%s lies inside bodies.%s", i + 1, fluid->name,
-                              model->bodies[wall.surface->owner].name);
+                              tl_model_body_name(model, wall.surface->owner));
         }
         const tl_site site = {index, fluid->fill_count, point, {0, 0, 0}};
         TL_TRY(add_site(filler, &site, place, error));

@@ -386,9 +386,10 @@ tl_status tl_compare_tiles(tl_tally *tally, tl_error *error)
         const tl_recorded_joint *items = NULL;
         size_t count = 0;
         TL_TRY(tl_recording_roster(tally->files[side], &bodies.bodies[side], &count, error));
-        bodies.names[side] = (tl_names){bodies.bodies[side], sizeof(tl_recorded_body), count, NULL};
+        bodies.names[side] =
+            (tl_names){bodies.bodies[side], sizeof(tl_recorded_body), count, NULL, NULL};
         TL_TRY(tl_recording_joints(tally->files[side], &items, &count, error));
-        joints.names[side] = (tl_names){items, sizeof *items, count, NULL};
+        joints.names[side] = (tl_names){items, sizeof *items, count, NULL, NULL};
     }
     TL_TRY(compare_roster(tally, &bodies, error));
     return compare_roster(tally, &joints, error);

@@ -86,7 +86,7 @@ static double meshes_size(const tl_model *model, bool compressed)
     tl_lookup seen = {0};
     double size = 0;
     for (size_t i = 0; i < model->body_count + model->spawn_count; i++) {
-        const tl_body_def *body = &model->bodies[i];
+        const tl_body_def *body = tl_model_body(model, i);
         size += mesh_size(&seen, body->visual, compressed);
         for (size_t k = 0; k < body->collider_count; k++) {
             size += mesh_size(&seen, body->colliders[k].shape.mesh, compressed) +
@@ -107,7 +107,7 @@ static double extra_snapshots(const tl_model *model, int64_t steps)
 /* Of a body that is born at a step. */
 static double body_size(const tl_model *model, size_t id, int64_t born, bool compressed)
 {
-    const tl_body_def *body = &model->bodies[id];
+    const tl_body_def *body = tl_model_body(model, id);
     const tl_output_def *output = &model->output;
     const int dimensions = model->dimensions;
     const int64_t left = born < model->step_count ? model->step_count - born : 0;

@@ -14,9 +14,9 @@ enum {
 };
 
 /* Each kind of entry begins with its name. */
-#define NAMES_OF(items, count) ((tl_names){(items), sizeof *(items), (count), NULL})
-_Static_assert(offsetof(tl_body_def, name) == 0 && offsetof(tl_fluid_def, name) == 0 &&
-                   offsetof(tl_probe_def, name) == 0 && offsetof(tl_recorded_fluid, name) == 0 &&
+#define NAMES_OF(items, count) ((tl_names){(items), sizeof *(items), (count), NULL, NULL})
+_Static_assert(offsetof(tl_fluid_def, name) == 0 && offsetof(tl_probe_def, name) == 0 &&
+                   offsetof(tl_recorded_fluid, name) == 0 &&
                    offsetof(tl_recorded_probe, name) == 0 && offsetof(tl_joint_def, name) == 0 &&
                    offsetof(tl_recorded_joint, name) == 0,
                "for NAMES_OF");
@@ -29,7 +29,7 @@ static tl_status model_names(void *context, tl_section section, tl_names *names,
              : section == TL_SECTION_FLUIDS ? NAMES_OF(model->fluids, model->fluid_count)
              : section == TL_SECTION_JOINTS
                  ? NAMES_OF(model->joints, model->joint_count)
-                 : NAMES_OF(model->bodies, model->body_count + model->spawn_count);
+                 : (tl_names){.count = model->body_count + model->spawn_count, .model = model};
     return TL_OK;
 }
 
@@ -308,7 +308,8 @@ tl_status tl_series_list(tl_recording *recording, void (*visit)(void *context, c
 {
     for (int i = 0; i < TL_SECTION_COUNT; i++) {
         const tl_section_def *section = &tl_sections[i];
-        tl_names names = {&section->name, 0, 1, NULL}; /* a section without entries is its own */
+        tl_names names = {&section->name, 0, 1, NULL,
+                          NULL}; /* a section without entries is its own */
         if (section->noun != NULL) {
             TL_TRY(recorded_names(recording, (tl_section)i, &names, error));
         }

@@ -198,7 +198,7 @@ static tl_status choose_component(parser *p, tl_series_target *target, tl_error 
         target->width == 1 && target->quantity != NULL && target->quantity->form != TL_FORM_SCALAR;
     if (p->next < p->count && (target->width > 1 || about_z)) {
         const tl_names choices = {&tl_component_names[about_z ? 2 : 0], sizeof(const char *),
-                                  (size_t)target->width, NULL};
+                                  (size_t)target->width, NULL, NULL};
         size_t index = 0;
         TL_TRY(choose(p, "component", choices, true, &index, error));
         target->component = about_z ? -1 : (int)index;
@@ -220,7 +220,7 @@ static tl_status choose_of_fluid(parser *p, const tl_catalog *catalog, tl_series
         words[i] = tl_tally_columns[i].name;
     }
     size_t index = 0;
-    tl_names names = {words, sizeof *words, TL_COUNT(words), NULL};
+    tl_names names = {words, sizeof *words, TL_COUNT(words), NULL, NULL};
     TL_TRY(choose(p, "quantity", names, true, &index, error));
     if (index < TL_TALLY_COLUMNS) {
         target->quantity = &tl_tally_columns[index];
@@ -228,7 +228,8 @@ static tl_status choose_of_fluid(parser *p, const tl_catalog *catalog, tl_series
     }
     TL_TRY(catalog->names(catalog->context, TL_SECTION_BODIES, &names, error));
     TL_TRY(choose(p, "body", names, false, &target->wet_body, error));
-    names = (tl_names){&tl_wet_columns[1].name, sizeof *tl_wet_columns, TL_WET_COLUMNS - 1, NULL};
+    names =
+        (tl_names){&tl_wet_columns[1].name, sizeof *tl_wet_columns, TL_WET_COLUMNS - 1, NULL, NULL};
     TL_TRY(choose(p, "quantity", names, true, &index, error));
     target->wet_column = 1 + (int)index;
     target->quantity = &tl_wet_columns[target->wet_column];
@@ -240,7 +241,8 @@ static tl_status resolve(parser *p, const tl_catalog *catalog, tl_series_target 
 {
     size_t index = 0;
     TL_TRY(split(p, error));
-    const tl_names sections = {&tl_sections[0].name, sizeof *tl_sections, TL_SECTION_COUNT, NULL};
+    const tl_names sections = {&tl_sections[0].name, sizeof *tl_sections, TL_SECTION_COUNT, NULL,
+                               NULL};
     TL_TRY(choose(p, "section", sections, true, &index, error));
     const tl_section_def *section = &tl_sections[index];
     *target = (tl_series_target){.section = (tl_section)index, .component = -1};
@@ -255,7 +257,7 @@ static tl_status resolve(parser *p, const tl_catalog *catalog, tl_series_target 
         target->width = tl_quantity_width(target->quantity, catalog->dimensions);
     } else if (section->quantities != NULL) {
         const tl_names quantities = {&section->quantities->name, sizeof *section->quantities,
-                                     section->quantity_count, NULL};
+                                     section->quantity_count, NULL, NULL};
         TL_TRY(choose(p, "quantity", quantities, true, &index, error));
         target->quantity = &section->quantities[index];
         target->width = tl_quantity_width(target->quantity, catalog->dimensions);

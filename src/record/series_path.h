@@ -6,6 +6,7 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "model/model.h"
 #include "record/layout.h"
 #include "record/lookup.h"
 
@@ -27,16 +28,20 @@ typedef struct tl_section_def {
 
 extern const tl_section_def tl_sections[TL_SECTION_COUNT];
 
-/* The names of a section's entries: a member of each item of an array. */
+/* The names of a section's entries: a member of each item of an array, or a model's bodies. */
 typedef struct tl_names {
     const void *first;
     size_t stride;
     size_t count;
     const tl_lookup *index; /* of the names; NULL to search them one by one */
+    const tl_model *model;  /* in place of `first`; or NULL */
 } tl_names;
 
 static inline const char *tl_names_at(tl_names names, size_t index)
 {
+    if (names.model != NULL) {
+        return tl_model_body_name(names.model, index);
+    }
     return *(const char *const *)(const void *)((const char *)names.first + index * names.stride);
 }
 

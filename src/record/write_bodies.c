@@ -40,8 +40,9 @@ static void start_roster(tl_body_writer *writer, tl_journal *journal)
     size_t sizes[TL_ROSTER_COLUMNS] = {
         [TL_ROSTER_NAME] = 1, [TL_ROSTER_TYPE] = 1, [TL_ROSTER_PROTOTYPE] = 1};
     for (size_t id = 0; id < writer->most; id++) {
-        const tl_body_def *body = &model->bodies[id];
-        sizes[TL_ROSTER_NAME] = tl_most(sizes[TL_ROSTER_NAME], strlen(body->name) + 1);
+        const tl_body_def *body = tl_model_body(model, id);
+        sizes[TL_ROSTER_NAME] =
+            tl_most(sizes[TL_ROSTER_NAME], strlen(tl_model_body_name(model, id)) + 1);
         sizes[TL_ROSTER_TYPE] =
             tl_most(sizes[TL_ROSTER_TYPE], strlen(tl_body_type_name(body->type)) + 1);
         sizes[TL_ROSTER_PROTOTYPE] =
@@ -56,7 +57,7 @@ static void find_movable(tl_body_writer *writer)
 {
     const tl_model *model = writer->model;
     for (size_t i = 0; i < writer->most; i++) {
-        writer->movable[i] = model->bodies[i].type != TL_BODY_STATIC;
+        writer->movable[i] = tl_model_body(model, i)->type != TL_BODY_STATIC;
     }
     for (size_t i = 0; i < tl_model_act_count(model); i++) {
         const tl_action_def *action = tl_model_act(model, i);
@@ -131,10 +132,10 @@ tl_status tl_body_writer_resume(tl_body_writer *writer, tl_recording *source, co
 
 static void add_row(tl_body_writer *writer, size_t id, double time)
 {
-    const tl_body_def *body = &writer->model->bodies[id];
+    const tl_body_def *body = tl_model_body(writer->model, id);
     const tl_mass mass = writer->movable[id] ? body->mass : (tl_mass){0};
     tl_table *roster = &writer->roster;
-    tl_table_text(roster, TL_ROSTER_NAME, body->name);
+    tl_table_text(roster, TL_ROSTER_NAME, tl_model_body_name(writer->model, id));
     tl_table_text(roster, TL_ROSTER_TYPE, tl_body_type_name(body->type));
     tl_table_text(roster, TL_ROSTER_PROTOTYPE, prototype_of(body));
     tl_table_number(roster, TL_ROSTER_MASS, mass.mass);

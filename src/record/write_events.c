@@ -59,7 +59,7 @@ static size_t longest_name(const tl_model *model)
 {
     size_t length = 0;
     for (size_t i = 0; i < model->body_count + model->spawn_count; i++) {
-        length = tl_most(length, strlen(model->bodies[i].name));
+        length = tl_most(length, strlen(tl_model_body_name(model, i)));
     }
     for (size_t i = 0; i < model->fluid_count; i++) {
         length = tl_most(length, strlen(model->fluids[i].name));

@@ -129,9 +129,9 @@ static const tl_finish *finishes_of(const tl_collider_def *collider, size_t *cou
 static bool is_layered(const tl_model *model)
 {
     for (size_t i = 0; i < model->body_count + model->spawn_count; i++) {
-        for (size_t k = 0; k < model->bodies[i].collider_count; k++) {
+        for (size_t k = 0; k < tl_model_body(model, i)->collider_count; k++) {
             size_t count = 0;
-            const tl_finish *finishes = finishes_of(&model->bodies[i].colliders[k], &count);
+            const tl_finish *finishes = finishes_of(&tl_model_body(model, i)->colliders[k], &count);
             for (const tl_finish *one = finishes; one < finishes + count; one++) {
                 if (!one->collide || one->filter.intersection != UINT64_MAX) {
                     return true;
@@ -260,9 +260,10 @@ bool tl_write_shapes(tl_journal *journal, const tl_model *model, tl_shape_rows *
         tl_table_start(&writer.face_surfaces, journal, "surfaces", NULL);
     }
     for (size_t i = 0; i < model->body_count + model->spawn_count; i++) {
-        const tl_body_def *body = &model->bodies[i];
-        const bool copy = i > 0 && body->colliders == body[-1].colliders &&
-                          body->collider_count == body[-1].collider_count;
+        const tl_body_def *body = tl_model_body(model, i);
+        const tl_body_def *last = i > 0 ? tl_model_body(model, i - 1) : NULL;
+        const bool copy = last != NULL && body->colliders == last->colliders &&
+                          body->collider_count == last->collider_count;
         rows[i].first = copy ? rows[i - 1].first : colliders_row(&writer, body);
         rows[i].visual = mesh_row(&writer, body->visual);
     }

@@ -93,14 +93,15 @@ static void add_pieces(tl_rigid *rigid, size_t index)
 void tl_body_assemble(tl_rigid *rigid, size_t id)
 {
     const tl_model *model = rigid->model;
-    const tl_body_def *def = &model->bodies[id];
+    const tl_body_def *def = tl_model_body(model, id);
     size_t pieces = 0;
     for (size_t i = 0; i < def->collider_count; i++) {
         pieces += tl_piece_count(&def->colliders[i].shape, model->dimensions);
     }
     make_room(rigid, pieces);
     const size_t index = rigid->count++;
-    const tl_pose frame = {tl_vec3_sub(def->pose.position, rigid->origin), def->pose.rotation};
+    const tl_body_start start = tl_model_body_start(model, id);
+    const tl_pose frame = {tl_vec3_sub(start.pose.position, rigid->origin), start.pose.rotation};
     rigid->index_of[id] = (int32_t)index;
     rigid->bodies[index] = (tl_body){.def = def,
                                      .id = (int64_t)id,
@@ -109,7 +110,7 @@ void tl_body_assemble(tl_rigid *rigid, size_t id)
                                      .gravity_weight = def->gravity_weight,
                                      .damped = def->linear_damping > 0 || def->angular_damping > 0,
                                      .watched = tl_loads_watch(rigid, id)};
-    rigid->movers[index] = (tl_mover){.velocity = def->velocity, .spin = def->angular_velocity};
+    rigid->movers[index] = (tl_mover){.velocity = start.velocity, .spin = start.angular_velocity};
     rigid->paces[index] = (tl_pace){0};
     add_pieces(rigid, index);
     tl_body_take_type(rigid, index, def->type);

@@ -16,6 +16,7 @@ static void add_body(const tl_cursor *at, void *context)
 {
     body_walk *walk = context;
     tl_body_make(&walk->maker, at, at->name, walk->model);
+    tl_roster_add(&at->loader->roster, &walk->maker.body, &walk->maker.note);
     walk->avoiding = walk->avoiding || walk->maker.note.avoids_overlap;
 }
 
@@ -55,6 +56,6 @@ void tl_build_bodies(const tl_cursor *root, tl_model *model)
     if (walk.avoiding && root->loader->diagnostics.errors == 0) {
         avoid_overlaps(&section, &walk);
     }
-    model->bodies = roster->bodies;
+    model->body_defs = roster->defs;
     model->body_count = roster->count;
 }

@@ -89,8 +89,8 @@ static tl_idle_key *note_idle_key(const tl_cursor *own)
 void tl_body_report_idle_keys(tl_loader *loader)
 {
     const tl_roster *roster = &loader->roster;
-    for (size_t id = 0; id < roster->count; id++) {
-        tl_idle_key *idle = roster->notes[id].idle;
+    for (size_t i = 0; i < roster->def_count; i++) {
+        tl_idle_key *idle = roster->notes[i].idle;
         if (idle != NULL && !idle->settled) {
             tl_diagnostics_add(&loader->diagnostics, false, idle->place, idle->message);
             idle->settled = true;
@@ -266,5 +266,4 @@ void tl_body_make(tl_body_maker *maker, const tl_cursor *at, const char *name,
     maker->body.name = name;
     maker->body.prototype = prototype;
     maker->body.place = at->place;
-    tl_roster_add(&at->loader->roster, &maker->body, &maker->note);
 }

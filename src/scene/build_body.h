@@ -17,7 +17,7 @@ typedef struct tl_body_maker {
     bool same_motion;
 } tl_body_maker;
 
-/* Adds the body to the roster, even if it has errors. */
+/* Sets the maker's `body` and `note`, even if there are errors. */
 void tl_body_make(tl_body_maker *maker, const tl_cursor *at, const char *name,
                   const tl_model *model);
 

@@ -182,8 +182,8 @@ static bool has_ample_body(const tl_model *model)
 {
     const double least = 7;
     for (size_t id = 0; id < model->body_count; id++) {
-        const tl_vec3 size = tl_body_size(&model->bodies[id], model->dimensions);
-        if (model->bodies[id].type == TL_BODY_DYNAMIC &&
+        const tl_vec3 size = tl_body_size(tl_model_body(model, id), model->dimensions);
+        if (tl_model_body(model, id)->type == TL_BODY_DYNAMIC &&
             tl_min(tl_min(size.x, size.y), size.z) > least * model->particles.spacing) {
             return true;
         }

@@ -32,14 +32,14 @@ static bool find_bodies(const tl_cursor *at, const tl_model *model, tl_joint_def
             found = tl_cursor_fail(&name,
                                    "is \"%.80s\", which the timeline spawns; a joint's bodies must "
                                    "exist at the start",
-                                   model->bodies[id].name);
+                                   tl_model_body_name(model, (size_t)id));
         }
         found = found && id >= 0;
         movable = movable || (id >= 0 && tl_roster_is_ever(roster, (size_t)id, TL_BODY_DYNAMIC));
     }
     if (found && joint->bodies[0] == joint->bodies[1]) {
         return tl_cursor_fail(&list, "joins \"%.80s\" to itself",
-                              model->bodies[joint->bodies[0]].name);
+                              tl_model_body_name(model, (size_t)joint->bodies[0]));
     }
     return found && (movable || tl_cursor_fail(&list, "has no body that is ever dynamic, so the "
                                                       "joint can move nothing"));
@@ -71,7 +71,7 @@ static bool read_ends(const tl_cursor *at, const tl_model *model, tl_joint_def *
     if (!tl_read_vector(&first, &ends[0]) || !tl_read_vector(&second, &ends[1])) {
         return false;
     }
-    const tl_body_def *body = &model->bodies[joint->bodies[1]];
+    const tl_body_def *body = tl_model_body(model, (size_t)joint->bodies[1]);
     const bool swapped = joint->bodies[0] < 0 && at->loader->diagnostics.errors == 0 &&
                          distance_from(body, ends[0], model->dimensions) <
                              distance_from(body, ends[1], model->dimensions);
@@ -84,7 +84,7 @@ static bool build_anchors(const tl_cursor *at, const tl_joint_entry *entry, cons
                           tl_joint_def *joint)
 {
     const bool given = tl_cursor_has(at, "anchor");
-    const tl_vec3 last = model->bodies[joint->bodies[1]].pose.position;
+    const tl_vec3 last = tl_model_body_start(model, (size_t)joint->bodies[1]).pose.position;
     joint->anchors[0] = joint->anchors[1] = given ? entry->anchor : last;
     if (joint->type != TL_JOINT_DISTANCE) {
         return true;
@@ -96,7 +96,7 @@ static bool build_anchors(const tl_cursor *at, const tl_joint_entry *entry, cons
     if (joint->bodies[0] < 0) {
         return given || tl_cursor_lacks(at, "\"anchors\", or an \"anchor\" in the world");
     }
-    joint->anchors[0] = model->bodies[joint->bodies[0]].pose.position;
+    joint->anchors[0] = tl_model_body_start(model, (size_t)joint->bodies[0]).pose.position;
     return TL_FORBID(at, "on a distance joint between two bodies, which takes anchors", "anchor");
 }
 
@@ -106,7 +106,7 @@ static tl_vec3 usual_axis(const tl_model *model, const tl_joint_def *joint)
     if (joint->type != TL_JOINT_BALL) {
         return up;
     }
-    const tl_body_def *body = &model->bodies[joint->bodies[1]];
+    const tl_body_def *body = tl_model_body(model, (size_t)joint->bodies[1]);
     const tl_vec3 arm = tl_vec3_add(tl_vec3_sub(body->pose.position, joint->anchors[1]),
                                     tl_quat_rotate(body->pose.rotation, body->mass.center));
     return tl_vec3_length(arm) > TL_SHORTEST ? tl_vec3_normalize(arm) : up;

@@ -46,7 +46,7 @@ static void ride_on_body(const tl_cursor *probe, const tl_model *model, tl_probe
     if (def->type == TL_PROBE_COUNT && !def->has_region) {
         tl_cursor_fail(&at, "does nothing without a region");
     }
-    const tl_pose pose = model->bodies[def->body].pose;
+    const tl_pose pose = tl_model_body_start(model, (size_t)def->body).pose;
     def->position = tl_pose_apply(pose, def->position);
     def->direction = tl_quat_rotate(pose.rotation, def->direction);
     if (def->has_region) {

@@ -14,6 +14,7 @@
 typedef struct item_state {
     bool failed;
     tl_body_maker *maker; /* a spawn's */
+    ptrdiff_t def;        /* of the last body that it made */
     const size_t *bodies; /* those that the last act selected, if every act's are the same */
     size_t body_count;
 } item_state;
@@ -39,7 +40,7 @@ static void prepare_clearance(timeline_walk *walk, tl_loader *loader, int64_t st
     if (walk->clearance == NULL) {
         walk->clearance = tl_clearance_create(loader);
         for (size_t id = 0; id < roster->first_count; id++) {
-            if (roster->bodies[id].type == TL_BODY_STATIC) {
+            if (roster->defs[id].type == TL_BODY_STATIC) {
                 tl_clearance_add(walk->clearance, id);
             }
         }
@@ -52,7 +53,7 @@ static void prepare_clearance(timeline_walk *walk, tl_loader *loader, int64_t st
     }
     for (; walk->cleared + 1 < roster->count; walk->cleared++) {
         if (walk->cleared >= roster->first_count ||
-            roster->bodies[walk->cleared].type != TL_BODY_STATIC) {
+            roster->defs[walk->cleared].type != TL_BODY_STATIC) {
             tl_clearance_add(walk->clearance, walk->cleared);
         }
     }
@@ -65,9 +66,11 @@ static void spawn_body(const tl_act *act, void *context)
     item_state *item = &walk->items[act->occasion->item];
     if (item->maker == NULL) {
         item->maker = tl_allocate(1, sizeof *item->maker);
+        item->def = -1;
         tl_names_claim(&act->at, walk->model, act->name);
     }
     tl_body_make(item->maker, &act->at, act->name, walk->model);
+    item->def = tl_roster_spawn(&loader->roster, &item->maker->body, &item->maker->note, item->def);
     if (item->maker->note.avoids_overlap && loader->diagnostics.errors == 0) {
         prepare_clearance(walk, loader, act->occasion->step);
         tl_clearance_place(walk->clearance, &act->at, walk->cleared++);
@@ -78,13 +81,13 @@ static void refuse_equal_names(tl_loader *loader)
 {
     const tl_roster *roster = &loader->roster;
     for (size_t i = 1; i < roster->spawned_count; i++) {
-        const tl_body_def *before = roster->spawned[i - 1];
-        const tl_body_def *body = roster->spawned[i];
-        if (tl_name_selects(before->name, body->name)) {
-            tl_diagnostics_error(&loader->diagnostics, body->place,
+        const size_t id = roster->spawned[i];
+        const char *name = tl_roster_name(roster, id);
+        if (tl_name_selects(tl_roster_name(roster, roster->spawned[i - 1]), name)) {
+            tl_diagnostics_error(&loader->diagnostics, tl_roster_def(roster, id)->place,
                                  "the timeline spawns \"%.*s\" in two items; each needs a name of "
                                  "its own",
-                                 (int)strcspn(body->name, "/"), body->name);
+                                 (int)strcspn(name, "/"), name);
         }
     }
 }
@@ -142,14 +145,14 @@ static void change_type(const tl_cursor *at, const tl_action_def *action)
     const tl_roster *roster = &at->loader->roster;
     const bool dynamic = action->type == TL_BODY_DYNAMIC;
     for (size_t i = 0; i < action->body_count; i++) {
-        tl_body_note *note = &roster->notes[action->bodies[i]];
-        note->types |= (uint8_t)(1U << action->type);
+        const tl_body_note *note = tl_roster_note(roster, action->bodies[i]);
+        roster->marks[action->bodies[i]].types |= (uint8_t)(1U << action->type);
         if (dynamic && note->idle != NULL) {
             note->idle->settled = true;
         }
         if (dynamic && note->weightless != NULL) {
             TL_FAIL_AT_KEY(at, "type", "cannot make \"%.80s\" dynamic: %s",
-                           roster->bodies[action->bodies[i]].name, note->weightless);
+                           tl_roster_name(roster, action->bodies[i]), note->weightless);
             return;
         }
     }
@@ -310,7 +313,7 @@ static void list_actions(const tl_cursor *timeline, const size_t *totals, timeli
         }
         for (; id < totals[i]; id++) {
             *ids = id;
-            add_spawn(walk, occasion, ids++, roster->bodies[id].place);
+            add_spawn(walk, occasion, ids++, tl_roster_def(roster, id)->place);
         }
     }
 }
@@ -329,7 +332,7 @@ static const char *why_futile(const tl_roster *roster, const tl_action_def *acti
         return NULL;
     }
     return !tl_roster_is_ever(roster, id, TL_BODY_KINEMATIC) ? "is static"
-           : roster->bodies[id].motion != NULL               ? "follows its motion"
+           : tl_roster_def(roster, id)->motion != NULL       ? "follows its motion"
                                                              : NULL;
 }
 
@@ -350,7 +353,7 @@ static void refuse_futile_actions(tl_loader *loader, const tl_model *model)
                                  action->kind == TL_ACTION_SET       ? "setting a velocity"
                                  : action->kind == TL_ACTION_IMPULSE ? "an impulse"
                                                                      : "waking",
-                                 roster->bodies[action->bodies[0]].name,
+                                 tl_roster_name(roster, action->bodies[0]),
                                  why_futile(roster, action, action->bodies[0]));
         }
     }
@@ -365,7 +368,8 @@ void tl_build_timeline(const tl_cursor *root, tl_model *model)
     timeline_walk walk = {
         .model = model, .items = tl_allocate(item_count, sizeof *walk.items), .step = -1};
     size_t *totals = spawn_all(&timeline, &walk);
-    model->bodies = loader->roster.bodies;
+    model->body_defs = loader->roster.defs;
+    model->spawns = &loader->roster.spawns;
     model->spawn_count = loader->roster.spawned_count;
     list_actions(&timeline, totals, &walk);
     loader->actions = tl_build_keep(loader, walk.actions, walk.count, sizeof *walk.actions);

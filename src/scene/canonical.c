@@ -175,7 +175,7 @@ static const tl_node *resolve_body(const tl_cursor *at, const char *name)
     const tl_roster *roster = &at->loader->roster;
     const char *prototype = NULL;
     tl_cursor body = tl_prototypes_apply(at, &prototype);
-    body.attempt = roster->notes[tl_roster_find(roster, name)].attempt;
+    body.attempt = roster->marks[tl_roster_find(roster, name)].attempt;
     const tl_node *map = rewrite(&body, true);
     return prototype != NULL ? with_pair(at, map, "prototype", text_node(at, prototype)) : map;
 }

@@ -161,7 +161,8 @@ static bool meets(const tl_clearance *clearance, const solid *one, const occupan
         return false;
     }
     const int dimensions = clearance->loader->dimensions;
-    const solid other = solid_of(&clearance->loader->roster.bodies[item->body], item->collider);
+    const tl_body_def body = tl_roster_body(&clearance->loader->roster, item->body);
+    const solid other = solid_of(&body, item->collider);
     return tl_colliders_overlap(&one->shape, &other.shape, dimensions) ||
            (one->filled && tl_region_overlaps(&one->shape, &other.shape, dimensions)) ||
            (other.filled && tl_region_overlaps(&other.shape, &one->shape, dimensions));
@@ -225,10 +226,10 @@ static bool is_clear(const tl_clearance *clearance, const tl_body_def *body)
 void tl_clearance_add(tl_clearance *clearance, size_t id)
 {
     const tl_roster *roster = &clearance->loader->roster;
-    const tl_body_def *body = &roster->bodies[id];
-    for (size_t i = 0; i < body->collider_count; i++) {
-        if (body->colliders[i].finish.collide || roster->notes[id].avoids_overlap) {
-            const solid one = solid_of(body, i);
+    const tl_body_def body = tl_roster_body(roster, id);
+    for (size_t i = 0; i < body.collider_count; i++) {
+        if (body.colliders[i].finish.collide || tl_roster_note(roster, id)->avoids_overlap) {
+            const solid one = solid_of(&body, i);
             add_occupant(clearance, id, i,
                          tl_collider_bounds(&one.shape, clearance->loader->dimensions));
         }
@@ -270,7 +271,8 @@ void tl_clearance_place(tl_clearance *clearance, const tl_cursor *at, size_t id)
             return;
         }
     }
-    while (!is_clear(clearance, &roster->bodies[id])) {
+    tl_body_def drawn = tl_roster_body(roster, id);
+    while (!is_clear(clearance, &drawn)) {
         if (++body.attempt == MOST_ATTEMPTS) {
             tl_cursor_fail(at,
                            "overlaps another body in each of %d draws, so only %zu fit%s; give "
@@ -278,11 +280,12 @@ void tl_clearance_place(tl_clearance *clearance, const tl_cursor *at, size_t id)
                            MOST_ATTEMPTS, clearance->placed, clearance->placed == 1 ? "s" : "");
             return;
         }
-        if (!draw_again(&body, &roster->bodies[id])) {
+        if (!draw_again(&body, &drawn)) {
             return;
         }
     }
-    roster->notes[id].attempt = body.attempt;
+    tl_roster_move(roster, id, drawn.pose);
+    roster->marks[id].attempt = (uint16_t)body.attempt;
     clearance->placed++;
     tl_clearance_add(clearance, id);
 }

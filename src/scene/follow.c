@@ -205,13 +205,14 @@ static bool may_exist(const side *scene, size_t id, int64_t step)
         return true;
     }
     const int64_t born = scene->loader->actions[scene->spawns[id - model->body_count]].step;
-    return born < step && model->bodies[id].lifetime >= step - born;
+    return born < step && tl_model_body(model, id)->lifetime >= step - born;
 }
 
 static const tl_node *body_keys(const side *scene, size_t id)
 {
-    return id < scene->model->body_count ? entry(scene, "bodies", scene->model->bodies[id].name)
-                                         : member(birth_of(scene, id), "spawn");
+    return id < scene->model->body_count
+               ? entry(scene, "bodies", tl_model_body_name(scene->model, id))
+               : member(birth_of(scene, id), "spawn");
 }
 
 static const char *tell(const side *scene, const char *name, const char *key, const char *rest)
@@ -225,15 +226,16 @@ static const char *tell(const side *scene, const char *name, const char *key, co
 
 static tl_heir follow_body(const side sides[2], size_t id, int64_t step)
 {
-    const tl_body_def *body = &sides[0].model->bodies[id];
-    tl_heir heir = {.id = tl_roster_find(&sides[1].loader->roster, body->name)};
+    const tl_body_def *body = tl_model_body(sides[0].model, id);
+    const char *name = tl_model_body_name(sides[0].model, id);
+    tl_heir heir = {.id = tl_roster_find(&sides[1].loader->roster, name)};
     if (!may_exist(&sides[0], id, step)) {
         return heir;
     }
     if (heir.id < 0) {
         heir.obstacle = birth_of(&sides[0], id) == NULL
                             ? NULL
-                            : tell(&sides[1], body->name, "",
+                            : tell(&sides[1], name, "",
                                    "exists by now, so the timeline must keep the item that spawned "
                                    "it; --set timeline.N=ITEM adds one after the N that it has");
         return heir;
@@ -245,19 +247,19 @@ static tl_heir follow_body(const side sides[2], size_t id, int64_t step)
     const char *form = DIFFERING(a, b, surface_keys, "shape", "shapes", "scale", "collide");
     if (DIFFERING(birth_of(&sides[0], id), birth_of(&sides[1], (size_t)heir.id), NULL, "at", "when",
                   "skip") != NULL) {
-        heir.obstacle = tell(&sides[1], body->name, "",
-                             "exists by now, so the time of its birth cannot change");
+        heir.obstacle =
+            tell(&sides[1], name, "", "exists by now, so the time of its birth cannot change");
     } else if (form != NULL) {
         heir.obstacle = tell(
-            &sides[1], body->name, form,
+            &sides[1], name, form,
             "cannot change in the middle of a run; remove the body, and add one of another name");
-    } else if (start != NULL ||
-               body->starts_asleep != sides[1].model->bodies[heir.id].starts_asleep) {
-        heir.obstacle = tell(&sides[1], body->name, start != NULL ? start : "sleep.asleep",
+    } else if (start != NULL || body->starts_asleep !=
+                                    tl_model_body(sides[1].model, (size_t)heir.id)->starts_asleep) {
+        heir.obstacle = tell(&sides[1], name, start != NULL ? start : "sleep.asleep",
                              "is how it began, and cannot change in the middle of a run; the "
                              "timeline's set changes a body");
     }
-    heir.changed = !behave_alike(body, &sides[1].model->bodies[heir.id]) ||
+    heir.changed = !behave_alike(body, tl_model_body(sides[1].model, (size_t)heir.id)) ||
                    DIFFERING(a, b, NULL, "motion") != NULL;
     return heir;
 }
@@ -323,7 +325,7 @@ static uint64_t act_digest(const side *scene, size_t index, size_t body)
     const tl_action_def *action = &loader->actions[index];
     const uint64_t what =
         action->kind == TL_ACTION_SPAWN
-            ? tl_mix_in_text(0, scene->model->bodies[action->bodies[body]].name)
+            ? tl_mix_in_text(0, tl_model_body_name(scene->model, action->bodies[body]))
             : digest(tl_canonical_acts(loader, loader->action_occasions[index])->items[0], "at");
     return tl_mix_in(what, (uint64_t)action->step);
 }

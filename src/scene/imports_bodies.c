@@ -40,7 +40,7 @@ static bool row_is_sound(const tl_import *import, const body_rows *rows, size_t 
     const tl_quat q = rows->rotations[row];
     return id < source->body_count + source->spawn_count && import->body_names[id] == NULL &&
            (uint64_t)rows->types[row] <= TL_BODY_DYNAMIC &&
-           (rows->types[row] != TL_BODY_DYNAMIC || source->bodies[id].mass.mass > 0) &&
+           (rows->types[row] != TL_BODY_DYNAMIC || tl_model_body(source, id)->mass.mass > 0) &&
            rows->born[row] >= 0 && rows->born[row] <= import->step &&
            tl_vec3_length(rows->positions[row]) < 1e12 &&
            fabs(q.x * q.x + q.y * q.y + q.z * q.z + q.w * q.w - 1) < 1e-3;
@@ -64,7 +64,7 @@ static tl_body_def body_of_row(const tl_import *import, const body_rows *rows, s
                                const tl_model *model)
 {
     const tl_model *source = &import->scene.model;
-    tl_body_def body = source->bodies[rows->ids[row]];
+    tl_body_def body = tl_model_whole_body(source, (size_t)rows->ids[row]);
     const tl_pose center = {tl_vec3_add(rows->positions[row], import->origin),
                             rows->rotations[row]};
     const bool scripted = rows->types[row] == TL_BODY_KINEMATIC && body.motion != NULL;
@@ -108,7 +108,7 @@ static bool same_shape(const tl_body_def *a, const tl_body_def *b, size_t index,
 static const char *twin_of(const tl_loader *loader, const tl_body_def *body, size_t own_count)
 {
     for (size_t id = 0; id < own_count && body->type == TL_BODY_STATIC; id++) {
-        const tl_body_def *own = &loader->roster.bodies[id];
+        const tl_body_def *own = &loader->roster.defs[id];
         bool same = own->type == TL_BODY_STATIC && own->collider_count == body->collider_count;
         for (size_t i = 0; same && i < body->collider_count; i++) {
             same = same_shape(own, body, i, loader->dimensions);
@@ -148,7 +148,7 @@ static void add_bodies(tl_loader *loader, tl_import *import, const tl_model *mod
                                            sizeof *import->body_names);
     if (tl_state_find(&import->state, "bodies/id") == NULL) {
         for (size_t id = 0; id < source->body_count; id++) {
-            take_body(loader, import, id, source->bodies[id], own_count);
+            take_body(loader, import, id, tl_model_whole_body(source, id), own_count);
         }
         return;
     }
@@ -185,10 +185,10 @@ void tl_imports_add_bodies(tl_loader *loader, const tl_model *model)
 }
 
 /* Where a body's centre of mass was when its scene's joints were made. */
-static tl_pose first_center(const tl_body_def *body)
+static tl_pose first_center(const tl_model *model, size_t id)
 {
-    const tl_pose pose = tl_body_first_pose(body);
-    return (tl_pose){tl_pose_apply(pose, body->mass.center), pose.rotation};
+    const tl_pose pose = tl_body_first_pose(model, id);
+    return (tl_pose){tl_pose_apply(pose, tl_model_body(model, id)->mass.center), pose.rotation};
 }
 
 /* False if one of its bodies was left out. */
@@ -209,7 +209,7 @@ static bool take_joint(tl_loader *loader, const tl_import *import, tl_joint_def 
         }
         tl_pose *center = &past->centers[side];
         *center = joint->past != NULL ? joint->past->centers[side]
-                                      : first_center(&import->scene.model.bodies[id]);
+                                      : first_center(&import->scene.model, (size_t)id);
         center->position = tl_vec3_add(center->position, import->offset);
     }
     joint->past = past;

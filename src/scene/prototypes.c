@@ -17,6 +17,7 @@ typedef struct tl_prototype_state {
     const tl_node *over; /* the keys that were last laid over it, and what came of that */
     int type;
     const tl_node *merged;
+    tl_memo earlier; /* the same for entries with copies, since spawns take turns */
 } tl_prototype_state;
 
 /* A body's key also takes the place of these keys of its prototype. */
@@ -86,6 +87,25 @@ static const tl_node *merge(const tl_cursor *body, int type, const tl_node *unde
     return merged;
 }
 
+static const tl_node *merge_once(const tl_cursor *body, int type, const tl_node *under,
+                                 tl_prototype_state *state)
+{
+    if (body->copy == NULL) {
+        return merge(body, type, under);
+    }
+    tl_buffer key = {0};
+    tl_buffer_append(&key, &body->node, sizeof(const tl_node *));
+    tl_buffer_append(&key, &type, sizeof type);
+    bool fresh = false;
+    const tl_node **merged =
+        tl_memo_find(&state->earlier, &body->loader->arena, &key, sizeof(const tl_node *), &fresh);
+    tl_buffer_free(&key);
+    if (fresh) {
+        *merged = merge(body, type, under);
+    }
+    return *merged;
+}
+
 /* NULL after an error. */
 static const tl_node *apply_one(const tl_cursor *body, const char **name)
 {
@@ -109,7 +129,9 @@ static const tl_node *apply_one(const tl_cursor *body, const char **name)
     int type = -1;
     tl_read_word(&word, &type);
     if (state->over != body->node || state->type != type) {
-        *state = (tl_prototype_state){true, body->node, type, merge(body, type, pair->value)};
+        state->over = body->node;
+        state->type = type;
+        state->merged = merge_once(body, type, pair->value, state);
     }
     return state->merged;
 }

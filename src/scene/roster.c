@@ -1,37 +1,138 @@
 #include "scene/roster.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "scene/node.h"
 
-void tl_roster_add(tl_roster *roster, const tl_body_def *body, const tl_body_note *note)
+static void add_def(tl_roster *roster, const tl_body_def *body, const tl_body_note *note)
 {
-    size_t capacity = roster->capacity;
-    roster->notes = tl_reserve(roster->notes, &capacity, roster->count + 1, sizeof *note);
-    roster->bodies = tl_reserve(roster->bodies, &roster->capacity, roster->count + 1, sizeof *body);
-    roster->notes[roster->count] = *note;
-    roster->bodies[roster->count++] = *body;
+    const size_t count = roster->def_count + 1;
+    size_t capacity = roster->def_capacity;
+    roster->notes = tl_reserve(roster->notes, &capacity, count, sizeof *note);
+    roster->defs = tl_reserve(roster->defs, &roster->def_capacity, count, sizeof *body);
+    roster->notes[roster->def_count] = *note;
+    memcpy(&roster->defs[roster->def_count++], body, sizeof *body);
 }
 
-static int compare_bodies(const void *left, const void *right)
+static void add_mark(tl_roster *roster, const tl_body_note *note)
 {
-    const tl_body_def *a = *(const tl_body_def *const *)left;
-    const tl_body_def *b = *(const tl_body_def *const *)right;
+    roster->marks =
+        tl_reserve(roster->marks, &roster->capacity, roster->count + 1, sizeof *roster->marks);
+    roster->marks[roster->count++] = (tl_body_mark){.types = note->types};
+}
+
+void tl_roster_add(tl_roster *roster, const tl_body_def *body, const tl_body_note *note)
+{
+    add_def(roster, body, note);
+    add_mark(roster, note);
+}
+
+static bool same_note(const tl_body_note *a, const tl_body_note *b)
+{
+    return a->weightless == b->weightless && a->idle == b->idle && a->types == b->types &&
+           a->avoids_overlap == b->avoids_overlap;
+}
+
+ptrdiff_t tl_roster_spawn(tl_roster *roster, const tl_body_def *body, const tl_body_note *note,
+                          ptrdiff_t like)
+{
+    if (like < 0 || !same_note(&roster->notes[like], note) ||
+        !tl_bodies_are_copies(&roster->defs[like], body)) {
+        like = (ptrdiff_t)roster->def_count;
+        add_def(roster, body, note);
+        roster->defs[like].name = tl_arena_copy(&roster->names, body->name, strlen(body->name));
+    }
+    tl_spawns_add(&roster->spawns, roster->defs, (size_t)like, body);
+    add_mark(roster, note);
+    return like;
+}
+
+/* Negative for one of the first bodies. */
+static ptrdiff_t spawn_index(const tl_roster *roster, size_t id)
+{
+    return (ptrdiff_t)id - (ptrdiff_t)(roster->count - roster->spawns.count);
+}
+
+static size_t def_index(const tl_roster *roster, size_t id)
+{
+    const ptrdiff_t index = spawn_index(roster, id);
+    return index < 0 ? id : tl_spawns_def(&roster->spawns, (size_t)index);
+}
+
+tl_body_def tl_roster_body(const tl_roster *roster, size_t id)
+{
+    const ptrdiff_t index = spawn_index(roster, id);
+    return index < 0 ? roster->defs[id]
+                     : tl_spawns_whole(&roster->spawns, roster->defs, (size_t)index);
+}
+
+const char *tl_roster_name(const tl_roster *roster, size_t id)
+{
+    const ptrdiff_t index = spawn_index(roster, id);
+    return index < 0 ? roster->defs[id].name : tl_spawns_name(&roster->spawns, (size_t)index);
+}
+
+const tl_body_def *tl_roster_def(const tl_roster *roster, size_t id)
+{
+    return &roster->defs[def_index(roster, id)];
+}
+
+const tl_body_note *tl_roster_note(const tl_roster *roster, size_t id)
+{
+    return &roster->notes[def_index(roster, id)];
+}
+
+void tl_roster_move(tl_roster *roster, size_t id, tl_pose pose)
+{
+    const ptrdiff_t index = spawn_index(roster, id);
+    if (index < 0) {
+        roster->defs[id].pose = pose;
+        return;
+    }
+    assert(id + 1 == roster->count);
+    tl_body_start start = tl_spawns_start(&roster->spawns, roster->defs, (size_t)index);
+    start.pose = pose;
+    tl_spawns_amend(&roster->spawns, roster->defs, start);
+}
+
+typedef struct named_id {
+    const char *name;
+    size_t id;
+} named_id;
+
+static int compare_names(const void *left, const void *right)
+{
+    const named_id *a = left;
+    const named_id *b = right;
     const int order = tl_name_compare(a->name, b->name);
-    return order != 0 ? order : (a > b) - (a < b);
+    return order != 0 ? order : (a->id > b->id) - (a->id < b->id);
+}
+
+/* The ids from `first` on, in the order of their names; for the caller to free. */
+static uint32_t *order_by_name(const tl_roster *roster, size_t first)
+{
+    const size_t count = roster->count - first;
+    uint32_t *ids = tl_allocate(count, sizeof *ids);
+    named_id *order = tl_allocate(count, sizeof *order);
+    for (size_t i = 0; i < count; i++) {
+        order[i] = (named_id){tl_roster_name(roster, first + i), first + i};
+    }
+    qsort(order, count, sizeof *order, compare_names);
+    for (size_t i = 0; i < count; i++) {
+        ids[i] = (uint32_t)order[i].id;
+    }
+    free(order);
+    return ids;
 }
 
 void tl_roster_sort(tl_roster *roster)
 {
-    const tl_body_def **order = tl_allocate(roster->count, sizeof(const tl_body_def *));
-    for (size_t i = 0; i < roster->count; i++) {
-        order[i] = &roster->bodies[i];
-    }
-    qsort(order, roster->count, sizeof(const tl_body_def *), compare_bodies);
+    uint32_t *order = order_by_name(roster, 0);
     tl_roster sorted = {.first_count = roster->count};
     for (size_t i = 0; i < roster->count; i++) {
-        tl_roster_add(&sorted, order[i], &roster->notes[order[i] - roster->bodies]);
+        tl_roster_add(&sorted, &roster->defs[order[i]], &roster->notes[order[i]]);
     }
     free(order);
     tl_roster_free(roster);
@@ -41,17 +142,13 @@ void tl_roster_sort(tl_roster *roster)
 void tl_roster_index(tl_roster *roster)
 {
     roster->spawned_count = roster->count - roster->first_count;
-    roster->spawned = tl_allocate(roster->spawned_count, sizeof(const tl_body_def *));
-    for (size_t i = 0; i < roster->spawned_count; i++) {
-        roster->spawned[i] = &roster->bodies[roster->first_count + i];
-    }
-    qsort(roster->spawned, roster->spawned_count, sizeof(const tl_body_def *), compare_bodies);
+    roster->spawned = order_by_name(roster, roster->first_count);
 }
 
 size_t tl_roster_id(const tl_roster *roster, tl_selection selection, size_t index)
 {
     const size_t at = selection.start + index;
-    return selection.spawned ? (size_t)(roster->spawned[at] - roster->bodies) : at;
+    return selection.spawned ? roster->spawned[at] : at;
 }
 
 /* How many bodies of one of the two runs come before `name`; or, `with_parts`, not after those. */
@@ -61,7 +158,7 @@ static size_t rank(const tl_roster *roster, bool spawned, const char *name, bool
     size_t high = spawned ? roster->spawned_count : roster->first_count;
     while (low < high) {
         const size_t middle = low + (high - low) / 2;
-        const char *other = spawned ? roster->spawned[middle]->name : roster->bodies[middle].name;
+        const char *other = tl_roster_name(roster, spawned ? roster->spawned[middle] : middle);
         if (tl_name_compare(other, name) < 0 || (with_parts && tl_name_selects(name, other))) {
             low = middle + 1;
         } else {
@@ -88,12 +185,15 @@ ptrdiff_t tl_roster_find(const tl_roster *roster, const char *name)
         return -1;
     }
     const size_t id = tl_roster_id(roster, selection, 0);
-    return strcmp(roster->bodies[id].name, name) == 0 ? (ptrdiff_t)id : -1;
+    return strcmp(tl_roster_name(roster, id), name) == 0 ? (ptrdiff_t)id : -1;
 }
 
 void tl_roster_free(tl_roster *roster)
 {
-    free(roster->bodies);
+    free(roster->defs);
+    free(roster->marks);
+    tl_spawns_free(&roster->spawns);
+    tl_arena_free(&roster->names);
     free(roster->notes);
     free(roster->spawned);
     *roster = (tl_roster){0};

@@ -2,7 +2,8 @@
 #ifndef TALUS_SCENE_ROSTER_H
 #define TALUS_SCENE_ROSTER_H
 
-#include "model/bodies.h"
+#include "base/memory.h"
+#include "model/spawns.h"
 
 /* The error about a key that only a dynamic body has a use for. Copies share it. */
 typedef struct tl_idle_key {
@@ -18,22 +19,48 @@ enum {
 typedef struct tl_body_note {
     const char *weightless; /* why it cannot be dynamic; or NULL */
     tl_idle_key *idle;      /* or NULL */
-    uint32_t attempt;       /* how often its placement was drawn again */
-    uint8_t types;          /* a bit for each tl_body_type that it ever has */
+    uint8_t types;          /* a bit for the tl_body_type that it starts with */
     bool avoids_overlap;
 } tl_body_note;
 
+/* What even copies may differ in. */
+typedef struct tl_body_mark {
+    uint16_t attempt; /* how often its placement was drawn again */
+    uint8_t types;    /* a bit for each tl_body_type that it ever has */
+} tl_body_mark;
+
 /* A zeroed roster is empty. */
 typedef struct tl_roster {
-    tl_body_def *bodies;
-    tl_body_note *notes;
+    tl_body_def *defs;   /* of the first bodies by id, then those that spawned bodies share */
+    tl_body_note *notes; /* of each of those */
+    size_t def_count, def_capacity;
+    tl_body_mark *marks; /* by id */
     size_t count, capacity;
-    size_t first_count; /* those that exist at the start, which are in the order of names */
-    const tl_body_def **spawned; /* the others, in that order */
+    size_t first_count;   /* those that exist at the start, which are in the order of names */
+    tl_spawn_list spawns; /* the others */
+    tl_arena names;       /* in their definitions */
+    uint32_t *spawned;    /* their ids, in the order of names */
     size_t spawned_count;
 } tl_roster;
 
+/* One of the first bodies. */
 void tl_roster_add(tl_roster *roster, const tl_body_def *body, const tl_body_note *note);
+
+/* Returns the index of its definition, which is `like` if it is a copy of that; `like` may be -1.
+ * The name is copied. */
+ptrdiff_t tl_roster_spawn(tl_roster *roster, const tl_body_def *body, const tl_body_note *note,
+                          ptrdiff_t like);
+
+/* With its own name and start. A spawned body's name lasts until the roster changes. */
+tl_body_def tl_roster_body(const tl_roster *roster, size_t id);
+const char *tl_roster_name(const tl_roster *roster, size_t id);
+
+/* Both are shared among copies. */
+const tl_body_def *tl_roster_def(const tl_roster *roster, size_t id);
+const tl_body_note *tl_roster_note(const tl_roster *roster, size_t id);
+
+/* Of one of the first bodies, or of the last that was spawned. */
+void tl_roster_move(tl_roster *roster, size_t id, tl_pose pose);
 
 /* Puts all bodies so far in the order of their names, as the first ones. */
 void tl_roster_sort(tl_roster *roster);
@@ -55,7 +82,7 @@ size_t tl_roster_id(const tl_roster *roster, tl_selection selection, size_t inde
 
 static inline bool tl_roster_is_ever(const tl_roster *roster, size_t id, tl_body_type type)
 {
-    return (roster->notes[id].types >> type & 1) != 0;
+    return (roster->marks[id].types >> type & 1) != 0;
 }
 
 void tl_roster_free(tl_roster *roster);

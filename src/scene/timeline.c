@@ -248,7 +248,7 @@ static void visit_spawns(const tl_act *first, tl_act_visitor *visit, void *conte
         tl_buffer_truncate(&name, 0);
         tl_buffer_print(&name, numbered ? "%s/%zu" : "%s", stem, n);
         tl_act act = *first;
-        act.name = tl_arena_copy(&loader->arena, name.bytes, name.length);
+        act.name = name.bytes;
         act.at.copy = numbered ? &numbers : NULL;
         act.at.draw_key = tl_mix_in_text(tl_cursor_draw_key(&bodies), act.name);
         if (tl_entry_is_enabled(&act.at)) {

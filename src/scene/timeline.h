@@ -27,7 +27,7 @@ void tl_timeline_expand(const tl_cursor *timeline, const tl_model *model);
 typedef struct tl_act {
     const tl_occasion *occasion;
     tl_cursor at;     /* the action's keys */
-    const char *name; /* of a spawned body, lasting as long as the scene; or NULL */
+    const char *name; /* of a spawned body, lasting for the visit; or NULL */
 } tl_act;
 
 typedef void tl_act_visitor(const tl_act *act, void *context);

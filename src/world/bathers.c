@@ -67,8 +67,8 @@ static struct tl_skin_slot *slot_of(tl_world *world, size_t id)
     if (!slot->known) {
         slot->known = true;
         slot->box = tl_bounds_of(NULL, 0);
-        for (size_t i = 0; i < model->bodies[id].collider_count; i++) {
-            const tl_collider_def *collider = &model->bodies[id].colliders[i];
+        for (size_t i = 0; i < tl_model_body(model, id)->collider_count; i++) {
+            const tl_collider_def *collider = &tl_model_body(model, id)->colliders[i];
             if (tl_skin_meets(model, collider, -1)) {
                 const bool terrain = collider->shape.type == TL_SHAPE_HEIGHTFIELD;
                 slot->box =
@@ -85,9 +85,9 @@ const tl_skin *tl_bathers_skin(tl_world *world, size_t id)
 {
     tl_wetting *wetting = &world->wetting;
     struct tl_skin_slot *slot = slot_of(world, id);
-    const tl_body_def *body = &world->model->bodies[id];
+    const tl_body_def *body = tl_model_body(world->model, id);
     if (slot->skin == NULL && wetting->last_made > 0) {
-        const tl_body_def *last = &world->model->bodies[wetting->last_made - 1];
+        const tl_body_def *last = tl_model_body(world->model, wetting->last_made - 1);
         slot->borrowed = last->collider_count == body->collider_count &&
                          memcmp((const char *)last->colliders, (const char *)body->colliders,
                                 body->collider_count * sizeof *body->colliders) == 0;
@@ -234,7 +234,7 @@ static void measure_guest(void *context, size_t index, int worker)
         tl_soak_vast(bath, &bather, soakings);
     }
     for (size_t fluid = 0; fluid < model->fluid_count; fluid++) {
-        if (!meets(model, &model->bodies[own->body.id], fluid)) {
+        if (!meets(model, tl_model_body(model, own->body.id), fluid)) {
             soakings[fluid] = (tl_soaking){0};
         }
     }

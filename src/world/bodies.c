@@ -10,7 +10,7 @@ bool tl_bodies_lively(const tl_model *model)
     bool lively = (tl_model_action_kinds(model) & ((2U << TL_ACTION_WAKE) - 1)) != 0 ||
                   model->joint_count > 0;
     for (size_t id = 0; id < model->body_count && !lively; id++) {
-        const tl_body_def *body = &model->bodies[id];
+        const tl_body_def *body = tl_model_body(model, id);
         lively = body->type != TL_BODY_STATIC || body->lifetime != INT64_MAX;
     }
     return lively;
@@ -169,13 +169,13 @@ static tl_status explain(const tl_world *world, const tl_rigid_outcome *outcome,
     if (outcome->fault == TL_RIGID_BAD_GRAVITY) {
         return tl_world_fail_gravity(world, time, error);
     }
-    const tl_body_def *body = &world->model->bodies[outcome->culprit];
+    const tl_body_def *body = tl_model_body(world->model, outcome->culprit);
     if (outcome->fault == TL_RIGID_BAD_MOTION) {
         return tl_fail_at(error, TL_FAILED,
                           body->motion != NULL ? body->motion->place : body->place,
                           "step %lld (t = %g s): the motion of bodies.%s is not finite; give it a "
                           "value at every time",
-                          step, time, body->name);
+                          step, time, tl_model_body_name(world->model, outcome->culprit));
     }
     const tl_joint_def *joint = tl_joints_bad_motor(world->model, time - world->model->step);
     if (joint != NULL) {
@@ -187,7 +187,7 @@ static tl_status explain(const tl_world *world, const tl_rigid_outcome *outcome,
     return tl_fail_at(error, TL_FAILED, body->place,
                       "step %lld (t = %g s): bodies.%s blew up; check its mass and velocity and "
                       "the impulses, springs and motors on it, or shorten step",
-                      step, time, body->name);
+                      step, time, tl_model_body_name(world->model, outcome->culprit));
 }
 
 static tl_status check(const tl_world *world, tl_rigid_outcome outcome, tl_error *error)

@@ -64,7 +64,7 @@ static void make_surfaces(tl_world *world)
     for (size_t slot = 0; slot < count; slot++) {
         const tl_rigid_body body = tl_rigid_body_at(world->bodies.rigid, slot);
         const bool moves = body.type != TL_BODY_STATIC;
-        tl_surfaces_add_body(&world->surfaces, &world->model->bodies[body.id], body.id,
+        tl_surfaces_add_body(&world->surfaces, tl_model_body(world->model, body.id), body.id,
                              for_liquid(world, body.pose), moves);
         if (moves) {
             coupling->moving[coupling->moving_count++] = slot;
@@ -79,7 +79,7 @@ static void place_owner(tl_world *world, size_t slot, const tl_mover *mover, dou
     tl_owner *owner = &world->surfaces.owners[slot];
     const tl_rigid_body body = tl_rigid_body_at(world->bodies.rigid, slot);
     const tl_pose now = for_liquid(world, mover->pose);
-    const tl_vec3 center = world->model->bodies[body.id].mass.center;
+    const tl_vec3 center = tl_model_body(world->model, body.id)->mass.center;
     owner->yields = body.type == TL_BODY_DYNAMIC && !body.asleep;
     owner->sleeps = body.type == TL_BODY_DYNAMIC && body.asleep;
     owner->velocity = mover->velocity;
@@ -186,7 +186,7 @@ static double owner_speed(const tl_world *world, size_t slot, tl_bounds liquid, 
 {
     const tl_owner *owner = &world->surfaces.owners[slot];
     const double rest = world->model->step - start;
-    const bool scripted = world->model->bodies[owner->body].motion != NULL;
+    const bool scripted = tl_model_body(world->model, owner->body)->motion != NULL;
     const int looks = scripted ? LOOKS : 1;
     tl_bounds own = tl_owner_bounds(&world->surfaces, owner);
     if (!(tl_vec3_length(tl_vec3_sub(own.max, own.min)) < HUGE_VAL)) {
@@ -266,7 +266,7 @@ static double speed_gained(const tl_world *world, const tl_rigid_body *body, tl_
     static const tl_tied none;
     const tl_inertia inertia = tl_inertia_of(mover, &none);
     const tl_screw change = tl_inertia_solve(&inertia, load);
-    const double mass = world->model->bodies[body->id].mass.mass;
+    const double mass = tl_model_body(world->model, body->id)->mass.mass;
     const double turning = sqrt(tl_max(tl_vec3_dot(change.angular, load.angular), 0) / mass);
     return (tl_vec3_length(change.linear) + turning) * world->model->step;
 }

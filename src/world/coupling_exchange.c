@@ -76,7 +76,7 @@ static void each_reaction(tl_world *world, void (*take)(tl_world *, const tl_rea
 static tl_screw momentum_of(const tl_world *world, const tl_rigid_body *body, double ballast,
                             tl_screw change)
 {
-    const double mass = world->model->bodies[body->id].mass.mass * ballast;
+    const double mass = tl_model_body(world->model, body->id)->mass.mass * ballast;
     const tl_quat rotation = body->mover->pose.rotation;
     const tl_vec3 turn = tl_quat_rotate(tl_quat_inverse(rotation), change.angular);
     return (tl_screw){tl_vec3_scale(change.linear, mass),
@@ -91,7 +91,7 @@ static void push_body(tl_world *world, size_t slot, tl_vec3 gravity)
     tl_exchange *exchange = &coupling->exchanges[slot];
     const double h = world->liquid.round.substep;
     const tl_rigid_body body = tl_rigid_body_at(world->bodies.rigid, slot);
-    const tl_body_def *def = &world->model->bodies[body.id];
+    const tl_body_def *def = tl_model_body(world->model, body.id);
     tl_immersion *immersion = &coupling->immersions[body.id];
     const tl_screw weight = {.linear =
                                  tl_vec3_scale(gravity, def->mass.mass * def->gravity_weight)};

@@ -13,7 +13,7 @@ tl_party tl_party_fluid(const tl_model *model, size_t id)
 
 tl_party tl_party_body(const tl_model *model, size_t id)
 {
-    return (tl_party){model->bodies[id].name, 1 + model->fluid_count + id};
+    return (tl_party){tl_model_body_name(model, id), 1 + model->fluid_count + id};
 }
 
 tl_party tl_party_joint(const tl_model *model, size_t id)

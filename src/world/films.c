@@ -247,7 +247,7 @@ static tl_vec3 squeezing(const survey *it, double gravity)
     const tl_world *world = it->world;
     const tl_owner *owner = &world->surfaces.owners[it->slot];
     const double time = tl_max(least_steps * world->model->step, sqrt(it->spacing / gravity) / 2);
-    const double mass = world->model->bodies[owner->body].mass.mass;
+    const double mass = tl_model_body(world->model, owner->body)->mass.mass;
     tl_vec3 force = {0, 0, 0};
     for (const gap *one = it->gaps; one < it->gaps + it->gap_count; one++) {
         const double full = tl_vec3_length(one->narrow.linear);
@@ -346,7 +346,7 @@ static bool floats_freely(const tl_world *world, const tl_owner *owner, tl_vec3 
     const tl_vec3 gravity =
         tl_track_value(&world->model->gravity, (double)(world->steps + 1) * world->model->step);
     const double weight =
-        world->model->bodies[owner->body].mass.mass * tl_vec3_dot(gravity, gravity);
+        tl_model_body(world->model, owner->body)->mass.mass * tl_vec3_dot(gravity, gravity);
     const double lift = -tl_vec3_dot(force, gravity);
     double film_lift = 0;
     for (size_t i = 0; i < count; i++) {

@@ -20,15 +20,16 @@ static tl_status check_bodies(const tl_world *old, const tl_model *model,
         if (heir->obstacle != NULL) {
             return tl_fail(error, TL_BAD_INPUT, "%s", heir->obstacle);
         }
-        const tl_body_def *def = heir->id >= 0 ? &model->bodies[heir->id] : NULL;
+        const tl_body_def *def = heir->id >= 0 ? tl_model_body(model, (size_t)heir->id) : NULL;
+        const char *name = tl_model_body_name(old->model, body.id);
         if (def != NULL && def->lifetime <= old->steps - body.born && body.born < old->steps) {
             return tl_fail(error, TL_BAD_INPUT,
-                           "bodies.%s.lifetime has passed by the time of the fork", def->name);
+                           "bodies.%s.lifetime has passed by the time of the fork", name);
         }
         if (def != NULL && body.type == TL_BODY_DYNAMIC &&
-            def->type == old->model->bodies[body.id].type && !(def->mass.mass > 0)) {
+            def->type == tl_model_body(old->model, body.id)->type && !(def->mass.mass > 0)) {
             return tl_fail(error, TL_BAD_INPUT, "bodies.%s is dynamic by now, and needs a mass",
-                           def->name);
+                           name);
         }
     }
     return TL_OK;
@@ -182,19 +183,19 @@ static void renumber_cues(tl_state_table *table, const tl_cues *old, const tl_mo
 /* Ends its contacts and wakes it, and keeps its frame where it was whatever its centre of mass. */
 static void renew_body(tl_world *world, const tl_world *old, const tl_rigid_body *before, size_t id)
 {
-    const tl_body_type type = world->model->bodies[id].type;
+    const tl_body_type type = tl_model_body(world->model, id)->type;
     const tl_action_def action = {
         .kind = TL_ACTION_SET,
         .given = TL_GIVES_POSITION | TL_GIVES_TYPE,
         .pose.position = tl_vec3_add(before->pose.position, old->origin),
-        .type = type != old->model->bodies[before->id].type ? type : before->type};
+        .type = type != tl_model_body(old->model, before->id)->type ? type : before->type};
     tl_bodies_act(world, id, &action);
 }
 
 /* A wall that comes into a liquid would burst it. */
 static tl_status check_newcomer(const tl_world *world, size_t id, tl_error *error)
 {
-    const tl_body_def *def = &world->model->bodies[id];
+    const tl_body_def *def = tl_model_body(world->model, id);
     if (def->lifetime != INT64_MAX) {
         return tl_fail(error, TL_BAD_INPUT,
                        "bodies.%s is new and has a lifetime; let the timeline spawn it", def->name);

@@ -16,7 +16,7 @@ tl_body_reading tl_world_body(const tl_world *world, size_t index)
         .row = tl_outset_row(&world->outset, body.row),
         .state = body.asleep ? TL_BODY_ASLEEP : TL_BODY_AWAKE,
         /* The scene's own numbers, which the way through the origin would round. */
-        .pose = world->bodies.lively ? pose : world->model->bodies[body.id].pose,
+        .pose = world->bodies.lively ? pose : tl_model_body_start(world->model, body.id).pose,
         .velocity = body.mover->velocity,
         .angular_velocity = body.mover->spin,
     };

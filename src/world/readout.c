@@ -34,7 +34,7 @@ static void add_point(total_sums *sums, double mass, double gravity_weight, tl_v
 
 static void add_body(total_sums *sums, const tl_world *world, const tl_rigid_body *body)
 {
-    const tl_body_def *def = &world->model->bodies[body->id];
+    const tl_body_def *def = tl_model_body(world->model, body->id);
     const tl_mover *mover = body->mover;
     const tl_basis basis = tl_basis_of(mover->pose.rotation);
     const tl_sym3 inertia = tl_sym3_rotate(&mover->inertia, &basis);

@@ -15,7 +15,7 @@ bool tl_probe_ride(const tl_probes *probes, tl_probe *probe, tl_pose carrier)
         return false;
     }
     const tl_probe_def *def = probe->def;
-    const tl_pose start = probes->model->bodies[def->body].pose;
+    const tl_pose start = tl_model_body_start(probes->model, (size_t)def->body).pose;
     const tl_quat turn = tl_quat_multiply(carrier.rotation, tl_quat_inverse(start.rotation));
     probe->carrier = carrier;
     probe->position = tl_pose_apply(carrier, tl_pose_unapply(start, probe->home));
@@ -46,9 +46,9 @@ bool tl_probe_board(const tl_world *world, tl_probe *probe)
 
 static void add_body(tl_surfaces *surfaces, const tl_model *model, size_t id)
 {
-    const tl_body_def *body = &model->bodies[id];
-    const tl_pose pose = {tl_vec3_sub(body->pose.position, model->origin), body->pose.rotation};
-    tl_surfaces_add_body(surfaces, body, id, pose, false);
+    const tl_pose start = tl_model_body_start(model, id).pose;
+    const tl_pose pose = {tl_vec3_sub(start.position, model->origin), start.rotation};
+    tl_surfaces_add_body(surfaces, tl_model_body(model, id), id, pose, false);
 }
 
 /* It lies only on what stays with it: the body that carries it, or else the static ones. */
@@ -58,12 +58,12 @@ void tl_probe_mount(const tl_probes *probes, tl_probe *probe)
     const ptrdiff_t body = probe->def->body;
     const bool lively = tl_bodies_lively(model);
     tl_surfaces own = tl_surfaces_like(probes->surfaces);
-    if (body >= 0 &&
-        ((size_t)body >= model->body_count || model->bodies[body].type != TL_BODY_STATIC)) {
+    if (body >= 0 && ((size_t)body >= model->body_count ||
+                      tl_model_body(model, (size_t)body)->type != TL_BODY_STATIC)) {
         add_body(&own, model, (size_t)body);
     } else {
         for (size_t id = 0; lively && id < model->body_count; id++) {
-            if (model->bodies[id].type == TL_BODY_STATIC) {
+            if (tl_model_body(model, id)->type == TL_BODY_STATIC) {
                 add_body(&own, model, id);
             }
         }

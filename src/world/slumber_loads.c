@@ -8,7 +8,7 @@ static const double floating_share = 0.8;
 bool tl_slumber_floats(const tl_world *world, size_t id)
 {
     const tl_model *model = world->model;
-    const tl_body_def *def = &model->bodies[id];
+    const tl_body_def *def = tl_model_body(model, id);
     const tl_immersion *immersion = &world->coupling.immersions[id];
     const tl_vec3 gravity = tl_track_value(&model->gravity, (double)world->steps * model->step);
     const double weight = def->mass.mass * def->gravity_weight * tl_vec3_dot(gravity, gravity);

@@ -33,7 +33,7 @@ static double body_bytes(const tl_model *model, size_t count)
 {
     double bytes = 0;
     for (size_t id = 0; id < count; id++) {
-        bytes += bytes_of(&model->bodies[id]);
+        bytes += bytes_of(tl_model_body(model, id));
     }
     return bytes;
 }
@@ -53,7 +53,7 @@ static double spawned_bytes(const tl_model *model)
         const int64_t left = model->step_count - action->step;
         for (size_t k = 0; action->kind == TL_ACTION_SPAWN && left > 0 && k < action->body_count;
              k++) {
-            const tl_body_def *body = &model->bodies[action->bodies[k]];
+            const tl_body_def *body = tl_model_body(model, action->bodies[k]);
             const int64_t life =
                 i < model->action_count && body->lifetime < left ? body->lifetime : left;
             changes[action->step / part] += bytes_of(body);
@@ -101,8 +101,8 @@ static tl_status check_body_memory(const tl_model *model, tl_machine machine, tl
     if (machine.memory == 0 || needed <= machine.memory || model->body_count == 0) {
         return TL_OK;
     }
-    return refuse_memory(model->bodies[model->body_count - 1].place, (double)model->body_count,
-                         "bodies", needed, machine, "use fewer", error);
+    return refuse_memory(tl_model_body(model, model->body_count - 1)->place,
+                         (double)model->body_count, "bodies", needed, machine, "use fewer", error);
 }
 
 /* Refuses, without visiting their sites, fills that would be too large even if walls and other
@@ -184,14 +184,14 @@ static tl_status check_periods(const tl_model *model, tl_error *error)
 static tl_status check_seams(const tl_model *model, const tl_surfaces *surfaces, tl_error *error)
 {
     for (size_t i = 0; i < surfaces->count; i++) {
-        const tl_body_def *body = &model->bodies[surfaces->items[i].owner];
+        const tl_body_def *body = tl_model_body(model, surfaces->items[i].owner);
         for (int axis = 0; axis < model->dimensions; axis++) {
             if (tl_surface_wrapping(surfaces, &surfaces->items[i], axis) == TL_WRAP_BROKEN) {
                 return tl_fail_at(error, TL_BAD_INPUT, body->place,
                                   "bodies.%s is too long to repeat along the periodic axis %c, and "
                                   "does not run straight through both sides; for a slope, lay it "
                                   "level and tilt gravity",
-                                  body->name, 'x' + axis);
+                                  tl_model_body_name(model, surfaces->items[i].owner), 'x' + axis);
             }
         }
     }

@@ -9,7 +9,7 @@
 static void add_mortal(tl_timeline *timeline, const tl_model *model, uint32_t *ids, size_t id,
                        int64_t born)
 {
-    const int64_t lifetime = model->bodies[id].lifetime;
+    const int64_t lifetime = tl_model_body(model, id)->lifetime;
     if (lifetime <= model->step_count - born) {
         ids[timeline->mortal_count] = (uint32_t)id;
         timeline->deaths[timeline->mortal_count++] =
@@ -114,7 +114,7 @@ static int64_t cued_death(const tl_world *world, const tl_action_def *reaction)
     if (reaction->kind != TL_ACTION_SPAWN) {
         return INT64_MAX;
     }
-    const int64_t lifetime = world->model->bodies[reaction->bodies[0]].lifetime;
+    const int64_t lifetime = tl_model_body(world->model, reaction->bodies[0])->lifetime;
     return lifetime <= INT32_MAX && tl_bodies_find(world, reaction->bodies[0], &body)
                ? body.born + (lifetime > 1 ? lifetime : 1)
                : INT64_MAX;
@@ -201,7 +201,7 @@ static bool awaits_a_cue(tl_world *world)
     bool found = world->timeline.next_cue > world->steps + 1 || find_cue(world, &model->gravity);
     for (size_t i = 0; !found && i < tl_rigid_count(world->bodies.rigid); i++) {
         const tl_rigid_body body = tl_rigid_body_at(world->bodies.rigid, i);
-        const tl_motion_def *motion = model->bodies[body.id].motion;
+        const tl_motion_def *motion = tl_model_body(model, body.id)->motion;
         found = body.type == TL_BODY_KINEMATIC && motion != NULL &&
                 (find_cue(world, &motion->position) || find_cue(world, &motion->rotation));
     }

@@ -181,7 +181,7 @@ static bool meets(const tl_world *world, const tl_rigid_body *body, size_t trigg
                   const tl_vec3 *back)
 {
     const tl_model *model = world->model;
-    const tl_body_def *def = &model->bodies[body->id];
+    const tl_body_def *def = tl_model_body(model, body->id);
     const tl_shape *region = &world->triggers.regions[trigger];
     for (size_t i = 0; i < def->collider_count; i++) {
         if (passes_filter(&def->colliders[i], &model->triggers[trigger].filter)) {
@@ -203,7 +203,7 @@ static void report(tl_world *world, tl_event_kind kind, const tl_rigid_body *bod
 
 static void find_near(tl_world *world, const tl_rigid_body *body, tl_vec3 back)
 {
-    const tl_body_def *def = &world->model->bodies[body->id];
+    const tl_body_def *def = tl_model_body(world->model, body->id);
     tl_triggers *triggers = &world->triggers;
     triggers->near.count = 0;
     for (size_t i = 0; i < def->collider_count && body->type != TL_BODY_STATIC; i++) {

@@ -33,7 +33,7 @@ tl_surfaces tl_world_surfaces(const tl_model *model)
     }
     const size_t count = tl_world_has_walls(model) ? model->body_count : 0;
     for (size_t index = 0; index < count; index++) {
-        const tl_body_def *body = &model->bodies[index];
+        const tl_body_def *body = tl_model_body(model, index);
         const tl_pose pose = {tl_vec3_sub(body->pose.position, model->origin), body->pose.rotation};
         tl_surfaces_add_body(&surfaces, body, index, pose, body->type != TL_BODY_STATIC);
     }

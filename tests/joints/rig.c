@@ -10,7 +10,7 @@ rig *rig_create(int dimensions)
     r->model = (tl_model){.dimensions = dimensions,
                           .step = 0.01,
                           .rigid.substeps = 4,
-                          .bodies = r->bodies,
+                          .body_defs = r->bodies,
                           .joints = r->defs};
     r->gravity.y = -GRAVITY;
     r->model.gravity.formulas[1].constant = -GRAVITY;

@@ -115,7 +115,7 @@ static void assert_start_shows_the_bodies(const char *yaml)
     ck_assert_uint_eq(count, 4);
     SUCCEEDS(tl_recording_poses(recording, 0, &poses, &states, &error));
     for (size_t i = 0; i < count; i++) {
-        const tl_body_def *def = &scene.model.bodies[i];
+        const tl_body_def *def = &scene.model.body_defs[i];
         ck_assert_str_eq(bodies[i].name, def->name);
         assert_same_pose(poses[i], def->pose);
         ck_assert_uint_eq(bodies[i].shape_count, def->collider_count);

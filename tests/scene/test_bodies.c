@@ -21,13 +21,13 @@ static const char *const files[] = {
 
 static const tl_body_def *body_of(const char *text)
 {
-    return LOAD(text, .files = files)->model.bodies;
+    return LOAD(text, .files = files)->model.body_defs;
 }
 
 TEST(a_shape_alone_makes_a_dynamic_body_with_the_documented_defaults)
 {
     const tl_model *model = &LOAD(START BODY("shape: {type: box, size: [1, 2, 3]}"))->model;
-    const tl_body_def *body = model->bodies;
+    const tl_body_def *body = model->body_defs;
     const tl_finish *finish = &body->colliders->finish;
     ck_assert(body->type == TL_BODY_DYNAMIC && body->lifetime == INT64_MAX && body->locks == 0);
     ASSERT_NEAR(body->mass.mass, 6000);
@@ -211,7 +211,7 @@ TEST(a_scene_has_up_to_64_layers_and_default_counts_only_if_used)
     const tl_model *model = &LOAD(START "bodies: {" LAYERED(64) "}")->model;
     uint64_t all = 0;
     for (size_t i = 0; i < model->body_count; i++) {
-        all |= model->bodies[i].colliders->finish.filter.category;
+        all |= model->body_defs[i].colliders->finish.filter.category;
     }
     ck_assert(all == UINT64_MAX);
     assert_contains(FAULTS(START "bodies: {" LAYERED(65) "}"), "one too many");
@@ -230,10 +230,10 @@ TEST(avoid_overlap_keeps_clear_of_copies_and_of_bodies_with_later_names)
              ->model;
     for (size_t i = 0; i < model->body_count; i++) {
         for (size_t j = 0; j < i; j++) {
-            tl_shape shapes[] = {model->bodies[i].colliders->shape,
-                                 model->bodies[j].colliders->shape};
-            shapes[0].pose = model->bodies[i].pose;
-            shapes[1].pose = model->bodies[j].pose;
+            tl_shape shapes[] = {model->body_defs[i].colliders->shape,
+                                 model->body_defs[j].colliders->shape};
+            shapes[0].pose = model->body_defs[i].pose;
+            shapes[1].pose = model->body_defs[j].pose;
             ck_assert(!tl_colliders_overlap(&shapes[0], &shapes[1], 3));
         }
     }

@@ -32,9 +32,10 @@ static void assert_same_model(const tl_model *a, const tl_model *b)
               a->probe_count == b->probe_count);
     ck_assert(tl_track_value(&a->gravity, 1).x == tl_track_value(&b->gravity, 1).x);
     for (size_t i = 0; i < a->body_count; i++) {
-        ck_assert_str_eq(a->bodies[i].name, b->bodies[i].name);
-        ck_assert_mem_eq(&a->bodies[i].pose, &b->bodies[i].pose, sizeof(tl_pose));
-        const tl_shape *shapes[] = {&a->bodies[i].colliders->shape, &b->bodies[i].colliders->shape};
+        ck_assert_str_eq(a->body_defs[i].name, b->body_defs[i].name);
+        ck_assert_mem_eq(&a->body_defs[i].pose, &b->body_defs[i].pose, sizeof(tl_pose));
+        const tl_shape *shapes[] = {&a->body_defs[i].colliders->shape,
+                                    &b->body_defs[i].colliders->shape};
         ck_assert(shapes[0]->radius == shapes[1]->radius && shapes[0]->size.y == shapes[1]->size.y);
     }
     for (size_t i = 0; i < a->probe_count; i++) {

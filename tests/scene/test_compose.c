@@ -16,7 +16,7 @@ TEST(includes_merge_key_by_key_and_lists_are_replaced)
               "fluids: {water: {fill: [{type: circle, radius: depth}]}}",
               .files = LIST("a.yaml", two_fills, "b.yaml", "parameters: {depth: 3}"))
              ->model;
-    ck_assert(model->body_count == 1 && model->bodies->pose.position.x == 5);
+    ck_assert(model->body_count == 1 && model->body_defs->pose.position.x == 5);
     ck_assert(model->fluids->fill_count == 1 && model->fluids->fills->region.radius == 3);
 }
 
@@ -72,7 +72,7 @@ TEST(overrides_reach_quoted_names_list_items_and_components)
                                       "output.compression.level=9", "solver.particles.max=8",
                                       "duration=9", "duration=2"))
              ->model;
-    ck_assert(model->body_count == 1 && model->bodies->pose.position.y == 7);
+    ck_assert(model->body_count == 1 && model->body_defs->pose.position.y == 7);
     const tl_fill_def *fills = model->fluids->fills;
     ck_assert(fills[0].region.radius == 4 && fills[1].region.radius == 5);
     ck_assert(model->fluids->fill_count == 3 && model->particles.max == 8 &&

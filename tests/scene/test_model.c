@@ -86,7 +86,7 @@ TEST(a_body_without_a_position_has_its_origin_between_min_and_max)
         LOAD(FLAT "bodies:\n"
                   "  a: {shape: {type: container, min: [0, 0], max: [4, 2]}, rotation: 90}\n"
                   "  b: {shape: {type: container, min: [0, 0], max: [4, 2]}, position: [10, 0]}")
-            ->model.bodies;
+            ->model.body_defs;
     ASSERT_VECTOR(bodies[0].pose.position, 2, 1, 0);
     ASSERT_VECTOR(bodies[0].colliders[0].shape.pose.position, 0, 0, 0);
     ASSERT_VECTOR(bodies[0].colliders[0].shape.size, 4, 2, 0);
@@ -102,15 +102,14 @@ TEST(shapes_take_what_they_do_not_give_from_their_body)
              "    quaternion: [0, 0, 2, 0]\n    shapes:\n"
              "      - {type: plane, normal: [0, 3, 4]}\n"
              "      - {type: capsule, radius: 1, length: 2, visible: yes, fluid_friction: 0}")
-            ->model.bodies;
+            ->model.body_defs;
     ck_assert(body->collider_count == 2 && body->pose.rotation.z == 1);
     ASSERT_VECTOR(body->colliders[0].shape.normal, 0, 0.6, 0.8);
     ck_assert(!body->colliders[0].visible && body->colliders[0].fluid_friction == 0.5);
     ck_assert(body->colliders[1].visible && body->colliders[1].fluid_friction == 0);
     ck_assert(body->colliders[1].shape.radius == 1 && body->colliders[1].shape.length == 2);
-    ck_assert(
-        LOAD(FLAT "bodies: {a: {shape: {type: plane}}}")->model.bodies->colliders->fluid_friction <
-        0);
+    ck_assert(LOAD(FLAT "bodies: {a: {shape: {type: plane}}}")
+                  ->model.body_defs->colliders->fluid_friction < 0);
 }
 
 TEST(fluids_share_one_spacing_and_fills_have_velocity_fields)

@@ -30,8 +30,11 @@ static const char scene[] = "duration: 1\n" STUFF "bodies:\n" RAIN REST ACTS;
 
 #define ASSERT_SAME(a, b, member) ck_assert_mem_eq(&(a)->member, &(b)->member, sizeof(a)->member)
 
-static void assert_same_body(const tl_body_def *a, const tl_body_def *b)
+static void assert_same_body(const tl_model *first, const tl_model *second, size_t id)
 {
+    const tl_body_def both[] = {tl_model_whole_body(first, id), tl_model_whole_body(second, id)};
+    const tl_body_def *a = &both[0];
+    const tl_body_def *b = &both[1];
     ck_assert_str_eq(a->name, b->name);
     ck_assert_pstr_eq(a->prototype, b->prototype);
     ASSERT_SAME(a, b, pose);
@@ -67,7 +70,7 @@ static void assert_same_model(const tl_model *a, const tl_model *b)
     ck_assert(a->body_count == b->body_count && a->spawn_count == b->spawn_count);
     ck_assert(a->joint_count == b->joint_count);
     for (size_t i = 0; i < a->body_count + a->spawn_count; i++) {
-        assert_same_body(&a->bodies[i], &b->bodies[i]);
+        assert_same_body(a, b, i);
     }
     for (size_t i = 0; i < a->joint_count; i++) {
         ASSERT_SAME(a, b, joints[i].anchors);
@@ -106,6 +109,6 @@ TEST(a_longer_run_spawns_the_same_bodies_first)
     const tl_model *longer = &LOAD(scene, .sets = LIST("duration=2"))->model;
     ck_assert(longer->spawn_count > brief->spawn_count);
     for (size_t i = 0; i < brief->body_count + brief->spawn_count; i++) {
-        assert_same_body(&brief->bodies[i], &longer->bodies[i]);
+        assert_same_body(brief, longer, i);
     }
 }

@@ -26,7 +26,7 @@ static const char *const files[] = {
 
 static const tl_collider_def *collider_of(const char *text)
 {
-    return &LOAD(text, .files = files)->model.bodies[0].colliders[0];
+    return &LOAD(text, .files = files)->model.body_defs[0].colliders[0];
 }
 
 static double volume_of(const char *text, int dimensions)
@@ -37,7 +37,7 @@ static double volume_of(const char *text, int dimensions)
 /* The height at which a ray from above hits the first body, or NaN. */
 static double height_at(const char *text, int dimensions, double x, double y)
 {
-    const tl_body_def *body = &LOAD(text, .files = files)->model.bodies[0];
+    const tl_body_def *body = &LOAD(text, .files = files)->model.body_defs[0];
     tl_shape shape = body->colliders[0].shape;
     shape.pose = tl_pose_compose(body->pose, shape.pose);
     tl_ray ray = {{x, y, 0}, tl_vec3_scale(tl_vec3_axis(dimensions - 1), -1), INFINITY, NULL};
@@ -86,8 +86,8 @@ TEST(copies_share_their_hulls_and_meshes)
              "points: [[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]]}, {type: heightfield, height: x,"
              " size: [1, 1], cells: 2}, {type: mesh, file: ./wedge.obj, scale: 1 + i}]"),
         .files = files);
-    const tl_collider_def *a = scene->model.bodies[0].colliders;
-    const tl_collider_def *b = scene->model.bodies[1].colliders;
+    const tl_collider_def *a = scene->model.body_defs[0].colliders;
+    const tl_collider_def *b = scene->model.body_defs[1].colliders;
     ck_assert(a[0].shape.mesh == b[0].shape.mesh && a[1].shape.hulls == b[1].shape.hulls);
     ck_assert(a[2].shape.mesh == b[2].shape.mesh && a[3].shape.mesh != b[3].shape.mesh);
     ck_assert_uint_eq(scene->asset_count, 1);

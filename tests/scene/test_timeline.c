@@ -37,14 +37,35 @@ TEST(spawned_bodies_follow_the_first_in_order_of_birth_and_can_be_named)
               "probes: {p: {type: force, body: ball/2}}\n"
               "expect: {event: impact, subject: ball, other: a}");
     ck_assert(model->body_count == 4 && model->spawn_count == 4 && model->action_count == 5);
-    ck_assert_str_eq(model->bodies[5].name, "a");
-    ck_assert_str_eq(model->bodies[7].name, "ball/2");
-    ck_assert(model->bodies[7].pose.position.x == 2 && model->bodies[5].mass.mass == 3);
-    ck_assert(model->bodies[7].pose.position.y != model->bodies[6].pose.position.y);
+    ck_assert_str_eq(tl_model_body_name(model, 5), "a");
+    ck_assert_str_eq(tl_model_body_name(model, 7), "ball/2");
+    ck_assert(tl_model_body_start(model, 7).pose.position.x == 2 &&
+              tl_model_body(model, 5)->mass.mass == 3);
+    ck_assert(tl_model_body_start(model, 7).pose.position.y !=
+              tl_model_body_start(model, 6).pose.position.y);
     ck_assert(model->actions[3].step == 70 && model->actions[3].bodies[0] == 7);
     ck_assert(model->actions[4].body_count == 3 && model->actions[4].bodies[1] == 6);
     ck_assert(model->probes->body == 7 && model->probes->joint == -1);
     ck_assert_str_eq(model->expects->other, "a");
+}
+
+TEST(spawned_copies_share_a_definition_unless_more_than_their_start_differs)
+{
+    const tl_model *model =
+        MODEL("timeline:\n"
+              "- {at: 0, every: 0.1, count: 3, spawn: {name: a, prototype: ball,\n"
+              "   position: [n, 0, 5], velocity: [0, 0, 2 * n], rotation: [0, 0, 90 * n]}}\n"
+              "- {at: 0, every: 0.1, count: 3, spawn: {name: b, prototype: ball, mass: n + 1}}");
+    for (size_t n = 0; n < 3; n++) {
+        const tl_body_def body = tl_model_whole_body(model, 4 + 2 * n);
+        ck_assert_ptr_eq(tl_model_body(model, 4 + 2 * n), tl_model_body(model, 4));
+        ck_assert(body.name[0] == 'a' && body.name[2] == "012"[n]);
+        ASSERT_VECTOR(body.pose.position, (double)n, 0, 5);
+        ASSERT_VECTOR(body.velocity, 0, 0, 2 * (double)n);
+        ASSERT_VECTOR(tl_quat_rotate(body.pose.rotation, tl_vec3_axis(0)), 1 - (double)n, n == 1,
+                      0);
+        ck_assert(tl_model_body(model, 5 + 2 * n)->mass.mass == (double)n + 1);
+    }
 }
 
 TEST(a_spawned_body_avoids_static_ones_and_those_of_its_own_step)
@@ -53,8 +74,10 @@ TEST(a_spawned_body_avoids_static_ones_and_those_of_its_own_step)
         MODEL("timeline: {at: 0.1, every: 0.1, count: 5, spawn: {prototype: ball, repeat: 2,\n"
               "           avoid_overlap: yes, position: [9, 0, 2 * randint(-1, 2)]}}");
     ck_assert_uint_eq(model->spawn_count, 10);
-    for (const tl_body_def *pair = model->bodies + 4; pair < model->bodies + 14; pair += 2) {
-        ck_assert(pair[0].pose.position.z + pair[1].pose.position.z == 6);
+    for (size_t id = 4; id < 14; id += 2) {
+        ck_assert(tl_model_body_start(model, id).pose.position.z +
+                      tl_model_body_start(model, id + 1).pose.position.z ==
+                  6);
     }
 }
 

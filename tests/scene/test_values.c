@@ -11,9 +11,10 @@ TEST(the_key_decides_what_a_scalar_is)
         &LOAD("DURATION: '1_0'\nStep: 1e-1\nseed: 010\ntitle: 1.10\nx-note: {any: }\norigin: null\n"
               "bodies: {no: {Shape: {TYPE: Plane}, visible: OFF}}\n---\n")
              ->model;
-    ck_assert(model->step_count == 100 && model->seed == 10 && !model->bodies->colliders->visible);
+    ck_assert(model->step_count == 100 && model->seed == 10 &&
+              !model->body_defs->colliders->visible);
     ck_assert_str_eq(model->title, "1.10");
-    ck_assert_str_eq(model->bodies->name, "no");
+    ck_assert_str_eq(model->body_defs->name, "no");
 }
 
 TEST(utf16_with_windows_line_ends_reads_like_utf8)
@@ -35,7 +36,7 @@ TEST(ids_follow_names_with_digits_as_numbers)
              ->model;
     ck_assert_uint_eq(model->body_count, TL_COUNT(order));
     for (size_t i = 0; i < TL_COUNT(order); i++) {
-        ck_assert_str_eq(model->bodies[i].name, order[i]);
+        ck_assert_str_eq(model->body_defs[i].name, order[i]);
     }
 }
 
@@ -55,10 +56,10 @@ TEST(parameters_are_numbers_vectors_and_texts_in_any_order)
              "duration: a\ntitle: $label\norigin: at\nbodies:\n"
              "  ball: {type: static, position: $at, visible: $lit, enabled: kind == sphere,\n"
              "         shape: {type: $kind, radius: clamp(at.z, 0, 5)}}");
-    ASSERT_VECTOR(scene->model.bodies->pose.position, 6, 3, 2);
+    ASSERT_VECTOR(scene->model.body_defs->pose.position, 6, 3, 2);
     ASSERT_VECTOR(scene->model.origin, 6, 3, 2);
-    ck_assert(scene->model.bodies->colliders->shape.radius == 2);
-    ck_assert(!scene->model.bodies->colliders->visible);
+    ck_assert(scene->model.body_defs->colliders->shape.radius == 2);
+    ck_assert(!scene->model.body_defs->colliders->visible);
     ck_assert_str_eq(scene->model.title, "Tank 3");
     ck_assert(scene->parameter_count == 6 && scene->parameters[0].values[0] == 6);
     ck_assert(scene->parameters[1].vector && scene->parameters[1].count == 3);
@@ -71,8 +72,8 @@ TEST(repeat_runs_i_fastest_and_disabled_copies_keep_their_numbers)
                                   "  shape: {type: plane}, position: [i, j, k]}}")
                                  ->model;
     ck_assert_uint_eq(model->body_count, 23);
-    ck_assert_str_eq(model->bodies[10].name, "b/11");
-    ASSERT_VECTOR(model->bodies[10].pose.position, 1, 2, 1);
+    ck_assert_str_eq(model->body_defs[10].name, "b/11");
+    ASSERT_VECTOR(model->body_defs[10].pose.position, 1, 2, 1);
 }
 
 #define SCATTERED                                                                                  \
@@ -81,16 +82,17 @@ TEST(repeat_runs_i_fastest_and_disabled_copies_keep_their_numbers)
 
 TEST(a_draw_depends_on_seed_copy_and_component_alone)
 {
-    const tl_body_def *first = LOAD(SCATTERED)->model.bodies;
+    const tl_body_def *first = LOAD(SCATTERED)->model.body_defs;
     ck_assert(first[0].pose.position.x != first[0].pose.position.y);
     ck_assert(first[0].pose.position.x != first[1].pose.position.x);
     const tl_body_def *edited =
         LOAD(SCATTERED "  a: {shape: {type: plane}, position: [normal(0, 1), 0, 0]}",
              .sets = LIST("bodies.m.repeat=5", "bodies.m.position.x=0"))
-            ->model.bodies;
+            ->model.body_defs;
     ck_assert(edited[2].pose.position.y == first[1].pose.position.y);
     ck_assert(edited[2].pose.rotation.w == first[1].pose.rotation.w);
-    ck_assert(LOAD(SCATTERED "seed: 1")->model.bodies->pose.position.x != first->pose.position.x);
+    ck_assert(LOAD(SCATTERED "seed: 1")->model.body_defs->pose.position.x !=
+              first->pose.position.x);
 }
 
 TEST(random_rotations_favour_no_direction)
@@ -100,7 +102,8 @@ TEST(random_rotations_favour_no_direction)
         double sum = 0;
         double squares = 0;
         for (size_t i = 0; i < model->body_count; i++) {
-            const double up = tl_quat_rotate(model->bodies[i].pose.rotation, tl_vec3_axis(axis)).z;
+            const double up =
+                tl_quat_rotate(model->body_defs[i].pose.rotation, tl_vec3_axis(axis)).z;
             sum += up;
             squares += up * up;
         }
@@ -117,7 +120,7 @@ TEST(choice_picks_among_keywords)
              ->model;
     unsigned seen = 0;
     for (size_t i = 0; i < model->body_count; i++) {
-        seen |= 1U << model->bodies[i].colliders->shape.type;
+        seen |= 1U << model->body_defs[i].colliders->shape.type;
     }
     ck_assert_uint_eq(seen, 1U << TL_SHAPE_CAPSULE | 1U << TL_SHAPE_CYLINDER);
 }

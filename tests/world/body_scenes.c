@@ -323,7 +323,7 @@ draft *body_scene(size_t index)
     scene->model.title = samples[index].title;
     scene->model.step_count = samples[index].steps;
     scene->model.origin = (tl_vec3){100, -30, 0};
-    scene->model.bodies = site.bodies;
+    scene->model.body_defs = site.bodies;
     scene->model.joints = site.joints;
     samples[index].build(&site);
     add_watchers(&site);

@@ -15,7 +15,7 @@ draft *draft_create(int dimensions, double spacing)
         .particles = {.spacing = spacing, .compression = 0.001, .max = 1 << 24},
         .rigid = {.substeps = 4, .iterations = 1},
         .max_substeps = 2000,
-        .bodies = scene->bodies,
+        .body_defs = scene->bodies,
         .fluids = scene->fluids,
         .probes = scene->probes,
     };
