@@ -65,6 +65,7 @@ include src/particles/local.mk
 include src/liquid/local.mk
 include src/joints/local.mk
 include src/rigid/local.mk
+include src/deformable/local.mk
 include src/world/local.mk
 include src/scene/local.mk
 include src/record/local.mk

@@ -12,6 +12,8 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "base/record.h"
+
 #if defined(TL_LANES_AVX512)
 #define TL_LANES 16
 #define TL_VARIANT(name) name##_avx512
@@ -39,11 +41,6 @@ typedef uint32_t tl_words __attribute__((vector_size(4 * TL_LANES)));
 /* Sixteen-bit integers, for tests that may err on one side. */
 #define TL_SHORTS (TL_LANES == 4 ? 8 : 16)
 typedef uint16_t tl_shorts __attribute__((vector_size(2 * TL_SHORTS)));
-
-/* Four floats that lie together in memory. */
-typedef struct tl_record {
-    float value[4];
-} tl_record;
 
 /* One record a lane. */
 typedef struct tl_records {

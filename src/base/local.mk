@@ -3,11 +3,13 @@ libcore_a_SOURCES += \
     src/base/elementary.c src/base/elementary.h \
     src/base/error.c src/base/error.h \
     src/base/file.c src/base/file.h \
+    src/base/heap.c src/base/heap.h \
     src/base/lanes.c src/base/lanes.h src/base/lanes_neon.h src/base/lanes_x86.h \
     src/base/matrix.h \
     src/base/memory.c src/base/memory.h \
     src/base/parallel.c src/base/parallel.h \
     src/base/random.h \
+    src/base/record.h \
     src/base/simd.c src/base/simd.h \
     src/base/sort.c src/base/sort.h \
     src/base/sum.c src/base/sum.h \

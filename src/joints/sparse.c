@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/heap.h"
 #include "base/vector.h"
 
 /* A node's rows of the upper triangle: its own block, then those of the nodes that follow it. */
@@ -33,8 +34,7 @@ typedef struct neighbors {
 /* The graph as elimination leaves it. */
 typedef struct graph {
     neighbors *lists;
-    uint64_t *heap; /* degree << 32 | node; an entry with an old degree is passed over */
-    size_t heap_count, heap_capacity;
+    tl_heap heap; /* degree << 32 | node; an entry with an old degree is passed over */
     size_t *marks;
     size_t mark;
 } graph;
@@ -47,30 +47,13 @@ static void append(neighbors *list, uint32_t node)
 
 static void offer(graph *g, uint32_t node)
 {
-    const uint64_t key = (uint64_t)g->lists[node].count << 32 | node;
-    g->heap = tl_reserve(g->heap, &g->heap_capacity, g->heap_count + 1, sizeof key);
-    size_t at = g->heap_count++;
-    for (; at > 0 && g->heap[(at - 1) / 2] > key; at = (at - 1) / 2) {
-        g->heap[at] = g->heap[(at - 1) / 2];
-    }
-    g->heap[at] = key;
+    tl_heap_add(&g->heap, (uint64_t)g->lists[node].count << 32 | node);
 }
 
 static uint32_t take_least(graph *g)
 {
     for (;;) {
-        const uint64_t least = g->heap[0];
-        const uint64_t key = g->heap[--g->heap_count];
-        size_t at = 0;
-        for (size_t child = 1; child < g->heap_count; child = 2 * at + 1) {
-            child += child + 1 < g->heap_count && g->heap[child + 1] < g->heap[child];
-            if (g->heap[child] >= key) {
-                break;
-            }
-            g->heap[at] = g->heap[child];
-            at = child;
-        }
-        g->heap[at] = key;
+        const uint64_t least = tl_heap_take(&g->heap);
         const neighbors *list = &g->lists[(uint32_t)least];
         if (!list->gone && list->count == least >> 32) {
             return (uint32_t)least;
@@ -160,7 +143,7 @@ tl_sparse *tl_sparse_create(tl_arena *arena, size_t node_count, const uint8_t *l
     sparse->places = tl_arena_allocate(arena, places, sizeof *sparse->places);
     free(g.lists);
     free(g.marks);
-    free(g.heap);
+    free(g.heap.keys);
     return sparse;
 }
 

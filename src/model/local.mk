@@ -1,5 +1,6 @@
 libcore_a_SOURCES += \
     src/model/bodies.h \
+    src/model/deformables.h \
     src/model/expression.c src/model/expression.h \
     src/model/filter.h \
     src/model/formula.c src/model/formula.h \

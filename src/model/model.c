@@ -17,6 +17,13 @@ const char *tl_joint_type_name(tl_joint_type type)
     return names[type];
 }
 
+const char *tl_deformable_type_name(tl_deformable_type type)
+{
+    static const char *const names[TL_DEFORMABLE_TYPE_COUNT] = {"cloth", "rope", "rod", "soft",
+                                                                "solid"};
+    return names[type];
+}
+
 const char *tl_probe_type_name(tl_probe_type type)
 {
     static const char *const names[] = {"level", "pressure", "density", "velocity", "extent",
@@ -27,9 +34,9 @@ const char *tl_probe_type_name(tl_probe_type type)
 const char *tl_event_kind_name(tl_event_kind kind)
 {
     static const char *const names[TL_EVENT_KIND_COUNT] = {
-        "out_of_bounds", "budget", "impact",        "contact_begin", "contact_end",
-        "sleep",         "wake",   "trigger_enter", "trigger_exit",  "joint_break",
-        "spawn",         "remove", "origin_shift",  "fluid_enter",   "fluid_exit"};
+        "out_of_bounds", "budget",        "impact",       "contact_begin", "contact_end", "sleep",
+        "wake",          "trigger_enter", "trigger_exit", "joint_break",   "spawn",       "remove",
+        "origin_shift",  "fluid_enter",   "fluid_exit",   "tear"};
     return names[kind];
 }
 

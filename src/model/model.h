@@ -12,6 +12,7 @@
 #include "base/vector.h"
 #include "geometry/shape.h"
 #include "model/bodies.h"
+#include "model/deformables.h"
 #include "model/formula.h"
 #include "model/sources.h"
 #include "model/spawns.h"
@@ -133,6 +134,7 @@ typedef enum tl_event_kind {
     TL_EVENT_ORIGIN_SHIFT,
     TL_EVENT_FLUID_ENTER,
     TL_EVENT_FLUID_EXIT,
+    TL_EVENT_TEAR,
     TL_EVENT_KIND_COUNT
 } tl_event_kind;
 
@@ -248,6 +250,9 @@ typedef struct tl_model {
     size_t layer_count;
     const tl_joint_def *joints;
     size_t joint_count;
+    tl_deformable_solver_def deformable_solver;
+    const tl_deformable_def *deformables;
+    size_t deformable_count;
     const tl_trigger_def *triggers;
     size_t trigger_count;
     const tl_action_def *actions; /* by step, then as the timeline lists them */

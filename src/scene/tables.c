@@ -13,10 +13,10 @@
 const char *const tl_event_words[] = {
     "out_of_bounds", "budget", "impact", "contact_begin", "contact_end", "sleep", "wake",
     "trigger_enter", "trigger_exit", "joint_break", "spawn", "remove", "origin_shift",
-    "fluid_enter", "fluid_exit", NULL};
+    "fluid_enter", "fluid_exit", "tear", NULL};
 _Static_assert(TL_COUNT(tl_event_words) == TL_EVENT_KIND_COUNT + 1, "each kind of event has a word");
 const char tl_later_events[] =
-    "freeze thaw fracture tear load unload";
+    "freeze thaw fracture load unload";
 
 static const tl_key fill_keys[] = {
     {"velocity", TL_KEY_FORMULAS, FIELD(tl_fill_entry, velocity), .unit = "m/s", RANGE(-1e6, 1e6),

@@ -27,6 +27,13 @@ tl_party tl_party_trigger(const tl_model *model, size_t id)
                       1 + model->fluid_count + tl_body_ids(model) + model->joint_count + id};
 }
 
+tl_party tl_party_deformable(const tl_model *model, size_t id)
+{
+    return (tl_party){model->deformables[id].name, 1 + model->fluid_count + tl_body_ids(model) +
+                                                       model->joint_count + model->trigger_count +
+                                                       id};
+}
+
 tl_event tl_event_make(tl_event_kind kind, double value)
 {
     const tl_vec3 none = {NAN, NAN, NAN};

@@ -7,6 +7,7 @@ libcore_a_SOURCES += \
     src/world/coupling_exchange.c \
     src/world/coupling_state.c \
     src/world/cues.c src/world/cues.h \
+    src/world/deformables.c src/world/deformables.h \
     src/world/drains.c \
     src/world/edition.h \
     src/world/emitters.c \

@@ -7,10 +7,11 @@ static const char frame_origin_name[] = "world/frame_origin";
 /* In a body's sizes. From here on, the floats that box it in are coarser than it is large. */
 static const double too_remote = 0x1p24;
 
-/* Particles and their walls stay relative to the scene's origin, so bodies beside them must. */
+/* Particles, their walls and vertices stay relative to the scene's origin, so bodies beside them
+ * must. */
 static bool should_follow(const tl_world *world, tl_vec3 origin)
 {
-    if (world->model->fluid_count > 0) {
+    if (world->model->fluid_count + world->model->deformable_count > 0) {
         return false;
     }
     const double remoteness = tl_rigid_remoteness(world->bodies.rigid, world->origin);
@@ -79,7 +80,8 @@ void tl_origin_state(tl_world *world, tl_state_table *table)
 tl_status tl_origin_restore(tl_world *world, const tl_state_table *saved, tl_error *error)
 {
     if (differ(world->origin, world->model->origin)) {
-        TL_TRY(tl_state_require(world->bodies.lively && world->model->fluid_count == 0,
+        TL_TRY(tl_state_require(world->bodies.lively &&
+                                    world->model->fluid_count + world->model->deformable_count == 0,
                                 "world/origin", error));
         move(world, world->origin);
     }

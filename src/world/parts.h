@@ -2,10 +2,12 @@
 #ifndef TALUS_WORLD_PARTS_H
 #define TALUS_WORLD_PARTS_H
 
+#include "deformable/deformable.h"
 #include "liquid/liquid.h"
 #include "world/bodies.h"
 #include "world/coupling.h"
 #include "world/cues.h"
+#include "world/deformables.h"
 #include "world/events.h"
 #include "world/films.h"
 #include "world/origin.h"
@@ -40,6 +42,7 @@ struct tl_world {
     tl_vec3 origin;
     tl_vec3 frame_origin; /* see origin.h */
     tl_bodies bodies;
+    tl_deformables deformables;
     tl_coupling coupling;
     tl_films films;
     tl_timeline timeline;
@@ -56,7 +59,7 @@ struct tl_world {
     tl_slumber slumber;
 
     /* What the last step left to be read. */
-    int64_t substeps;
+    int64_t substeps, deformable_substeps;
     bool first; /* see tl_world_is_first */
     bool over_budget;
     tl_event_list events;

@@ -46,6 +46,18 @@ static void add_body(total_sums *sums, const tl_world *world, const tl_rigid_bod
     tl_sum_add(&sums->body_mass, def->mass.mass);
 }
 
+static void add_vertices(total_sums *sums, const tl_world *world)
+{
+    const tl_deformables *all = &world->deformables;
+    for (size_t vertex = 0; vertex < all->vertex_count; vertex++) {
+        const double mass = tl_vertex_mass(all, vertex);
+        add_point(sums, mass, all->items[all->owner[vertex]].def->gravity_weight,
+                  tl_vec3_add(all->position[vertex], world->origin),
+                  tl_vertex_velocity(all, vertex));
+        tl_sum_add(&sums->body_mass, mass);
+    }
+}
+
 static void add_particles(total_sums *sums, const tl_world *world, size_t first)
 {
     const tl_model *model = world->model;
@@ -77,6 +89,7 @@ tl_totals tl_world_totals(const tl_world *world)
         sums.potential = world->slumber.shelf.potential;
     }
     add_particles(&sums, world, sleepers);
+    add_vertices(&sums, world);
     for (size_t i = 0; i < tl_rigid_count(world->bodies.rigid); i++) {
         const tl_rigid_body body = tl_rigid_body_at(world->bodies.rigid, i);
         if (body.type == TL_BODY_DYNAMIC) {

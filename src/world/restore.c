@@ -105,6 +105,7 @@ static tl_status restore(tl_world *world, const tl_state_table *saved, tl_error 
     tl_timeline_init(&world->timeline, model);
     tl_triggers_init(&world->triggers, model);
     TL_TRY(restore_bodies(world, saved, error));
+    TL_TRY(tl_deformables_restore(&world->deformables, saved, world->steps, error));
     tl_coupling_start(world);
     TL_TRY(tl_coupling_restore(world, saved, error));
     TL_TRY(tl_films_restore(world, saved, error));

@@ -100,7 +100,7 @@ static tl_status run_round(tl_world *world, const round_plan *round, tl_error *e
         TL_TRY(explain(world, tl_liquid_substep(liquid, gravity), error));
         tl_coupling_push(world, gravity);
         tl_probes_observe(world, round->substep);
-        TL_TRY(tl_bodies_advance(world, start, round->substep, error));
+        TL_TRY(tl_solids_advance(world, start, round->substep, error));
         tl_coupling_settle(world);
     }
     if (round->final) {
@@ -122,7 +122,7 @@ static tl_status advance(tl_world *world, tl_error *error)
 {
     if (world->particles.count == 0 && !tl_emitters_are_open(world)) {
         tl_slumber_observe(world);
-        return tl_bodies_advance(world, 0, world->model->step, error);
+        return tl_solids_advance(world, 0, world->model->step, error);
     }
     for (round_plan round = {0}; !round.final;) {
         TL_TRY(plan_round(world, &round, error));
@@ -135,7 +135,7 @@ static tl_status advance(tl_world *world, tl_error *error)
 
 static void begin_step(tl_world *world)
 {
-    world->substeps = 0;
+    world->substeps = world->deformable_substeps = 0;
     world->first = world->over_budget = false;
     world->events.count = 0;
     world->events.dropped = 0;
@@ -154,6 +154,7 @@ tl_status tl_world_step(tl_world *world, tl_error *error)
     TL_TRY(tl_slumber_disturb(world, error));
     tl_coupling_make_way(world);
     TL_TRY(advance(world, error));
+    world->substeps = (int64_t)tl_max((double)world->substeps, (double)world->deformable_substeps);
     tl_slumber_bear(world);
     tl_films_bear(world);
     tl_slumber_watch(world);

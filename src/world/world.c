@@ -118,6 +118,7 @@ tl_world *tl_world_allocate(const tl_model *model, tl_machine machine)
     made->action_kinds = tl_model_action_kinds(model);
     tl_cues_init(&made->cues, model);
     made->surfaces = tl_world_surfaces(model);
+    tl_deformables_init(&made->deformables, model, machine.pool, machine.simd);
     return made;
 }
 
@@ -169,6 +170,7 @@ void tl_world_destroy(tl_world *world)
     tl_probes_free(&world->probes);
     tl_surfaces_free(&world->surfaces);
     tl_bodies_free(&world->bodies);
+    tl_deformables_free(&world->deformables);
     tl_coupling_free(&world->coupling);
     tl_films_free(&world->films);
     tl_timeline_free(&world->timeline);
@@ -234,6 +236,7 @@ void tl_world_state(tl_world *world, tl_state_table *table)
         tl_rigid_state(world->bodies.rigid, table);
         tl_triggers_state(&world->triggers, table);
     }
+    tl_deformables_state(&world->deformables, table);
     if (world->wet) {
         tl_world_ledger_state(world, table);
         tl_pour_state(world, table);

@@ -49,7 +49,8 @@ int64_t tl_world_steps(const tl_world *world);
 void tl_world_state(tl_world *world, tl_state_table *table);
 uint64_t tl_world_hash(tl_world *world);
 
-/* Of particles and dynamic bodies, in world coordinates. In 2D, angular momentum has only z. */
+/* Of particles, vertices and dynamic bodies, in world coordinates. In 2D, angular momentum has only
+ * z. */
 typedef struct tl_totals {
     double kinetic_energy;    /* J */
     double potential_energy;  /* J; -m g·x, with the present gravity */
@@ -134,6 +135,14 @@ typedef void tl_contact_visitor(void *context, const tl_contact_reading *contact
 /* In an order that the state decides. */
 void tl_world_contacts(const tl_world *world, tl_contact_visitor *visit, void *context);
 
+tl_body_state tl_world_deformable_state(const tl_world *world, size_t id);
+
+/* Writes a row of each for every vertex. Positions are relative to tl_world_origin. */
+void tl_world_vertices(const tl_world *world, size_t id, float *positions, float *velocities);
+
+/* By edge: the step in which it tore, from 1; or 0. */
+const int64_t *tl_world_torn(const tl_world *world, size_t id);
+
 /* What a fluid does to a body that it touches. */
 typedef struct tl_wet_body {
     int64_t row;
@@ -173,7 +182,8 @@ typedef struct tl_event {
     tl_vec3 position; /* world coordinates; NaN if it has none */
     tl_vec3 normal;   /* NaN if it has none */
     double value;     /* out_of_bounds: a particle's id; budget: the substeps wanted; impact: N s;
-                       * joint_break: N; fluid_enter, fluid_exit: the submerged fraction; else NaN */
+                       * joint_break: N; fluid_enter, fluid_exit: the submerged fraction;
+                       * tear: the edge's number; else NaN */
 } tl_event;
 
 typedef struct tl_events {

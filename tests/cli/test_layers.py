@@ -12,9 +12,10 @@ LAYERS = """
     record
     scene
     world
-    liquid rigid
+    liquid rigid deformable
     joints
     particles
+    fields
     coupling
     model
     collision

@@ -1,0 +1,18 @@
+/* The laws, in the order in which they act. What must hold most strictly comes last. */
+#include "base/memory.h"
+#include "deformable/law.h"
+
+extern const tl_law tl_springs_law;
+extern const tl_law tl_pressure_law;
+extern const tl_law tl_taut_law;
+
+const tl_law *const tl_laws[] = {
+    /* Forces */
+    &tl_springs_law, &tl_pressure_law,
+    /* Constraints within a deformable */
+    &tl_taut_law,
+    /* Constraints with other things */
+};
+
+const size_t tl_law_count = TL_COUNT(tl_laws);
+_Static_assert(TL_COUNT(tl_laws) <= TL_MOST_LAWS, "each law has a place");

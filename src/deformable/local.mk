@@ -1,0 +1,13 @@
+libcore_a_SOURCES += \
+    src/deformable/deformable.c src/deformable/deformable.h \
+    src/deformable/law.h src/deformable/laws.c \
+    src/deformable/motion.h \
+    src/deformable/pressure.c \
+    src/deformable/schedule.c src/deformable/schedule.h \
+    src/deformable/springs.c src/deformable/springs.h src/deformable/springs_weights.c \
+    src/deformable/step.c \
+    src/deformable/taut.c src/deformable/taut.h src/deformable/tethers.c \
+    src/deformable/vertex_lanes.h
+KERNELS += src/deformable/motion_kernel.c
+KERNELS += src/deformable/springs_kernel.c
+KERNELS += src/deformable/taut_kernel.c

@@ -1,0 +1,40 @@
+/* An order in which lanes and threads can work on items that each write a few vertices. Items are
+ * in slots. No two of a group share a vertex, and no two chunks of a phase do. A group is as wide
+ * as the widest lanes, so neither they nor the threads change a result. */
+#ifndef TALUS_DEFORMABLE_SCHEDULE_H
+#define TALUS_DEFORMABLE_SCHEDULE_H
+
+#include "deformable/deformable.h"
+
+enum {
+    TL_GROUP = 16,
+    TL_MOST_CORNERS = 4
+};
+
+typedef struct tl_schedule {
+    size_t count;    /* slots, in whole groups */
+    uint32_t *items; /* by slot; TL_NO_INDEX in an empty one */
+    /* By slot: the item's vertices, numbered among all; a spare one in an empty slot. */
+    uint32_t *corners[TL_MOST_CORNERS];
+    size_t *chunk_starts; /* slots; one more than there are chunks */
+    size_t *phase_starts; /* chunks; one more than there are phases */
+    size_t phase_count;
+} tl_schedule;
+
+/* `corners` is [count, width], numbered within the deformable. An item whose first is TL_NO_INDEX
+ * gets no slot. */
+tl_schedule tl_schedule_make(const tl_deformables *all, const tl_deformable *one,
+                             const uint32_t *corners, size_t count, int width);
+void tl_schedule_free(tl_schedule *schedule);
+
+typedef void tl_span_task(const void *context, size_t first, size_t end);
+
+/* Runs a task on each chunk's slots. */
+void tl_schedule_run(const tl_schedule *schedule, tl_pool *pool, tl_span_task *task,
+                     const void *context);
+
+/* Runs one on parts of a range, for work that needs no order. Each begins whole groups in. */
+void tl_spans_run(size_t first, size_t count, tl_pool *pool, tl_span_task *task,
+                  const void *context);
+
+#endif

@@ -1,0 +1,293 @@
+#include "deformable/taut.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "deformable/law.h"
+#include "deformable/vertex_lanes.h"
+
+/* One projection a substep makes a cloth as stiff as one in which sound crosses an edge in that
+ * time. At first that speed is such that the cloth's weight would stretch it by this much. */
+static const double first_strain = 0.05;
+
+/* The speed rises while the edges are off by more than either, on average and at worst. */
+static const double mean_strain = 0.005;
+static const double worst_strain = 0.05;
+
+/* It falls, by this share in a step, while they are within this share of both. */
+static const double easing = 0.01;
+static const double at_ease = 0.4;
+
+typedef struct cloths {
+    tl_deformables *all;
+    tl_taut *items;      /* by id; with no `all` for one that is no such cloth */
+    double *sound_speed; /* m/s, by id: what its strains have asked for */
+    tl_record *ahead;
+} cloths;
+
+static void schedule_edges(tl_taut *taut, const tl_deformable *one)
+{
+    const tl_deformable_def *def = one->def;
+    bool *has_pin = tl_allocate(def->vertex_count, sizeof *has_pin);
+    uint32_t *corners = tl_allocate(2 * def->edge_count, sizeof *corners);
+    size_t capacity = 0;
+    for (size_t i = 0; i < def->pin_count; i++) {
+        has_pin[def->pins[i].vertex] = true;
+    }
+    for (uint32_t edge = 0; edge < def->edge_count; edge++) {
+        const uint32_t *ends = def->edges[edge].ends;
+        const bool pinned = has_pin[ends[0]] || has_pin[ends[1]];
+        corners[2 * (size_t)edge] = pinned ? TL_NO_INDEX : ends[0];
+        corners[2 * (size_t)edge + 1] = ends[1];
+        if (pinned) {
+            taut->pinned = tl_reserve(taut->pinned, &capacity, taut->pinned_count + 1, sizeof edge);
+            taut->pinned[taut->pinned_count++] = edge;
+        }
+        taut->mean_length += tl_edge_length(def, edge) / (double)def->edge_count;
+    }
+    taut->edges = tl_schedule_make(taut->all, one, corners, def->edge_count, 2);
+    free(corners);
+    free(has_pin);
+}
+
+static tl_taut make_cloth(const cloths *own, const tl_deformable *one)
+{
+    tl_taut taut = {
+        .all = own->all, .ahead = own->ahead, .tethers = tl_tethers_make(own->all, one)};
+    schedule_edges(&taut, one);
+    taut.lengths = tl_allocate(taut.edges.count, sizeof *taut.lengths);
+    for (size_t slot = 0; slot < taut.edges.count; slot++) {
+        const uint32_t edge = taut.edges.items[slot];
+        taut.lengths[slot] = edge == TL_NO_INDEX ? 0 : (float)tl_edge_length(one->def, edge);
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        taut.base[axis] = tl_allocate(taut.edges.count, sizeof(float));
+    }
+    return taut;
+}
+
+static void *create(tl_deformables *all)
+{
+    cloths *own = NULL;
+    for (size_t id = 0; id < all->count; id++) {
+        const tl_deformable_def *def = all->items[id].def;
+        if (def->type != TL_DEFORMABLE_CLOTH || def->chain || def->stiffness < HUGE_VAL) {
+            continue;
+        }
+        if (own == NULL) {
+            own = tl_allocate(1, sizeof *own);
+            *own = (cloths){all, tl_allocate(all->count, sizeof *own->items),
+                            tl_allocate(all->count, sizeof *own->sound_speed),
+                            tl_allocate(all->vertex_count + TL_SPARE_VERTICES, sizeof *own->ahead)};
+        }
+        own->items[id] = make_cloth(own, &all->items[id]);
+    }
+    return own;
+}
+
+static void destroy(void *context)
+{
+    cloths *own = context;
+    for (size_t id = 0; id < own->all->count; id++) {
+        tl_taut *taut = &own->items[id];
+        tl_schedule_free(&taut->edges);
+        tl_tethers_free(&taut->tethers);
+        free(taut->lengths);
+        free(taut->pinned);
+        for (int axis = 0; axis < 3; axis++) {
+            free(taut->base[axis]);
+        }
+    }
+    free(own->items);
+    free(own->sound_speed);
+    free(own->ahead);
+    free(own);
+}
+
+static void declare(void *context, tl_state_table *table)
+{
+    const cloths *own = context;
+    tl_state_add(table, (tl_state_array){"deformables/sound_speed", "m/s",
+                                         "What each cloth needs so as not to stretch", TL_FLOAT64,
+                                         own->all->count, own->sound_speed, false});
+}
+
+static void plan_round(void *context, tl_deformable_plan *plan)
+{
+    const cloths *own = context;
+    for (size_t n = 0; n < own->all->awake_count; n++) {
+        const size_t id = own->all->awake[n];
+        const tl_deformable *one = &own->all->items[id];
+        const double weight = plan->gravity * fabs(one->def->gravity_weight);
+        const double speed = tl_max(sqrt(weight * one->size / first_strain), own->sound_speed[id]);
+        if (own->items[id].all != NULL && speed > 0) {
+            plan->wished = tl_min(plan->wished, own->items[id].mean_length / speed);
+        }
+    }
+}
+
+static void measure_edges(const void *context, size_t first, size_t end)
+{
+    const tl_taut *taut = context;
+    tl_spans_measure(taut->all, taut->edges.corners[0], taut->edges.corners[1], first, end,
+                     taut->base);
+}
+
+static void measure_tethers(const void *context, size_t first, size_t end)
+{
+    const tl_taut *taut = context;
+    for (int n = 0; n < TL_TETHERS; n++) {
+        tl_spans_measure(taut->all, taut->tethers.anchors[n], taut->tethers.vertices, first, end,
+                         taut->tethers.base[n]);
+    }
+}
+
+/* The strains over their limits, whichever is more. Two pins may part as they like. */
+static double excess_of(const tl_taut *taut, const tl_deformable *one)
+{
+    const tl_deformables *all = taut->all;
+    float sums[TL_GROUP] = {0};
+    float worsts[TL_GROUP] = {0};
+    for (size_t group = 0; group < taut->edges.count; group += TL_GROUP) {
+        for (size_t n = 0, slot = group; n < TL_GROUP; n++, slot++) {
+            const float x = taut->base[0][slot];
+            const float y = taut->base[1][slot];
+            const float z = taut->base[2][slot];
+            const float rest = taut->lengths[slot] * taut->lengths[slot];
+            const float twice = (x * x + y * y + z * z - rest) / (rest + 0x1p-100F);
+            sums[n] += fabsf(twice);
+            worsts[n] = twice > worsts[n] ? twice : worsts[n];
+        }
+    }
+    double sum = 0;
+    double worst = 0;
+    for (size_t n = 0; n < TL_GROUP; n++) {
+        sum += sums[n] / 2;
+        worst = tl_max(worst, worsts[n] / 2);
+    }
+    for (size_t n = 0; n < taut->pinned_count; n++) {
+        const uint32_t *ends = one->def->edges[taut->pinned[n]].ends;
+        const size_t from = one->first + ends[0];
+        const size_t to = one->first + ends[1];
+        if (tl_vertex_inverse_mass(all, from) + tl_vertex_inverse_mass(all, to) > 0) {
+            const double length =
+                tl_vec3_length(tl_vec3_sub(all->position[to], all->position[from]));
+            const double strain = length / tl_edge_length(one->def, taut->pinned[n]) - 1;
+            sum += fabs(strain);
+            worst = tl_max(worst, strain);
+        }
+    }
+    return tl_max(sum / (double)one->def->edge_count / mean_strain, worst / worst_strain);
+}
+
+/* Strains answer a change in about the time that sound takes to cross a quarter of the cloth. */
+static void adjust_speed(cloths *own, size_t id)
+{
+    const tl_deformable *one = &own->all->items[id];
+    const tl_deformable_round *round = &own->all->round;
+    const double excess = excess_of(&own->items[id], one);
+    const double present = own->items[id].mean_length / round->substep;
+    if (excess > 1) {
+        const double share = tl_min(4 * round->duration * present / one->size, 1);
+        const double from = tl_clamp(own->sound_speed[id], present / 1.1, 2 * present);
+        own->sound_speed[id] = from * (1 + share * (sqrt(tl_min(excess, 4)) - 1));
+    } else if (excess < at_ease) {
+        own->sound_speed[id] *= 1 - easing * round->duration / own->all->model->step;
+    }
+}
+
+static void begin_cloth(void *context, size_t id, tl_pool *pool)
+{
+    cloths *own = context;
+    tl_taut *taut = &own->items[id];
+    if (taut->all != NULL) {
+        const double substep = own->all->round.substep;
+        taut->substep = (float)substep;
+        taut->damping = (float)(own->all->items[id].viscosity / substep - 1);
+        tl_spans_run(0, taut->edges.count, pool, measure_edges, taut);
+        tl_spans_run(0, taut->tethers.count, pool, measure_tethers, taut);
+        adjust_speed(own, id);
+    }
+}
+
+static void begin_round(void *context)
+{
+    tl_deformables_each(((cloths *)context)->all, begin_cloth, context);
+}
+
+/* `impulse` is in kg m, as moves times masses are. */
+static void give(const tl_taut *taut, size_t vertex, tl_vec3 impulse)
+{
+    const double inverse_mass = tl_vertex_inverse_mass(taut->all, vertex);
+    if (inverse_mass > 0) {
+        tl_record_add(&taut->ahead[vertex], tl_vec3_scale(impulse, inverse_mass));
+    } else {
+        tl_vertex_kick(taut->all, vertex, tl_vec3_scale(impulse, 1 / taut->all->round.substep));
+    }
+}
+
+/* One by one, so that the pins can feel them. */
+static void pull_pinned(const tl_taut *taut, const tl_deformable *one)
+{
+    const tl_deformables *all = taut->all;
+    for (size_t n = 0; n < taut->pinned_count; n++) {
+        const uint32_t *ends = one->def->edges[taut->pinned[n]].ends;
+        const size_t from = one->first + ends[0];
+        const size_t to = one->first + ends[1];
+        const double both = tl_vertex_inverse_mass(all, from) + tl_vertex_inverse_mass(all, to);
+        if (both == 0) {
+            continue;
+        }
+        const tl_vec3 span = tl_vec3_add(tl_vec3_sub(all->position[to], all->position[from]),
+                                         tl_vec3_sub(tl_vec3_load(taut->ahead[to].value),
+                                                     tl_vec3_load(taut->ahead[from].value)));
+        const double excess = tl_vec3_length(span) - tl_edge_length(one->def, taut->pinned[n]);
+        const tl_vec3 impulse = tl_vec3_scale(tl_vec3_normalize(span), excess / both);
+        give(taut, from, impulse);
+        give(taut, to, tl_vec3_scale(impulse, -1));
+    }
+}
+
+static void weigh_tethers(const tl_taut *taut)
+{
+    const tl_tethers *tethers = &taut->tethers;
+    for (int n = 0; n < TL_TETHERS && tethers->moves[n] != NULL; n++) {
+        for (size_t slot = 0; slot < tethers->count; slot++) {
+            const tl_vec3 move = tl_vec3_load(tethers->moves[n][slot].value);
+            if (move.x != 0 || move.y != 0 || move.z != 0) {
+                const double mass = 1 / tl_vertex_inverse_mass(taut->all, tethers->vertices[slot]);
+                give(taut, tethers->anchors[n][slot], tl_vec3_scale(move, mass));
+            }
+        }
+    }
+}
+
+static void solve_cloth(void *context, size_t id, tl_pool *pool)
+{
+    const cloths *own = context;
+    const tl_taut *taut = &own->items[id];
+    const tl_deformable *one = &own->all->items[id];
+    const tl_simd simd = own->all->simd;
+    if (taut->all == NULL) {
+        return;
+    }
+    const size_t count = one->def->vertex_count;
+    tl_spans_run(one->first, count, pool, TL_VARIANT_FOR(tl_taut_look_ahead, simd), taut);
+    tl_spans_run(0, taut->tethers.count, pool, TL_VARIANT_FOR(tl_taut_pull_tethers, simd), taut);
+    weigh_tethers(taut);
+    tl_schedule_run(&taut->edges, pool, TL_VARIANT_FOR(tl_taut_pull_edges, simd), taut);
+    pull_pinned(taut, one);
+    tl_spans_run(one->first, count, pool, TL_VARIANT_FOR(tl_taut_take_velocity, simd), taut);
+}
+
+static void solve(void *context)
+{
+    tl_deformables_each(((cloths *)context)->all, solve_cloth, context);
+}
+
+const tl_law tl_taut_law = {.create = create,
+                            .destroy = destroy,
+                            .state = declare,
+                            .plan = plan_round,
+                            .begin_round = begin_round,
+                            .solve = solve};
