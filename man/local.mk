@@ -3,6 +3,7 @@ dist_man_MANS += \
     man/talus-replay.1 \
     man/talus.1 \
     man/talus-check.1 \
+    man/talus-deformables.7 \
     man/talus-diff.1 \
     man/talus-dump.1 \
     man/talus-example.1 \
