@@ -21,6 +21,11 @@ void tl_pool_destroy(tl_pool *pool);
 /* A NULL pool is the calling thread alone. */
 int tl_pool_size(const tl_pool *pool);
 
+/* The item of a loop on which the worker `index` starts; `count` for the one after the last. Its
+ * share ends at the next one's start. Others may take from it, so this only helps to lay out data.
+ */
+size_t tl_pool_share(const tl_pool *pool, size_t count, int index);
+
 /* Runs `task` for each item below `count` and returns when all are done. Loops do not nest. */
 void tl_parallel_for(tl_pool *pool, size_t count, tl_task *task, void *context);
 

@@ -7,7 +7,6 @@
 #include "base/memory.h"
 
 enum {
-    LINKS_AT_ONCE = 128, /* a multiple of every number of lanes */
     /* Substeps after which the bodies' share of the impulses is summed anew, before rounding can
      * make it a force of its own. */
     WARMING_INTERVAL = 16
@@ -15,22 +14,18 @@ enum {
 
 typedef struct color_job {
     const tl_batch *batch;
-    const tl_color *color;
+    const tl_color_part *parts;
     tl_pass pass;
 } color_job;
 
-static void run_links(void *context, size_t item, int worker)
+static void run_part(void *context, size_t item, int worker)
 {
     const color_job *job = context;
     const tl_pass_layout *layout = &job->batch->rigid->passes;
-    const tl_color *color = job->color;
-    const size_t first = item * LINKS_AT_ONCE;
-    const size_t count =
-        color->count - first < LINKS_AT_ONCE ? color->count - first : LINKS_AT_ONCE;
+    const tl_color_part *part = &job->parts[item];
     (void)worker;
-    layout->run(&job->pass, job->batch->links + color->first + first, count,
-                job->batch->blocks +
-                    (color->first_block + first / layout->lanes) * layout->block_size);
+    layout->run(&job->pass, job->batch->links + part->first, part->count,
+                job->batch->blocks + part->first_block * layout->block_size);
 }
 
 static void run_pass(const tl_batch *batch, unsigned stages)
@@ -42,30 +37,22 @@ static void run_pass(const tl_batch *batch, unsigned stages)
     const tl_softness softness[2] = {tl_effort_softness(rigid, batch->level, batch->substep, false),
                                      tl_effort_softness(rigid, batch->level, batch->substep, true)};
     color_job job = {
-        batch,
-        NULL,
-        {.stages = stages,
-         .substep = (float)batch->substep,
-         .duration = (float)batch->round->duration,
-         .rate = (float)(1 / batch->substep),
-         .loads = rigid->watched.count > 0,
-         .velocities = batch->motions[TL_VELOCITIES],
-         .halves = batch->motions[TL_HALVES],
-         .drifts = batch->motions[(stages & TL_PASS_STEER) != 0 ? TL_JUMPS : TL_DRIFTS],
-         .masses = batch->masses}};
+        .batch = batch,
+        .pass = {.stages = stages,
+                 .substep = (float)batch->substep,
+                 .duration = (float)batch->round->duration,
+                 .rate = (float)(1 / batch->substep),
+                 .loads = rigid->watched.count > 0,
+                 .velocities = batch->motions[TL_VELOCITIES],
+                 .halves = batch->motions[TL_HALVES],
+                 .drifts = batch->motions[(stages & TL_PASS_STEER) != 0 ? TL_JUMPS : TL_DRIFTS],
+                 .masses = batch->masses}};
     for (size_t i = 0; i < batch->color_count; i++) {
-        const tl_color *color = job.color = &batch->colors[i];
+        const tl_color *color = &batch->colors[i];
+        job.parts = batch->parts + color->first_part;
         job.pass.firm = color->firm;
         job.pass.softness = softness[color->stiff];
-        if (!color->serial) {
-            tl_parallel_for(rigid->pool, (color->count + LINKS_AT_ONCE - 1) / LINKS_AT_ONCE,
-                            run_links, &job);
-        }
-        for (size_t link = 0; color->serial && link < color->count; link++) {
-            rigid->passes.run(&job.pass, batch->links + color->first + link, 1,
-                              batch->blocks +
-                                  (color->first_block + link) * rigid->passes.block_size);
-        }
+        tl_parallel_for(color->serial ? NULL : rigid->pool, color->part_count, run_part, &job);
     }
 }
 
@@ -149,8 +136,7 @@ void tl_batch_free(tl_batch *batch)
                             batch->mechanisms.items,
                             batch->slot_memory,
                             batch->links,
-                            batch->unsorted,
-                            batch->link_colors,
+                            batch->parts,
                             batch->block_memory,
                             batch};
     for (size_t i = 0; i < TL_COUNT(arrays); i++) {

@@ -5,23 +5,21 @@
 
 #include "rigid/parts.h"
 
-/* Links are of three classes: between dynamic bodies; between what cannot move and a body with
- * joints; and one without. Each class has a colour for the links that find no other. */
-enum {
-    TL_LOOSE_COLORS = 48,
-    TL_FIRM_COLORS = 16,
-    TL_COLORS = TL_LOOSE_COLORS + 2 * TL_FIRM_COLORS + 3
-};
-
 /* rad a round; a lopsided body that turns faster has its gyroscopic motion followed exactly. */
 #define TL_SLOW_TURN 0.02
 
-/* Links that run side by side. Those that found no colour run one by one, a block each. */
+/* Links that run side by side. Those that found no colour run one by one, a part each. */
 typedef struct tl_color {
     size_t first, count; /* links */
-    size_t first_block;
+    size_t first_part, part_count;
     bool firm, stiff, serial;
 } tl_color;
+
+/* The links of a colour that a thread takes at once. */
+typedef struct tl_color_part {
+    size_t first, count; /* links */
+    size_t first_block;
+} tl_color_part;
 
 /* The arrays of motions, by slot. */
 typedef enum tl_motion_array {
@@ -56,16 +54,16 @@ typedef struct tl_batch {
     tl_item_list mechanisms;
     float *motions[TL_MOTION_ARRAYS];
     float *masses;
-    uint64_t *used_colors; /* by slot */
     void *slot_memory;
     size_t slot_capacity;
     bool damped, bouncy;
 
-    tl_pass_link *links, *unsorted;
-    uint8_t *link_colors;
+    tl_pass_link *links;
     size_t link_count, link_capacity;
     tl_color colors[TL_COLORS];
     size_t color_count;
+    tl_color_part *parts;
+    size_t part_capacity;
     char *blocks;
     void *block_memory;
     size_t block_capacity;

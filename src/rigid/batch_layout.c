@@ -1,4 +1,4 @@
-/* Gives a batch's bodies their slots, and its manifolds their colours. */
+/* Gives a batch's bodies their slots, and sorts its links by colour. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,9 +7,8 @@
 
 enum {
     ALIGNMENT = 64,
-    /* Each class begins with its colour for one link at a time. */
-    FIRST_JOINTED = 1 + TL_LOOSE_COLORS,
-    FIRST_STIFF = FIRST_JOINTED + 1 + TL_FIRM_COLORS
+    LINKS_AT_ONCE = 1024, /* in a part; one that another thread takes over changes caches */
+    FEWEST_SHARED = 128   /* links; fewer are done before another thread has heard of them */
 };
 
 static char *aligned(void *memory)
@@ -104,95 +103,127 @@ static void reserve_slots(tl_batch *batch)
         const size_t stride = capacity * batch->width + 5 * (ALIGNMENT / sizeof(float));
         const size_t floats = TL_MOTION_ARRAYS * stride + capacity * TL_MASS_FLOATS_3D;
         free(batch->slot_memory);
-        batch->slot_memory =
-            tl_allocate(floats * sizeof(float) + capacity * sizeof(uint64_t) + ALIGNMENT, 1);
+        batch->slot_memory = tl_allocate(floats * sizeof(float) + ALIGNMENT, 1);
         float *next = (float *)aligned(batch->slot_memory);
         for (int array = 0; array < TL_MOTION_ARRAYS; array++, next += stride) {
             batch->motions[array] = next;
         }
         batch->masses = next;
-        batch->used_colors = (uint64_t *)(next + capacity * TL_MASS_FLOATS_3D);
         batch->slot_capacity = capacity;
     }
-    memset(batch->used_colors, 0, count * sizeof *batch->used_colors);
 }
 
-static void reserve_links(tl_batch *batch)
+static bool is_bouncy(const tl_batch *batch)
 {
     const tl_rigid *rigid = batch->rigid;
-    size_t count = 0;
     for (size_t i = 0; i < rigid->island_count; i++) {
-        count += holds(batch, &rigid->islands[i]) ? rigid->islands[i].contacts : 0;
+        if (rigid->islands[i].bouncy && holds(batch, &rigid->islands[i])) {
+            return true;
+        }
     }
-    if (count > batch->link_capacity) {
-        batch->link_capacity = count + count / 4;
-        batch->links = tl_resize(batch->links, batch->link_capacity, sizeof *batch->links);
-        batch->unsorted = tl_resize(batch->unsorted, batch->link_capacity, sizeof *batch->unsorted);
-        batch->link_colors = tl_resize(batch->link_colors, batch->link_capacity, 1);
-    }
+    return false;
 }
 
-/* Each link takes the first colour that neither of its bodies has. */
-static void color_links(tl_batch *batch, size_t counts[TL_COLORS])
+/* Puts each link whose bodies have slots at its colour's place in `next`, which then moves on. */
+static void pick_links(tl_batch *batch, size_t next[TL_COLORS])
 {
-    const tl_pair_list *pairs = &batch->rigid->pairs;
-    const uint64_t loose = (UINT64_C(1) << TL_LOOSE_COLORS) - 1;
-    uint64_t *used = batch->used_colors;
-    unsigned flags = 0;
-    size_t count = 0;
-    for (size_t i = 0; i < pairs->count; i++) {
-        const tl_pair *pair = &pairs->items[i];
-        const uint32_t second = batch->slot_of[pair->bodies[1]];
-        if (pair->count == 0 || second == TL_SLOT_STATIC) {
+    const tl_coloring *coloring = &batch->rigid->coloring;
+    if (coloring->count > batch->link_capacity) {
+        batch->link_capacity = coloring->capacity;
+        batch->links = tl_resize(batch->links, batch->link_capacity, sizeof *batch->links);
+    }
+    const uint32_t *slot_of = batch->slot_of;
+    const size_t count = coloring->count;
+    for (size_t i = 0; i < count; i++) {
+        const tl_pass_link link = coloring->links[i];
+        const uint8_t color = coloring->colors[i];
+        const uint32_t second = slot_of[link.slots[1]];
+        if (second == TL_SLOT_STATIC) {
             continue;
         }
-        const bool firm = (pair->flags & TL_PAIR_FIRM) != 0;
-        if (firm) {
-            meet_scripted(batch, pair->bodies[0]);
+        if (color >= TL_FIRST_JOINTED_COLOR) {
+            meet_scripted(batch, link.slots[0]);
         }
-        const uint32_t first = batch->slot_of[pair->bodies[0]];
-        const int base = !firm                                           ? 0
-                         : batch->rigid->bodies[pair->bodies[1]].jointed ? FIRST_JOINTED
-                                                                         : FIRST_STIFF;
-        flags |= pair->flags;
-        for (int n = 0; n < pair->count; n++) {
-            const uint64_t open = ~(used[first] | used[second]) & (firm ? ~loose : loose);
-            const uint64_t taken = open & -open;
-            const int color =
-                base + (open != 0 ? 1 + __builtin_ctzll(open) - (firm ? TL_LOOSE_COLORS : 0) : 0);
-            used[first] |= firm ? 0 : taken;
-            used[second] |= taken;
-            counts[color]++;
-            batch->link_colors[count] = (uint8_t)color;
-            batch->unsorted[count++] = (tl_pass_link){&pair->manifolds[n], {first, second}};
-        }
+        batch->links[next[color]++] =
+            (tl_pass_link){link.manifold, {slot_of[link.slots[0]], second}};
     }
-    batch->link_count = count;
-    batch->bouncy = (flags & TL_PAIR_BOUNCY) != 0;
 }
 
-/* What cannot move comes last, and so has the last word. */
+/* A colour is over in microseconds, so its parts are equal, and as many for each thread. */
+static size_t count_parts(const tl_batch *batch, size_t links)
+{
+    const size_t threads = (size_t)tl_pool_size(batch->rigid->pool);
+    const size_t each = (links + threads * LINKS_AT_ONCE - 1) / (threads * LINKS_AT_ONCE);
+    const size_t most = threads == 1 ? 1 : (links + FEWEST_SHARED - 1) / FEWEST_SHARED;
+    return each * threads < most ? each * threads : most;
+}
+
+/* Each colour first gets room for the links of every batch, and the gaps are then closed. */
 static void sort_links(tl_batch *batch)
 {
-    size_t counts[TL_COLORS] = {0};
-    color_links(batch, counts);
-    const tl_pass_layout *layout = &batch->rigid->passes;
-    size_t next[TL_COLORS];
-    size_t first = 0;
-    size_t blocks = 0;
-    batch->color_count = 0;
-    for (int color = 0; color < TL_COLORS; color++) {
-        const bool serial = color == 0 || color == FIRST_JOINTED || color == FIRST_STIFF;
-        next[color] = first;
-        if (counts[color] > 0) {
-            batch->colors[batch->color_count++] = (tl_color){
-                first, counts[color], blocks, color >= FIRST_JOINTED, color >= FIRST_STIFF, serial};
-            first += counts[color];
-            blocks += serial ? counts[color] : (counts[color] + layout->lanes - 1) / layout->lanes;
-        }
+    const size_t *counts = batch->rigid->coloring.counts;
+    size_t ends[TL_COLORS] = {0};
+    for (int color = 1; color < TL_COLORS; color++) {
+        ends[color] = ends[color - 1] + counts[color - 1];
     }
-    for (size_t i = 0; i < batch->link_count; i++) {
-        batch->links[next[batch->link_colors[i]]++] = batch->unsorted[i];
+    pick_links(batch, ends);
+    size_t start = 0;
+    size_t parts = 0;
+    batch->link_count = batch->color_count = 0;
+    for (int color = 0; color < TL_COLORS; start += counts[color++]) {
+        const size_t first = batch->link_count;
+        const size_t count = ends[color] - start;
+        if (count == 0) {
+            continue;
+        }
+        if (first < start) {
+            memmove(batch->links + first, batch->links + start, count * sizeof *batch->links);
+        }
+        const bool serial =
+            color == 0 || color == TL_FIRST_JOINTED_COLOR || color == TL_FIRST_STIFF_COLOR;
+        const size_t part_count = serial ? count : count_parts(batch, count);
+        batch->colors[batch->color_count++] = (tl_color){first,
+                                                         count,
+                                                         parts,
+                                                         part_count,
+                                                         color >= TL_FIRST_JOINTED_COLOR,
+                                                         color >= TL_FIRST_STIFF_COLOR,
+                                                         serial};
+        batch->link_count += count;
+        parts += part_count;
+    }
+    batch->parts = tl_reserve(batch->parts, &batch->part_capacity, parts, sizeof *batch->parts);
+}
+
+/* Fills in the parts of a colour that a thread starts on, with blocks from `block` on. Returns the
+ * block after them. */
+static size_t place_share(const tl_batch *batch, const tl_color *color, int worker, size_t block)
+{
+    const tl_pool *pool = batch->rigid->pool;
+    const size_t lanes = color->serial ? 1 : batch->rigid->passes.lanes;
+    const size_t blocks = (color->count + lanes - 1) / lanes;
+    const size_t last = tl_pool_share(pool, color->part_count, worker + 1);
+    for (size_t part = tl_pool_share(pool, color->part_count, worker); part < last; part++) {
+        const size_t first = blocks * part / color->part_count;
+        const size_t end = blocks * (part + 1) / color->part_count;
+        batch->parts[color->first_part + part] =
+            (tl_color_part){color->first + first * lanes,
+                            (end < blocks ? end * lanes : color->count) - first * lanes, block};
+        block += end - first;
+    }
+    return block;
+}
+
+/* A thread's blocks of all colours lie together. What it fetches ahead is then its own, and not
+ * taken from the cache of a core that is about to write it. */
+static void place_blocks(tl_batch *batch)
+{
+    const tl_pass_layout *layout = &batch->rigid->passes;
+    size_t blocks = 0;
+    for (int worker = 0; worker < tl_pool_size(batch->rigid->pool); worker++) {
+        for (size_t i = 0; i < batch->color_count; i++) {
+            blocks = place_share(batch, &batch->colors[i], worker, blocks);
+        }
     }
     if (blocks > batch->block_capacity) {
         batch->block_capacity = blocks + blocks / 4;
@@ -213,6 +244,7 @@ void tl_batch_lay_out(tl_batch *batch)
     find_mechanisms(batch);
     seat_bodies(batch);
     reserve_slots(batch);
-    reserve_links(batch);
     sort_links(batch);
+    place_blocks(batch);
+    batch->bouncy = is_bouncy(batch);
 }

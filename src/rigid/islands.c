@@ -61,7 +61,9 @@ static void number_islands(tl_rigid *rigid)
     for (size_t n = 0; n < rigid->awake.count; n++) {
         const uint32_t index = rigid->awake.items[n];
         tl_body *body = &rigid->bodies[index];
-        body->struck = false;
+        if (body->struck) {
+            body->struck = false; /* a needless write would take it out of other cores' caches */
+        }
         if (body->type != TL_BODY_DYNAMIC) {
             continue;
         }
@@ -93,6 +95,9 @@ void tl_islands_find(tl_rigid *rigid, const tl_round *round)
         if (pair->count > 0) {
             tl_island *island = &rigid->islands[rigid->island_of[pair->bodies[1]]];
             island->contacts += pair->count;
+            if ((pair->flags & TL_PAIR_BOUNCY) != 0) {
+                island->bouncy = true;
+            }
             if ((pair->flags & TL_PAIR_STRUCK) != 0) {
                 island->struck = rigid->bodies[pair->bodies[0]].struck =
                     rigid->bodies[pair->bodies[1]].struck = true;

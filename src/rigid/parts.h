@@ -8,6 +8,7 @@
 
 #include "collision/collide.h"
 #include "rigid/box_tree.h"
+#include "rigid/colors.h"
 #include "rigid/passes.h"
 #include "rigid/rigid.h"
 
@@ -118,7 +119,7 @@ typedef struct tl_island {
     uint32_t doubled; /* contacts between dynamic bodies that share their stiffness with another */
     uint8_t level, calm;
     uint8_t care; /* its iterations are the least, doubled this often */
-    bool jointed, grounded, struck;
+    bool jointed, grounded, struck, bouncy;
     bool buoyed;
     double lift;   /* N against gravity, of the pushes on it */
     bool restless; /* something that it touches moves, or a motor drives it */
@@ -180,6 +181,7 @@ struct tl_rigid {
 
     tl_island *islands;
     size_t island_count, island_capacity;
+    tl_coloring coloring;
     struct tl_batch *batch;
 
     tl_vec3 gravity; /* m/s², in the middle of the last step */

@@ -7,6 +7,9 @@
 #ifndef TALUS_RIGID_PASSES_H
 #define TALUS_RIGID_PASSES_H
 
+#include <stddef.h>
+#include <stdint.h>
+
 #include "base/simd.h"
 #include "rigid/manifold.h"
 

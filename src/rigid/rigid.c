@@ -58,6 +58,7 @@ void tl_rigid_destroy(tl_rigid *rigid)
     free_pairs(&rigid->dormant);
     tl_box_tree_free(&rigid->trees[0]);
     tl_box_tree_free(&rigid->trees[1]);
+    tl_coloring_free(&rigid->coloring);
     tl_batch_free(rigid->batch);
     tl_packed_state_free(rigid->packed);
     void *const arrays[] = {

@@ -64,6 +64,33 @@ static void begin_mechanisms(tl_rigid *rigid)
     }
 }
 
+typedef struct planning {
+    tl_rigid *rigid;
+    const tl_round *round;
+    double wanted;
+} planning;
+
+static void plan_part(void *context, size_t part, int worker)
+{
+    planning *job = context;
+    (void)worker;
+    if (part == 0) {
+        tl_coloring_find(&job->rigid->coloring, job->rigid); /* for the caller, who reads it next */
+    } else {
+        tl_islands_find(job->rigid, job->round);
+        job->wanted = tl_effort_levels(job->rigid);
+    }
+}
+
+/* Neither islands nor colours can be divided among threads, but they can be found side by side.
+ * Returns the substeps a step that are wanted. */
+static double plan_round(tl_rigid *rigid, const tl_round *round)
+{
+    planning job = {rigid, round, 0};
+    tl_parallel_for(rigid->pairs.count > TL_RIGID_CHUNK ? rigid->pool : NULL, 2, plan_part, &job);
+    return job.wanted;
+}
+
 /* Returns the most substeps that a body took. */
 static int move_bodies(tl_rigid *rigid, const tl_round *round)
 {
@@ -104,8 +131,12 @@ static void arrive_chunk(void *context, size_t chunk, int worker)
         if (body->type == TL_BODY_KINEMATIC) {
             tl_scripted_arrive(rigid, index, job->round->time + job->round->duration);
         } else {
-            body->level = rigid->islands[rigid->island_of[index]].level;
-            body->calm = rigid->islands[rigid->island_of[index]].calm;
+            const tl_island *island = &rigid->islands[rigid->island_of[index]];
+            /* A body that is not written stays in every core's cache. */
+            if (body->level != island->level || body->calm != island->calm) {
+                body->level = island->level;
+                body->calm = island->calm;
+            }
             tl_body_place(rigid, index);
         }
         const double size =
@@ -141,8 +172,7 @@ static bool take_round(tl_rigid *rigid, tl_round *round, double rest, tl_rigid_o
     tl_rigid_revise(rigid);
     find_contacts(rigid, round, rest);
     begin_mechanisms(rigid);
-    tl_islands_find(rigid, round);
-    outcome->wanted = tl_max(outcome->wanted, tl_effort_levels(rigid));
+    outcome->wanted = tl_max(outcome->wanted, plan_round(rigid, round));
     outcome->substeps += move_bodies(rigid, round);
     tl_guard_tunnels(rigid);
     if (!arrive(rigid, round, outcome)) {

@@ -58,6 +58,25 @@ TEST(a_loop_runs_each_item_once_on_any_number_of_threads)
     }
 }
 
+TEST(shares_cover_a_loop_evenly_and_the_caller_has_the_largest)
+{
+    for (size_t i = 0; i < TL_COUNT(thread_counts); i++) {
+        const int threads = thread_counts[i];
+        tl_pool *pool = tl_pool_create(threads);
+        for (size_t count = 0; count < 20; count++) {
+            ck_assert_uint_eq(tl_pool_share(pool, count, 0), 0);
+            ck_assert_uint_eq(tl_pool_share(pool, count, threads), count);
+            const size_t largest = tl_pool_share(pool, count, 1);
+            for (int worker = 1; worker < threads; worker++) {
+                const size_t size =
+                    tl_pool_share(pool, count, worker + 1) - tl_pool_share(pool, count, worker);
+                ck_assert(size == largest || size + 1 == largest);
+            }
+        }
+        tl_pool_destroy(pool);
+    }
+}
+
 typedef struct meeting {
     pthread_barrier_t barrier;
     _Atomic unsigned workers; /* a bit each */
