@@ -195,7 +195,9 @@ static tl_status judge_series(tl_recording *recording, const trial *on, tl_error
     tl_series series;
     const bool known = tl_series_try(recording, on->item->series, &series);
     tl_series_free(&series);
-    if (!known && tl_selector_covers("bodies", on->item->series)) {
+    /* The scene has all that the path names, so under a fluid too only a body can be missing. */
+    if (!known && (tl_selector_covers("bodies", on->item->series) ||
+                   tl_selector_covers("fluids", on->item->series))) {
         tl_buffer_print(on->finding, "the run ended at %.9g s, before the body was born", on->end);
         return TL_OK;
     }
