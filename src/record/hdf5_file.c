@@ -200,11 +200,25 @@ void tl_hdf5_set_up_group(hid_t creation)
     H5Pset_attr_phase_change(creation, few, few);
 }
 
+/* The index of a tiled dataset has a slot for every frame and body there ever was, and is filled a
+ * stretch at a time. So the cache starts small, and grows only if pages have to be read back. */
+static void limit_metadata(hid_t access)
+{
+    H5AC_cache_config_t config = {.version = H5AC__CURR_CACHE_CONFIG_VERSION};
+    H5Pget_mdc_config(access, &config);
+    config.set_initial_size = true;
+    config.initial_size = config.min_size = 1 << 17;
+    config.epoch_length = 2000;
+    config.lower_hr_threshold = 0.98;
+    H5Pset_mdc_config(access, &config);
+}
+
 bool tl_hdf5_create(tl_hdf5_file *file, int descriptor)
 {
     *file = (tl_hdf5_file){.descriptor = descriptor};
     const hid_t access = access_list(file);
     H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110);
+    limit_metadata(access);
     const hid_t creation = H5Pcreate(H5P_FILE_CREATE);
     tl_hdf5_set_up_group(creation);
     file->id = H5Fcreate("talus", H5F_ACC_TRUNC, creation, access);

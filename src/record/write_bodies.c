@@ -22,7 +22,7 @@ struct tl_body_writer {
     const tl_model *model;
     size_t most;           /* bodies that there may come to be */
     bool *movable;         /* by id */
-    tl_shape_rows *shapes; /* by id */
+    tl_shape_rows *shapes; /* by definition */
     strip *strips;
     tl_table roster, owners, motion;
     tl_endings died;  /* its count is that of the rows */
@@ -73,13 +73,12 @@ tl_body_writer *tl_body_writer_create(tl_journal *journal, const tl_model *model
     writer->model = model;
     writer->most = model->body_count + model->spawn_count;
     writer->movable = tl_allocate(writer->most, sizeof *writer->movable);
-    writer->shapes = tl_allocate(writer->most, sizeof *writer->shapes);
     writer->strips = tl_allocate(writer->most / TL_TILE_COLUMNS + 1, sizeof *writer->strips);
     find_movable(writer);
     start_roster(writer, journal);
     writer->motion = tl_table_make(tl_motion_columns, TL_MOTION_COLUMNS, model->dimensions);
     tl_table_start(&writer->motion, journal, "bodies", NULL);
-    const bool meshes = tl_write_shapes(journal, model, writer->shapes);
+    const bool meshes = tl_write_shapes(journal, model, &writer->shapes);
     writer->owners = tl_table_make(tl_owner_columns, meshes ? TL_OWNER_COLUMNS : TL_OWNER_VISUAL,
                                    model->dimensions);
     tl_table_start(&writer->owners, journal, "shapes", NULL);
@@ -134,6 +133,7 @@ static void add_row(tl_body_writer *writer, size_t id, double time)
 {
     const tl_body_def *body = tl_model_body(writer->model, id);
     const tl_mass mass = writer->movable[id] ? body->mass : (tl_mass){0};
+    const tl_shape_rows *shapes = &writer->shapes[body - writer->model->body_defs];
     tl_table *roster = &writer->roster;
     tl_table_text(roster, TL_ROSTER_NAME, tl_model_body_name(writer->model, id));
     tl_table_text(roster, TL_ROSTER_TYPE, tl_body_type_name(body->type));
@@ -145,10 +145,10 @@ static void add_row(tl_body_writer *writer, size_t id, double time)
     tl_table_number(roster, TL_ROSTER_BORN, time);
     tl_table_integer(roster, TL_ROSTER_FIXED, !writer->movable[id]);
     tl_endings_add(&writer->died);
-    tl_table_integer(&writer->owners, TL_OWNER_FIRST, writer->shapes[id].first);
+    tl_table_integer(&writer->owners, TL_OWNER_FIRST, shapes->first);
     tl_table_integer(&writer->owners, TL_OWNER_COUNT, (int64_t)body->collider_count);
     if (writer->owners.column_count > TL_OWNER_VISUAL) {
-        tl_table_integer(&writer->owners, TL_OWNER_VISUAL, writer->shapes[id].visual);
+        tl_table_integer(&writer->owners, TL_OWNER_VISUAL, shapes->visual);
     }
 }
 

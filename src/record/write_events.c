@@ -1,52 +1,32 @@
 #include "record/write_events.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
-#include "base/random.h"
-#include "record/lookup.h"
 #include "record/reading.h"
 #include "record/table.h"
-
-enum {
-    RECENT_BITS = 13
-};
-
-typedef struct recent_name {
-    const char *name;
-    int64_t row;
-} recent_name;
+#include "world/events.h"
 
 struct tl_event_writer {
     tl_journal *journal;
+    const tl_model *model;
     unsigned kinds;
     tl_table log, names;
-    tl_lookup named;     /* the row of each name */
-    recent_name *recent; /* [1 << RECENT_BITS] by address, since names lie in the model */
+    uint32_t *rows; /* by a party's rank: one more than the row of its name, or 0 */
+    uint32_t name_count;
     int64_t dropped;
 };
 
-static int64_t name_row(tl_event_writer *writer, const char *name)
+static int64_t name_row(tl_event_writer *writer, size_t rank)
 {
-    const size_t count = writer->named.count;
-    const size_t row = tl_lookup_add(&writer->named, name, strlen(name), count);
-    if (row == count) {
-        tl_table_text(&writer->names, 0, name);
+    assert(rank < tl_party_count(writer->model));
+    if (writer->rows[rank] == 0) {
+        writer->rows[rank] = ++writer->name_count;
+        tl_table_text(&writer->names, 0, tl_party_name(writer->model, rank));
     }
-    return (int64_t)row;
-}
-
-static int64_t recent_row(tl_event_writer *writer, const char *name)
-{
-    if (writer->recent == NULL) {
-        writer->recent = tl_allocate(1 << RECENT_BITS, sizeof *writer->recent);
-    }
-    recent_name *recent = &writer->recent[tl_mix((uintptr_t)name) >> (64 - RECENT_BITS)];
-    if (recent->name != name) {
-        *recent = (recent_name){name, name_row(writer, name)};
-    }
-    return recent->row;
+    return writer->rows[rank] - 1;
 }
 
 static void write_dropped(tl_event_writer *writer)
@@ -58,17 +38,8 @@ static void write_dropped(tl_event_writer *writer)
 static size_t longest_name(const tl_model *model)
 {
     size_t length = 0;
-    for (size_t i = 0; i < model->body_count + model->spawn_count; i++) {
-        length = tl_most(length, strlen(tl_model_body_name(model, i)));
-    }
-    for (size_t i = 0; i < model->fluid_count; i++) {
-        length = tl_most(length, strlen(model->fluids[i].name));
-    }
-    for (size_t i = 0; i < model->joint_count; i++) {
-        length = tl_most(length, strlen(model->joints[i].name));
-    }
-    for (size_t i = 0; i < model->trigger_count; i++) {
-        length = tl_most(length, strlen(model->triggers[i].name));
+    for (size_t rank = 0; rank < tl_party_count(model); rank++) {
+        length = tl_most(length, strlen(tl_party_name(model, rank)));
     }
     return length;
 }
@@ -78,12 +49,14 @@ tl_event_writer *tl_event_writer_create(tl_journal *journal, const tl_model *mod
 {
     tl_event_writer *writer = tl_allocate(1, sizeof *writer);
     writer->journal = journal;
+    writer->model = model;
     writer->kinds = kinds;
+    writer->rows = tl_allocate(tl_party_count(model), sizeof *writer->rows);
     writer->names = tl_table_make(&tl_log_names_column, 1, model->dimensions);
     tl_table_start(&writer->names, journal, "events", (size_t[]){longest_name(model) + 1});
-    name_row(writer, "");
+    name_row(writer, TL_NOBODY.rank);
     for (size_t i = 0; i < model->fluid_count; i++) {
-        name_row(writer, model->fluids[i].name);
+        name_row(writer, tl_party_fluid(model, i).rank);
     }
     tl_table_append(&writer->names);
     writer->log = tl_table_make(tl_log_columns, TL_LOG_COLUMNS, model->dimensions);
@@ -96,9 +69,38 @@ void tl_event_writer_destroy(tl_event_writer *writer)
 {
     tl_table_free(&writer->log);
     tl_table_free(&writer->names);
-    tl_lookup_free(&writer->named);
-    free(writer->recent);
+    free(writer->rows);
     free(writer);
+}
+
+static int compare_names(const void *left, const void *right)
+{
+    return strcmp(**(const char *const *const *)left, **(const char *const *const *)right);
+}
+
+/* Whether the recorded names are all different, and begin with those that the writer has. */
+static bool adopt_names(tl_event_writer *writer, const char *const *names, size_t count)
+{
+    const char *const **order = tl_allocate(count, sizeof *order);
+    for (size_t row = 0; row < count; row++) {
+        order[row] = &names[row];
+    }
+    qsort(order, count, sizeof *order, compare_names);
+    bool sound = count >= writer->name_count && count <= INT32_MAX;
+    for (size_t i = 1; i < count && sound; i++) {
+        sound = compare_names(&order[i - 1], &order[i]) != 0;
+    }
+    for (size_t rank = 0; rank < tl_party_count(writer->model) && sound; rank++) {
+        const char *name = tl_party_name(writer->model, rank);
+        const char *const *key = &name;
+        const char *const **found = bsearch(&key, order, count, sizeof *order, compare_names);
+        const uint32_t row = found != NULL ? (uint32_t)(*found - names) + 1 : 0;
+        sound = writer->rows[rank] == 0 || writer->rows[rank] == row;
+        writer->rows[rank] = row;
+    }
+    writer->name_count = (uint32_t)count;
+    free(order);
+    return sound;
 }
 
 tl_status tl_event_writer_resume(tl_event_writer *writer, tl_recording *source, tl_error *error)
@@ -106,12 +108,8 @@ tl_status tl_event_writer_resume(tl_event_writer *writer, tl_recording *source, 
     uint64_t rows = TL_ANY_ROWS;
     void *column = NULL;
     TL_TRY(tl_reading_load(source, "events", &tl_log_names_column, &rows, &column, error));
-    const char *const *names = column;
-    for (size_t row = 0; row < rows; row++) {
-        if (tl_lookup_add(&writer->named, names[row], strlen(names[row]), writer->named.count) !=
-            row) {
-            return tl_store_damaged(source->store, error, "/events/names does not fit the scene");
-        }
+    if (!adopt_names(writer, column, rows)) {
+        return tl_store_damaged(source->store, error, "/events/names does not fit the scene");
     }
     TL_TRY(tl_recording_event_count(source, &rows, &writer->dropped, error));
     write_dropped(writer);
@@ -121,6 +119,7 @@ tl_status tl_event_writer_resume(tl_event_writer *writer, tl_recording *source, 
 void tl_event_writer_step(tl_event_writer *writer, const tl_world *world, double time)
 {
     const tl_events events = tl_world_events(world);
+    const uint64_t *ranks = tl_world_event_ranks(world);
     const int64_t step = tl_world_steps(world);
     tl_table *log = &writer->log;
     for (size_t i = 0; i < events.count; i++) {
@@ -129,8 +128,8 @@ void tl_event_writer_step(tl_event_writer *writer, const tl_world *world, double
             tl_table_integer(log, TL_LOG_STEP, step);
             tl_table_number(log, TL_LOG_TIME, time);
             tl_table_text(log, TL_LOG_KIND, tl_event_kind_name(event->kind));
-            tl_table_integer(log, TL_LOG_SUBJECT, recent_row(writer, event->subject));
-            tl_table_integer(log, TL_LOG_OTHER, recent_row(writer, event->other));
+            tl_table_integer(log, TL_LOG_SUBJECT, name_row(writer, ranks[i] >> 32));
+            tl_table_integer(log, TL_LOG_OTHER, name_row(writer, ranks[i] & UINT32_MAX));
             tl_table_vector(log, TL_LOG_POSITION, event->position);
             tl_table_vector(log, TL_LOG_NORMAL, event->normal);
             tl_table_number(log, TL_LOG_VALUE, event->value);

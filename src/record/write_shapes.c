@@ -239,7 +239,25 @@ static int64_t colliders_row(shape_writer *writer, const tl_body_def *body)
     return (int64_t)first;
 }
 
-bool tl_write_shapes(tl_journal *journal, const tl_model *model, tl_shape_rows *rows)
+/* Definitions are in the order of the first bodies that have them. */
+static tl_shape_rows *add_bodies(shape_writer *writer, const tl_model *model)
+{
+    size_t count = 0;
+    for (size_t id = 0; id < model->body_count + model->spawn_count; id++) {
+        count += tl_model_body(model, id) == &model->body_defs[count];
+    }
+    tl_shape_rows *rows = tl_allocate(count, sizeof *rows);
+    for (size_t i = 0; i < count; i++) {
+        const tl_body_def *body = &model->body_defs[i];
+        const bool copy = i > 0 && body->colliders == body[-1].colliders &&
+                          body->collider_count == body[-1].collider_count;
+        rows[i].first = copy ? rows[i - 1].first : colliders_row(writer, body);
+        rows[i].visual = mesh_row(writer, body->visual);
+    }
+    return rows;
+}
+
+bool tl_write_shapes(tl_journal *journal, const tl_model *model, tl_shape_rows **rows)
 {
     const int dimensions = model->dimensions;
     shape_writer writer = {
@@ -259,14 +277,7 @@ bool tl_write_shapes(tl_journal *journal, const tl_model *model, tl_shape_rows *
     if (writer.layered) {
         tl_table_start(&writer.face_surfaces, journal, "surfaces", NULL);
     }
-    for (size_t i = 0; i < model->body_count + model->spawn_count; i++) {
-        const tl_body_def *body = tl_model_body(model, i);
-        const tl_body_def *last = i > 0 ? tl_model_body(model, i - 1) : NULL;
-        const bool copy = last != NULL && body->colliders == last->colliders &&
-                          body->collider_count == last->collider_count;
-        rows[i].first = copy ? rows[i - 1].first : colliders_row(&writer, body);
-        rows[i].visual = mesh_row(&writer, body->visual);
-    }
+    *rows = add_bodies(&writer, model);
     tl_table_put(&writer.colliders, journal, "shapes");
     if (writer.mesh_count > 0) {
         add_offsets(&writer);

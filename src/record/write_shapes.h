@@ -10,8 +10,8 @@ typedef struct tl_shape_rows {
     int64_t visual; /* among the meshes, or -1 */
 } tl_shape_rows;
 
-/* Writes all but the columns that have a row a body, and gives those, by id. Returns whether there
- * are meshes. */
-bool tl_write_shapes(tl_journal *journal, const tl_model *model, tl_shape_rows *rows);
+/* Writes all but the columns that have a row a body, and gives those, for each of the model's
+ * `body_defs`, for the caller to free. Returns whether there are meshes. */
+bool tl_write_shapes(tl_journal *journal, const tl_model *model, tl_shape_rows **rows);
 
 #endif

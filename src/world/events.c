@@ -34,6 +34,31 @@ tl_party tl_party_deformable(const tl_model *model, size_t id)
                                                        id};
 }
 
+size_t tl_party_count(const tl_model *model)
+{
+    return 1 + model->fluid_count + tl_body_ids(model) + model->joint_count + model->trigger_count +
+           model->deformable_count;
+}
+
+const char *tl_party_name(const tl_model *model, size_t rank)
+{
+    const size_t bodies = 1 + model->fluid_count;
+    const size_t joints = bodies + tl_body_ids(model);
+    const size_t triggers = joints + model->joint_count;
+    const size_t deformables = triggers + model->trigger_count;
+    return rank == 0            ? ""
+           : rank < bodies      ? model->fluids[rank - 1].name
+           : rank < joints      ? tl_model_body_name(model, rank - bodies)
+           : rank < triggers    ? model->joints[rank - joints].name
+           : rank < deformables ? model->triggers[rank - triggers].name
+                                : model->deformables[rank - deformables].name;
+}
+
+const uint64_t *tl_world_event_ranks(const tl_world *world)
+{
+    return world->events.keys;
+}
+
 tl_event tl_event_make(tl_event_kind kind, double value)
 {
     const tl_vec3 none = {NAN, NAN, NAN};

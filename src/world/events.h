@@ -27,6 +27,14 @@ tl_party tl_party_joint(const tl_model *model, size_t id);
 tl_party tl_party_trigger(const tl_model *model, size_t id);
 tl_party tl_party_deformable(const tl_model *model, size_t id);
 
+/* One more than the highest rank. The recorder names parties by these two, so a new kind of party
+ * belongs in both. */
+size_t tl_party_count(const tl_model *model);
+const char *tl_party_name(const tl_model *model, size_t rank);
+
+/* For each of tl_world_events, its subject's rank times 2³² plus the other's. */
+const uint64_t *tl_world_event_ranks(const tl_world *world);
+
 /* An event with no position or normal. */
 tl_event tl_event_make(tl_event_kind kind, double value);
 

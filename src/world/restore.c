@@ -65,18 +65,13 @@ static void catch_up(tl_world *world)
     for (size_t id = 0; id < model->body_count; id++) {
         bodies->removed[id] = tl_rigid_find(bodies->rigid, id) < 0;
     }
-    for (; timeline->next_action < model->action_count &&
-           model->actions[timeline->next_action].step < world->steps;
-         timeline->next_action++) {
-        const tl_action_def *action = &model->actions[timeline->next_action];
+    tl_timeline_catch_up(timeline, model, world->steps);
+    for (size_t taken = 0; taken < timeline->next_action; taken++) {
+        const tl_action_def *action = &model->actions[taken];
         for (size_t i = 0; action->kind == TL_ACTION_SPAWN && i < action->body_count; i++) {
             bodies->removed[action->bodies[i]] =
                 tl_rigid_find(bodies->rigid, action->bodies[i]) < 0;
         }
-    }
-    while (timeline->next_mortal < timeline->mortal_count &&
-           timeline->deaths[timeline->next_mortal] <= (uint64_t)world->steps) {
-        timeline->next_mortal++;
     }
     if (world->steps > 0) {
         world->steps--; /* a step decides this before it is counted */

@@ -38,14 +38,25 @@ static double body_bytes(const tl_model *model, size_t count)
     return bytes;
 }
 
-/* The definitions of all that the timeline spawns, and the most of them that live in one of equal
- * parts of the run. */
+/* What stays of all that the timeline spawns, whether they exist or not. */
+static double lasting_bytes(const tl_model *model)
+{
+    const double rows = 100;
+    size_t defs = model->body_count;
+    for (size_t id = defs; id < model->body_count + model->spawn_count; id++) {
+        defs += tl_model_body(model, id) == &model->body_defs[defs];
+    }
+    return rows * (double)model->spawn_count +
+           (double)((defs - model->body_count) * sizeof(tl_body_def) +
+                    tl_model_act_count(model) * sizeof(tl_action_def));
+}
+
+/* That, and the most of them that live in one of equal parts of the run. */
 static double spawned_bytes(const tl_model *model)
 {
     enum {
         PARTS = 1024
     };
-    const double definition = 450;
     const int64_t part = model->step_count / PARTS + 1;
     double changes[PARTS + 1] = {0};
     for (size_t i = 0; i < tl_model_act_count(model); i++) {
@@ -66,7 +77,7 @@ static double spawned_bytes(const tl_model *model)
         living += changes[i];
         most = tl_max(most, living);
     }
-    return most + definition * (double)model->spawn_count;
+    return most + lasting_bytes(model);
 }
 
 static tl_status refuse_memory(tl_place place, double count, const char *things, double needed,

@@ -3,45 +3,100 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "base/sort.h"
 #include "world/parts.h"
 
-static void add_mortal(tl_timeline *timeline, const tl_model *model, uint32_t *ids, size_t id,
-                       int64_t born)
+/* The step at which a body's lifetime ends, or 0 if that is after the run. */
+static int64_t death_step(const tl_model *model, size_t id, int64_t born)
 {
     const int64_t lifetime = tl_model_body(model, id)->lifetime;
-    if (lifetime <= model->step_count - born) {
-        ids[timeline->mortal_count] = (uint32_t)id;
-        timeline->deaths[timeline->mortal_count++] =
-            (uint64_t)(born + (lifetime > 1 ? lifetime : 1));
+    return lifetime <= model->step_count - born ? born + (lifetime > 1 ? lifetime : 1) : 0;
+}
+
+static bool comes_before(tl_death a, tl_death b)
+{
+    return a.step != b.step ? a.step < b.step : a.id < b.id;
+}
+
+static void add_death(tl_timeline *timeline, tl_death death)
+{
+    if (death.step == 0) {
+        return;
     }
+    tl_death *heap = timeline->deaths = tl_reserve(timeline->deaths, &timeline->death_capacity,
+                                                   timeline->death_count + 1, sizeof death);
+    size_t at = timeline->death_count++;
+    for (; at > 0 && comes_before(death, heap[(at - 1) / 2]); at = (at - 1) / 2) {
+        heap[at] = heap[(at - 1) / 2];
+    }
+    heap[at] = death;
+}
+
+/* Returns the body's id. */
+static size_t take_death(tl_timeline *timeline)
+{
+    tl_death *heap = timeline->deaths;
+    const size_t id = heap->id;
+    const size_t count = --timeline->death_count;
+    size_t at = 0;
+    for (size_t child = 1; child < count; at = child, child = 2 * child + 1) {
+        child += child + 1 < count && comes_before(heap[child + 1], heap[child]);
+        if (comes_before(heap[count], heap[child])) {
+            break;
+        }
+        heap[at] = heap[child];
+    }
+    heap[at] = heap[count];
+    return id;
+}
+
+static bool dies_by(const tl_timeline *timeline, int64_t step)
+{
+    return timeline->death_count > 0 && timeline->deaths->step <= step;
 }
 
 void tl_timeline_init(tl_timeline *timeline, const tl_model *model)
 {
-    uint32_t *ids = tl_resize(NULL, tl_body_ids(model), sizeof *ids);
-    *timeline = (tl_timeline){.deaths = tl_resize(NULL, tl_body_ids(model), sizeof(uint64_t))};
+    *timeline = (tl_timeline){0};
     for (size_t id = 0; id < model->body_count; id++) {
-        add_mortal(timeline, model, ids, id, 0);
+        add_death(timeline, (tl_death){death_step(model, id, 0), id});
     }
     for (size_t i = 0; i < model->action_count; i++) {
         const tl_action_def *action = &model->actions[i];
         for (size_t n = 0; n < action->body_count && action->kind == TL_ACTION_SPAWN; n++) {
-            add_mortal(timeline, model, ids, action->bodies[n], action->step);
+            if (death_step(model, action->bodies[n], action->step) > 0) {
+                timeline->mortal_actions = i + 1;
+            }
         }
     }
-    tl_sort_keyed(timeline->deaths, ids, timeline->mortal_count);
-    timeline->mortals = tl_allocate(timeline->mortal_count, sizeof *timeline->mortals);
-    for (size_t i = 0; i < timeline->mortal_count; i++) {
-        timeline->mortals[i] = ids[i];
-    }
-    free(ids);
 }
 
 void tl_timeline_free(tl_timeline *timeline)
 {
-    free(timeline->mortals);
     free(timeline->deaths);
+}
+
+static const tl_action_def *take_action(tl_timeline *timeline, const tl_model *model)
+{
+    const tl_action_def *action = &model->actions[timeline->next_action++];
+    for (size_t n = 0; n < action->body_count && action->kind == TL_ACTION_SPAWN; n++) {
+        const size_t id = action->bodies[n];
+        add_death(timeline, (tl_death){death_step(model, id, action->step), id});
+    }
+    return action;
+}
+
+void tl_timeline_catch_up(tl_timeline *timeline, const tl_model *model, int64_t steps)
+{
+    for (;;) {
+        while (dies_by(timeline, steps)) {
+            take_death(timeline);
+        }
+        if (timeline->next_action == model->action_count ||
+            model->actions[timeline->next_action].step >= steps) {
+            return;
+        }
+        take_action(timeline, model);
+    }
 }
 
 static tl_status act(tl_world *world, const tl_action_def *action, tl_error *error)
@@ -81,7 +136,7 @@ tl_status tl_timeline_apply(tl_world *world, tl_error *error)
     const tl_model *model = world->model;
     const bool cued = tl_cues_take(&world->cues);
     while (acts_by(world, world->steps)) {
-        TL_TRY(act(world, &model->actions[world->timeline.next_action++], error));
+        TL_TRY(act(world, take_action(&world->timeline, model), error));
     }
     for (size_t i = 0; cued && i < model->reaction_count; i++) {
         for (int64_t n = tl_cues_taken(&world->cues, &model->reactions[i]); n > 0; n--) {
@@ -123,13 +178,14 @@ static int64_t cued_death(const tl_world *world, const tl_action_def *reaction)
 void tl_timeline_end_lifetimes(tl_world *world)
 {
     tl_timeline *timeline = &world->timeline;
-    const size_t first = timeline->next_mortal;
-    while (timeline->next_mortal < timeline->mortal_count &&
-           timeline->deaths[timeline->next_mortal] <= (uint64_t)world->steps + 1) {
-        timeline->next_mortal++;
+    size_t *ids = NULL;
+    size_t count = 0;
+    for (size_t capacity = 0; dies_by(timeline, world->steps + 1); count++) {
+        ids = tl_reserve(ids, &capacity, count + 1, sizeof *ids);
+        ids[count] = take_death(timeline);
     }
-    tl_bodies_remove(world, timeline->mortals + first, timeline->next_mortal - first,
-                     TL_EVENT_REMOVE);
+    tl_bodies_remove(world, ids, count, TL_EVENT_REMOVE);
+    free(ids);
     for (size_t i = 0; i < world->model->reaction_count; i++) {
         const tl_action_def *reaction = &world->model->reactions[i];
         if (cued_death(world, reaction) <= world->steps + 1) {
@@ -141,11 +197,10 @@ void tl_timeline_end_lifetimes(tl_world *world)
 static bool awaits_a_death(tl_world *world)
 {
     tl_timeline *timeline = &world->timeline;
-    while (timeline->next_mortal < timeline->mortal_count &&
-           world->bodies.removed[timeline->mortals[timeline->next_mortal]]) {
-        timeline->next_mortal++;
+    while (timeline->death_count > 0 && world->bodies.removed[timeline->deaths->id]) {
+        take_death(timeline);
     }
-    bool waits = timeline->next_mortal < timeline->mortal_count;
+    bool waits = timeline->death_count > 0 || timeline->next_action < timeline->mortal_actions;
     for (size_t i = 0; !waits && i < world->model->reaction_count; i++) {
         waits = cued_death(world, &world->model->reactions[i]) <= world->model->step_count;
     }

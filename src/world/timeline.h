@@ -4,19 +4,26 @@
 
 #include "world/world.h"
 
+typedef struct tl_death {
+    int64_t step;
+    size_t id;
+} tl_death;
+
 /* All of it follows from the model and the steps taken, so none is state. */
 typedef struct tl_timeline {
     size_t next_action;
-    size_t *mortals;  /* the ids of bodies whose lifetimes end within the run, by that end */
-    uint64_t *deaths; /* the step of each */
-    size_t mortal_count;
-    size_t next_mortal;
+    tl_death *deaths; /* of bodies born so far, if within the run: a heap, the first on top */
+    size_t death_count, death_capacity;
+    size_t mortal_actions; /* up to the last that spawns a body which dies within the run */
     int64_t next_cue; /* a step at which a track is known to differ, so that the run must go on */
     bool stopped;
 } tl_timeline;
 
 void tl_timeline_init(tl_timeline *timeline, const tl_model *model);
 void tl_timeline_free(tl_timeline *timeline);
+
+/* For a world that has been restored. */
+void tl_timeline_catch_up(tl_timeline *timeline, const tl_model *model, int64_t steps);
 
 /* The stages of a step, before it is counted. */
 tl_status tl_timeline_apply(tl_world *world, tl_error *error);

@@ -63,6 +63,22 @@ def test_bodies_that_events_bring_are_numbered_and_live_their_lifetimes(talus):
     assert run.steps[-1] == second + 10 and run.snapshots == [second + 10]
 
 
+def test_lifetimes_end_on_time_and_in_order_of_birth_whatever_their_lengths(talus):
+    life = "0.01 * (1 + n * 7 - 11 * floor(n * 7 / 11))"
+    spawn = {**ball(["n", 0]), "name": "hail", "lifetime": life}
+    item = {"at": 0, "every": 0.01, "count": 30, "spawn": spawn}
+    run = record(talus, {"dimensions": 2, "duration": 0.5, "timeline": item})
+    deaths = sorted((n + 1 + n * 7 % 11, n) for n in range(30))
+    assert run.events("remove") == [(step, f"hail/{n}") for step, n in deaths]
+
+
+@pytest.mark.parametrize("path", ["bodies.late.state", "fluids.water.bodies.late.wetted_area"])
+def test_an_expectation_of_a_body_that_is_never_born_is_missed(talus, path):
+    item = {"at": 1, "spawn": {**ball([0.3, 0.6]), "name": "late"}}
+    scene = tank(2, duration=0.02, timeline=item, expect={"series": path, "at": "end", "above": 0})
+    assert "before the body was born" in talus("run", save(scene), status=1).stderr
+
+
 def test_stop_ends_a_complete_run_with_a_frame(talus):
     run = record(talus, tank(2, timeline={"at": 0.12, "stop": True}))
     assert run.steps == [0, 5, 10, 12] and run.file.attrs["status"] == b"complete"
