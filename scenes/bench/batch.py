@@ -101,7 +101,7 @@ def frames(talus: Path, folder: Path) -> Iterator[Figure]:
 
 
 def births(talus: Path, folder: Path) -> Iterator[Figure]:
-    yield from growth(talus, folder, "1,000 bodies a second that live 2 s", HAIL, 15, 60)
+    yield from growth(talus, folder, "1,000 bodies a second that live 2 s", HAIL, 15, 60, 240)
 
 
 BENCHMARKS = {each.__name__: each for each in (particles, frames, births)}
