@@ -121,6 +121,28 @@ const tl_quantity tl_load_columns[TL_LOAD_COLUMNS] = {
     {"angle", TL_FLOAT32, TL_FORM_SCALAR, "rad", "Angle turned about the axis"},
 };
 
+const tl_quantity tl_edge_columns[TL_EDGE_COLUMNS] = {
+    {"edges", TL_INT64, TL_FORM_PAIR, "1", "Vertices at the ends of the edge"},
+    {"rest_length", TL_FLOAT32, TL_FORM_SCALAR, "m", "Length of the edge at rest"},
+    {"exposed", TL_UINT8, TL_FORM_SCALAR, "1", "1 if the edge is bare, or in 2D on the outline"},
+    {"torn_at", TL_FLOAT64, TL_FORM_SCALAR, "s", "Time at which the edge tore, or NaN"},
+};
+
+const tl_quantity tl_triangle_column = {"faces", TL_INT64, TL_FORM_TRIPLE, "1",
+                                        "Vertices of the triangle, anticlockwise from outside"};
+
+const tl_quantity tl_tetrahedron_column = {"tetrahedra", TL_INT64, TL_FORM_QUADRUPLE, "1",
+                                           "Vertices of the tetrahedron"};
+
+const tl_quantity tl_vertex_mass_column = {"mass", TL_FLOAT32, TL_FORM_SCALAR, "kg",
+                                           "Mass of the vertex"};
+
+const tl_quantity tl_vertex_columns[TL_VERTEX_COLUMNS] = {
+    {"position", TL_FLOAT32, TL_FORM_VECTOR, "m",
+     "Position of the vertex, less the frame's origin"},
+    {"velocity", TL_FLOAT32, TL_FORM_VECTOR, "m/s", "Velocity of the vertex"},
+};
+
 const tl_quantity tl_contact_columns[TL_CONTACT_COLUMNS] = {
     {"body", TL_INT64, TL_FORM_SCALAR, "1", "The lower of the two bodies' rows"},
     {"other", TL_INT64, TL_FORM_SCALAR, "1", "The higher of the two bodies' rows"},
@@ -226,6 +248,10 @@ int tl_quantity_width(const tl_quantity *quantity, int dimensions)
         return dimensions == 3 ? 9 : 1;
     case TL_FORM_PAIR:
         return 2;
+    case TL_FORM_TRIPLE:
+        return 3;
+    case TL_FORM_QUADRUPLE:
+        return 4;
     default:
         return 1;
     }
@@ -313,6 +339,11 @@ static bool is_among(const char *name, const tl_quantity *quantities, size_t cou
 
 static bool is_motion(const char *path)
 {
+    if (tl_layout_is_under(path, "deformables")) {
+        const char *leaf = tl_layout_leaf(path);
+        return leaf > path + sizeof "deformables" &&
+               is_among(leaf, tl_vertex_columns, TL_VERTEX_COLUMNS);
+    }
     return tl_layout_is_under(path, "bodies") &&
            is_among(path + sizeof "bodies", tl_motion_columns, TL_MOTION_COLUMNS);
 }
@@ -341,6 +372,7 @@ static bool is_bulk(const char *path)
 static bool is_log(const char *path)
 {
     return tl_layout_is_under(path, "contacts") ||
+           (tl_layout_is_under(path, "deformables") && !is_motion(path)) ||
            (tl_layout_is_under(path, "events") && strcmp(path, "events/names") != 0);
 }
 

@@ -13,17 +13,19 @@
 
 enum {
     TL_TILE_ROWS = 16,    /* frames */
-    TL_TILE_COLUMNS = 256 /* bodies or joints */
+    TL_TILE_COLUMNS = 256 /* bodies, joints or vertices */
 };
 
 /* The shape of one value. */
 typedef enum tl_form {
     TL_FORM_SCALAR,
-    TL_FORM_VECTOR,   /* [dimensions] */
-    TL_FORM_AXIAL,    /* [3]; in 2D its z alone */
-    TL_FORM_ROTATION, /* [4], x y z w; in 2D an angle */
-    TL_FORM_TENSOR,   /* [3, 3]; in 2D its zz alone */
-    TL_FORM_PAIR,     /* [2] */
+    TL_FORM_VECTOR,    /* [dimensions] */
+    TL_FORM_AXIAL,     /* [3]; in 2D its z alone */
+    TL_FORM_ROTATION,  /* [4], x y z w; in 2D an angle */
+    TL_FORM_TENSOR,    /* [3, 3]; in 2D its zz alone */
+    TL_FORM_PAIR,      /* [2] */
+    TL_FORM_TRIPLE,    /* [3] */
+    TL_FORM_QUADRUPLE, /* [4] */
     TL_FORM_TEXT
 } tl_form;
 
@@ -168,6 +170,27 @@ enum {
 };
 extern const tl_quantity tl_load_columns[TL_LOAD_COLUMNS];
 
+/* In the group of a deformable. A row an edge. */
+enum {
+    TL_EDGE_ENDS,
+    TL_EDGE_REST_LENGTH,
+    TL_EDGE_EXPOSED,
+    TL_EDGE_TORN_AT,
+    TL_EDGE_COLUMNS
+};
+extern const tl_quantity tl_edge_columns[TL_EDGE_COLUMNS];
+extern const tl_quantity tl_triangle_column;
+extern const tl_quantity tl_tetrahedron_column;
+extern const tl_quantity tl_vertex_mass_column;
+
+/* A row a frame and a column a vertex. */
+enum {
+    TL_VERTEX_POSITION,
+    TL_VERTEX_VELOCITY,
+    TL_VERTEX_COLUMNS
+};
+extern const tl_quantity tl_vertex_columns[TL_VERTEX_COLUMNS];
+
 /* A row a point of contact in a frame. */
 enum {
     TL_CONTACT_BODY,
@@ -245,8 +268,8 @@ tl_vec3 tl_quantity_vector(const tl_quantity *quantity, int dimensions, const vo
 tl_quat tl_quantity_rotation(const tl_quantity *quantity, int dimensions, const void *values,
                              size_t row);
 
-/* Whether the dataset has a column a body or a joint. Those are cut into tiles, and one that was
- * never written reads as absent: NaN, or state 0. */
+/* Whether the dataset has a column a body, a joint or a vertex. Those are cut into tiles, and one
+ * that was never written reads as absent: NaN, or state 0. */
 bool tl_layout_is_tiled(const char *path);
 
 /* Sets the chunk shape from the path and the size of a row. It never depends on the number of

@@ -49,6 +49,7 @@ libio_a_SOURCES += \
     src/record/table.c src/record/table.h \
     src/record/wet_bodies.c src/record/wet_bodies.h \
     src/record/write_bodies.c src/record/write_bodies.h \
+    src/record/write_deformables.c src/record/write_deformables.h \
     src/record/write_events.c src/record/write_events.h \
     src/record/write_joints.c src/record/write_joints.h \
     src/record/write_scene.c src/record/write_scene.h \

@@ -22,13 +22,12 @@ static tl_status check_layout(tl_recording *recording, const tl_dataset *found,
     return TL_OK;
 }
 
-tl_status tl_reading_need(tl_recording *recording, const char *group, const tl_quantity *quantity,
-                          uint64_t *rows, const tl_dataset **dataset, tl_error *error)
+tl_status tl_reading_need_tiled(tl_recording *recording, const char *group,
+                                const tl_quantity *quantity, uint64_t *rows, size_t columns,
+                                const tl_dataset **dataset, tl_error *error)
 {
     tl_buffer path = {0};
     tl_buffer_print(&path, "%s/%s", group, quantity->name);
-    const size_t columns =
-        strcmp(group, "joints") == 0 ? recording->joint_count : recording->body_count;
     tl_dataset wanted =
         tl_quantity_dataset(quantity, path.bytes, recording->info.dimensions, 0, columns);
     wanted.shape[0] = *rows;
@@ -41,6 +40,14 @@ tl_status tl_reading_need(tl_recording *recording, const char *group, const tl_q
     }
     tl_buffer_free(&path);
     return status;
+}
+
+tl_status tl_reading_need(tl_recording *recording, const char *group, const tl_quantity *quantity,
+                          uint64_t *rows, const tl_dataset **dataset, tl_error *error)
+{
+    const size_t columns =
+        strcmp(group, "joints") == 0 ? recording->joint_count : recording->body_count;
+    return tl_reading_need_tiled(recording, group, quantity, rows, columns, dataset, error);
 }
 
 /* Each text is kept at its own length, since one long name widens every item. */

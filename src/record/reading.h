@@ -59,7 +59,12 @@ tl_status tl_recording_adopt_part(int file, const char *name, uint64_t size,
 tl_status tl_reading_need(tl_recording *recording, const char *group, const tl_quantity *quantity,
                           uint64_t *rows, const tl_dataset **dataset, tl_error *error);
 
-/* The same, and reads it whole: an array of its type, or of pointers to texts. */
+/* The same, of a tiled dataset whose columns are neither the bodies nor the joints. */
+tl_status tl_reading_need_tiled(tl_recording *recording, const char *group,
+                                const tl_quantity *quantity, uint64_t *rows, size_t columns,
+                                const tl_dataset **dataset, tl_error *error);
+
+/* As tl_reading_need, and reads it whole: an array of its type, or of pointers to texts. */
 tl_status tl_reading_load(tl_recording *recording, const char *group, const tl_quantity *quantity,
                           uint64_t *rows, void **values, tl_error *error);
 

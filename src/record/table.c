@@ -223,3 +223,13 @@ void tl_table_leave_out(tl_table *table, uint64_t rows)
         }
     }
 }
+
+void tl_round_positions(float *values, size_t count, double precision)
+{
+    int exponent = 0;
+    frexp(tl_clamp(precision, 1e-30, 1e30), &exponent);
+    const double unit = ldexp(1, exponent - 1);
+    for (size_t i = 0; i < count; i++) {
+        values[i] = (float)(floor(values[i] / unit + 0.5) * unit);
+    }
+}

@@ -59,4 +59,8 @@ void tl_table_leave_out(tl_table *table, uint64_t rows);
 tl_stream *tl_table_stream(tl_journal *journal, const char *group, const tl_quantity *quantity,
                            int dimensions);
 
+/* Rounds to multiples of the greatest power of two within `precision`. That zeroes the low bits,
+ * and moves a point by at most √3/2 of it. */
+void tl_round_positions(float *values, size_t count, double precision);
+
 #endif

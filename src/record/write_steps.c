@@ -9,6 +9,7 @@
 #include "record/table.h"
 #include "record/wet_bodies.h"
 #include "record/write_bodies.h"
+#include "record/write_deformables.h"
 #include "record/write_events.h"
 #include "record/write_joints.h"
 #include "world/edition.h"
@@ -40,6 +41,7 @@ struct tl_step_writer {
     tl_table totals;
     tl_body_writer *bodies;
     tl_joint_writer joints;
+    tl_deformable_writer *deformables;
     tl_table contacts;
     tl_stream *contact_offset; /* NULL unless contacts are recorded */
     int64_t contact_count;
@@ -126,6 +128,7 @@ tl_step_writer *tl_step_writer_create(tl_journal *journal, const tl_model *model
     writer->output = output;
     writer->bodies = tl_body_writer_create(journal, model);
     writer->joints = tl_joint_writer_start(journal, model, world);
+    writer->deformables = tl_deformable_writer_create(journal, model, output.precision);
     if (output.contacts) {
         start_contacts(writer);
     }
@@ -162,6 +165,7 @@ void tl_step_writer_destroy(tl_step_writer *writer)
     tl_table_free(&writer->contacts);
     tl_body_writer_destroy(writer->bodies);
     tl_joint_writer_free(&writer->joints);
+    tl_deformable_writer_destroy(writer->deformables);
     tl_event_writer_destroy(writer->events);
     tl_buffer_free(&writer->scratch);
     free(writer->fluids);
@@ -202,18 +206,6 @@ static void write_contacts(tl_step_writer *writer, const tl_world *world)
     tl_stream_append(writer->contact_offset, &writer->contact_count, 1);
 }
 
-/* Rounds to multiples of the greatest power of two within `precision`. That zeroes the low bits,
- * and moves a point by at most √3/2 of it. */
-static void round_positions(float *values, size_t count, double precision)
-{
-    int exponent = 0;
-    frexp(tl_clamp(precision, 1e-30, 1e30), &exponent);
-    const double unit = ldexp(1, exponent - 1);
-    for (size_t i = 0; i < count; i++) {
-        values[i] = (float)(floor(values[i] / unit + 0.5) * unit);
-    }
-}
-
 /* One field at a time, so that a frame never needs more memory than its widest. */
 static void write_particles(tl_step_writer *writer, tl_world *world, size_t index, int64_t count)
 {
@@ -226,7 +218,7 @@ static void write_particles(tl_step_writer *writer, tl_world *world, size_t inde
         }
         tl_world_particles(world, index, (tl_particle_field)field, rows);
         if (field == TL_PARTICLE_POSITION && writer->output.precision > 0) {
-            round_positions(rows, (size_t)count * dimensions, writer->output.precision);
+            tl_round_positions(rows, (size_t)count * dimensions, writer->output.precision);
         }
         tl_stream_append(fluid->fields[field], rows, (size_t)count);
     }
@@ -288,6 +280,7 @@ static void write_frame(tl_step_writer *writer, tl_world *world, double time, bo
 
     tl_body_writer_frame(writer->bodies, world);
     tl_joint_writer_frame(&writer->joints, world);
+    tl_deformable_writer_frame(writer->deformables, world);
     if (writer->contact_offset != NULL) {
         write_contacts(writer, world);
     }
@@ -454,6 +447,7 @@ tl_status tl_step_writer_resume(tl_step_writer *writer, tl_recording *source, co
     tl_table_leave_out(&writer->totals, unwanted);
     TL_TRY(tl_body_writer_resume(writer->bodies, source, world, unwanted, error));
     TL_TRY(tl_joint_writer_resume(&writer->joints, source, unwanted, error));
+    TL_TRY(tl_deformable_writer_resume(writer->deformables, source, unwanted, error));
     if (writer->contact_offset != NULL) {
         TL_TRY(resume_contacts(writer, source, unwanted, error));
     }
@@ -469,4 +463,5 @@ void tl_step_writer_settle(tl_step_writer *writer)
 {
     tl_body_writer_settle(writer->bodies);
     tl_endings_settle(&writer->joints.broke);
+    tl_deformable_writer_settle(writer->deformables);
 }

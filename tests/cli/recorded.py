@@ -32,6 +32,11 @@ class Recorded:
         row = self.names.index(name)
         return column[row] if column.ndim == 1 else column[:, row]
 
+    def vertices(self, name, quantity="position"):
+        """[frames, vertices, axes] of a deformable, as doubles; positions in the world."""
+        values = self[f"deformables/{name}/{quantity}"].astype(float)
+        return values + self["frames/origin"][:, None] if quantity == "position" else values
+
     def events(self, kind):
         """The step and the subject of each."""
         names = self["events/names"]
