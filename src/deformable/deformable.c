@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "deformable/law.h"
+#include "deformable/partners.h"
 
 /* m and m/s; no saved vertex is beyond either. */
 static const double wildest = 1e12;
@@ -72,6 +73,7 @@ void tl_deformables_init(tl_deformables *all, const tl_model *model, tl_pool *po
     for (size_t id = 0; id < all->count; id++) {
         place_vertices(all, id);
     }
+    tl_partners_init(all);
     for (size_t i = 0; i < tl_law_count; i++) {
         all->laws[i] = tl_laws[i]->create(all);
     }
@@ -87,6 +89,7 @@ void tl_deformables_free(tl_deformables *all)
     for (size_t id = 0; id < all->count; id++) {
         free(all->items[id].tears);
     }
+    tl_partners_free(&all->partners);
     free(all->items);
     free(all->awake);
     free(all->owner);

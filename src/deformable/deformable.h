@@ -28,6 +28,8 @@ typedef struct tl_deformable {
     size_t first, first_edge; /* among those of all */
     double size;              /* m; the diagonal of a box round its rest shape */
     bool awake;               /* if not, no law touches it */
+    bool gone;                /* whether it has been removed, and so is not awake either */
+    bool roused;              /* see tl_deformable_wake */
     bool torn;                /* whether any edge is */
 
     /* For laws that exert forces, in this round. */
@@ -47,6 +49,17 @@ typedef struct tl_deformable_round {
     int count;
     double wanted; /* substeps a step, if the work budget allows fewer; else 0 */
 } tl_deformable_round;
+
+/* See partners.h. */
+typedef struct tl_partners {
+    struct tl_partner *items;
+    size_t count, capacity;
+    uint32_t *places; /* by a body's id: its place in `items`, from 1; or 0 */
+    bool *is_wanted;  /* by id */
+    size_t *wanted;   /* ids */
+    size_t wanted_count, wanted_capacity;
+    struct tl_obstacles *obstacles;
+} tl_partners;
 
 typedef struct tl_deformables {
     const tl_model *model;
@@ -73,6 +86,8 @@ typedef struct tl_deformables {
     tl_vec3 gravity;  /* m/s², then */
     bool weighs_pins; /* whether anyone reads the force on held vertices */
 
+    tl_partners partners;
+
     void *laws[TL_MOST_LAWS]; /* what each has made for itself, or NULL */
     size_t *awake;            /* the ids of those that are, in this round */
     size_t awake_count;
@@ -89,6 +104,13 @@ tl_status tl_deformables_restore(tl_deformables *all, const tl_state_table *save
                                  tl_error *error);
 
 bool tl_deformables_any_awake(const tl_deformables *all);
+
+/* Wakes it before the next round, with all that sleeps with it. If it is awake, this starts its
+ * time of being slow again: so call it in each step in which something stirs it. */
+static inline void tl_deformable_wake(tl_deformables *all, size_t id)
+{
+    all->items[id].roused = true;
+}
 
 /* Chooses the next round, `start` seconds into the step that follows `steps` steps. It lasts at
  * most `rest` seconds, and exactly that if it is the last. */

@@ -2,6 +2,7 @@ libcore_a_SOURCES += \
     src/deformable/deformable.c src/deformable/deformable.h \
     src/deformable/law.h src/deformable/laws.c \
     src/deformable/motion.h \
+    src/deformable/partners.c src/deformable/partners.h \
     src/deformable/pressure.c \
     src/deformable/schedule.c src/deformable/schedule.h \
     src/deformable/springs.c src/deformable/springs.h src/deformable/springs_weights.c \

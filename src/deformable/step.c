@@ -3,6 +3,7 @@
 
 #include "deformable/law.h"
 #include "deformable/motion.h"
+#include "deformable/partners.h"
 
 enum {
     LEAST_SUBSTEPS = 4, /* a step */
@@ -164,8 +165,9 @@ static void drift(void *own, size_t id, tl_pool *pool)
                  TL_VARIANT_FOR(tl_vertices_drift, pass->all->simd), pass);
 }
 
-static void drift_all(const tl_deformables *all, double duration)
+static void drift_all(tl_deformables *all, double duration)
 {
+    tl_partners_drift(&all->partners, duration);
     tl_deformables_each(all, drift, &(tl_vertex_pass){all, (float)duration, {{0}}});
 }
 
@@ -176,6 +178,7 @@ static void take_substep(tl_deformables *all)
     all->gravity = tl_track_value(&all->model->gravity, all->time);
     run_stage(all, offsetof(tl_law, exert));
     tl_deformables_each(all, kick, all);
+    tl_partners_accelerate(&all->partners, round->substep);
     run_stage(all, offsetof(tl_law, prepare));
     for (int i = 0; i == 0 || i < all->model->deformable_solver.iterations; i++) {
         run_stage(all, offsetof(tl_law, solve));

@@ -32,7 +32,7 @@ typedef struct tl_body {
     double inner; /* m; half the thickness of its thinnest */
     double size;  /* m; the reach of them all */
 
-    tl_screw push; /* N and N m */
+    tl_screw push; /* N and N m; the sum of its `shares` */
     const tl_body_def *def;
     int64_t id, row, born;
     uint32_t mechanism; /* if it is jointed */
@@ -41,6 +41,7 @@ typedef struct tl_body {
     tl_pose base;       /* kinematic: the placement that its motion is added to, from the origin */
     tl_vec3 pole;       /* its own; the principal axis whose moment is most unlike the others */
     tl_vec3 axis;       /* its own, about which turning does not move its outline */
+    tl_screw shares[2]; /* of tl_rigid_push and tl_rigid_pull, if it is pushed */
 } tl_body;
 
 /* How a body moves in a round. It is zero for one that is not awake. */

@@ -58,6 +58,15 @@ tl_rigid_outcome tl_rigid_end_step(tl_rigid *rigid);
  * floats on such forces. */
 void tl_rigid_push(tl_rigid *rigid, size_t index, tl_screw load, bool buoys);
 
+/* The same from the deformables, which adds to it. */
+void tl_rigid_pull(tl_rigid *rigid, size_t index, tl_screw load);
+
+/* A body's weight and its push. */
+tl_screw tl_rigid_known_load(const tl_rigid *rigid, size_t index, tl_vec3 gravity);
+
+/* Whether it is dynamic and does not sleep, or is kinematic and moves in this step. */
+bool tl_rigid_is_awake(const tl_rigid *rigid, size_t index);
+
 /* Within a step: makes a dynamic body's mass and inertia, and so its weight, this many times its
  * own. The step must not end before they are its own again. */
 void tl_rigid_ballast(tl_rigid *rigid, size_t index, double factor);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "world/partners.h"
 #include "world/parts.h"
 
 static void report_tears(tl_world *world)
@@ -43,15 +44,31 @@ static tl_status take_round(tl_world *world, const tl_deformable_round *round, t
     return culprit < 0 ? TL_OK : explain(world, (size_t)culprit, error);
 }
 
+/* Bodies take the deformables' rounds only while one that moves is a partner. Otherwise they fall
+ * behind, and catch up in one go. */
 tl_status tl_solids_advance(tl_world *world, double start, double duration, tl_error *error)
 {
+    double owed = duration; /* to the bodies */
     for (double rest = duration; rest > 0 && tl_deformables_any_awake(&world->deformables);) {
+        const double now = start + (duration - rest);
+        const double reached = start + (duration - owed);
+        const bool together = tl_partners_gather(world, reached, now, rest);
+        if (together && owed > rest) {
+            TL_TRY(tl_bodies_advance(world, reached, owed - rest, error));
+            owed = rest;
+            continue;
+        }
         const tl_deformable_round round =
-            tl_deformables_plan(&world->deformables, world->steps, start + (duration - rest), rest);
+            tl_deformables_plan(&world->deformables, world->steps, now, rest);
+        tl_partners_aim(world, now);
         TL_TRY(take_round(world, &round, error));
         rest -= round.duration;
+        if (together) {
+            TL_TRY(tl_partners_settle(world, now, error));
+            owed = rest;
+        }
     }
-    return tl_bodies_advance(world, start, duration, error);
+    return owed > 0 ? tl_bodies_advance(world, start + (duration - owed), owed, error) : TL_OK;
 }
 
 tl_body_state tl_world_deformable_state(const tl_world *world, size_t id)

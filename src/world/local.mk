@@ -20,6 +20,7 @@ libcore_a_SOURCES += \
     src/world/level.c src/world/level_bodies.c \
     src/world/origin.c src/world/origin.h \
     src/world/outset.c src/world/outset.h \
+    src/world/partners.c src/world/partners.h \
     src/world/parts.h \
     src/world/pour.c src/world/pour.h \
     src/world/probes.c src/world/probes.h \
