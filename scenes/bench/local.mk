@@ -20,7 +20,10 @@ EXTRA_DIST += \
     scenes/bench/batch.py \
     scenes/bench/bench.py \
     scenes/bench/bodies.py \
+    scenes/bench/bullet-cloth.cpp \
     scenes/bench/bullet-pile.cpp \
+    scenes/bench/cloth.py \
+    scenes/bench/cloth.yaml \
     scenes/bench/dam-break-3d.yaml \
     scenes/bench/figures.py \
     scenes/bench/floats.py \

@@ -46,6 +46,16 @@ typedef void tl_deformable_task(void *own, size_t id, tl_pool *pool);
 /* Runs a task for each deformable that is awake, perhaps for several at once. */
 void tl_deformables_each(const tl_deformables *all, tl_deformable_task *task, void *own);
 
+/* What a law adds to a deformable's `stiffness`, from its N/m at each vertex. */
+static inline double tl_stiffness_of(const tl_deformable_def *def, const double *sums)
+{
+    double most = 0;
+    for (size_t vertex = 0; vertex < def->vertex_count; vertex++) {
+        most = tl_max(most, sums[vertex] / def->masses[vertex]);
+    }
+    return most;
+}
+
 /* Within a substep. */
 void tl_deformable_tear(tl_deformables *all, size_t id, uint32_t edge);
 

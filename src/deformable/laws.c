@@ -3,12 +3,13 @@
 #include "deformable/law.h"
 
 extern const tl_law tl_springs_law;
+extern const tl_law tl_solid_law;
 extern const tl_law tl_pressure_law;
 extern const tl_law tl_taut_law;
 
 const tl_law *const tl_laws[] = {
     /* Forces */
-    &tl_springs_law, &tl_pressure_law,
+    &tl_springs_law, &tl_solid_law, &tl_pressure_law,
     /* Constraints within a deformable */
     &tl_taut_law,
     /* Constraints with other things */

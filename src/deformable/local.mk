@@ -5,10 +5,12 @@ libcore_a_SOURCES += \
     src/deformable/partners.c src/deformable/partners.h \
     src/deformable/pressure.c \
     src/deformable/schedule.c src/deformable/schedule.h \
+    src/deformable/solid.c src/deformable/solid.h src/deformable/solid_tearing.c \
     src/deformable/springs.c src/deformable/springs.h src/deformable/springs_weights.c \
     src/deformable/step.c \
     src/deformable/taut.c src/deformable/taut.h src/deformable/tethers.c \
     src/deformable/vertex_lanes.h
 KERNELS += src/deformable/motion_kernel.c
+KERNELS += src/deformable/solid_kernel.c
 KERNELS += src/deformable/springs_kernel.c
 KERNELS += src/deformable/taut_kernel.c

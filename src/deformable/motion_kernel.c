@@ -21,8 +21,7 @@ void TL_VARIANT(tl_vertices_kick)(const void *context, size_t first, size_t end)
         const tl_floats velocity = tl_load((float *)(all.velocity + i));
         const tl_floats gain =
             duration * (gravity + inverse_mass * tl_load((float *)(all.force + i)));
-        /* Adding and taking this turns dying speeds, which would be slow denormals, into +0. */
-        const tl_floats kicked = velocity + gain + 0x1p-40F - 0x1p-40F;
+        const tl_floats kicked = tl_without_denormals(velocity + gain);
         tl_store((float *)(all.velocity + i), tl_select(inverse_mass > 0.0F, kicked, velocity),
                  4 * (end - i));
     }

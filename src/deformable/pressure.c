@@ -13,15 +13,14 @@ typedef struct pressures {
 static double stiffness_of(const tl_deformable_def *def, int dimensions)
 {
     double *sums = tl_allocate(def->vertex_count, sizeof *sums);
-    double most = 0;
     for (size_t i = 0; i < def->edge_count; i++) {
         const uint32_t *ends = def->edges[i].ends;
         const double length = tl_edge_length(def, i);
         for (int end = 0; end < 2; end++) {
             sums[ends[end]] += dimensions == 3 ? 2 * length / 3 : 0.5;
-            most = tl_max(most, sums[ends[end]] / def->masses[ends[end]]);
         }
     }
+    const double most = tl_stiffness_of(def, sums);
     free(sums);
     return fabs(def->pressure) * most;
 }

@@ -168,6 +168,19 @@ void tl_schedule_free(tl_schedule *schedule)
     free(schedule->phase_starts);
 }
 
+void tl_schedule_move(const tl_schedule *schedule, float *column, float *values, size_t stride,
+                      bool to_slots)
+{
+    for (size_t slot = 0; slot < schedule->count; slot++) {
+        const size_t item = schedule->items[slot];
+        if (item != TL_NO_INDEX && to_slots) {
+            column[slot] = values[item * stride];
+        } else if (item != TL_NO_INDEX) {
+            values[item * stride] = column[slot];
+        }
+    }
+}
+
 typedef struct job {
     tl_span_task *task;
     const void *context;

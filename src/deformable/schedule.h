@@ -27,6 +27,10 @@ tl_schedule tl_schedule_make(const tl_deformables *all, const tl_deformable *one
                              const uint32_t *corners, size_t count, int width);
 void tl_schedule_free(tl_schedule *schedule);
 
+/* Copies between a column, by slot, and values by item that lie `stride` apart. */
+void tl_schedule_move(const tl_schedule *schedule, float *column, float *values, size_t stride,
+                      bool to_slots);
+
 typedef void tl_span_task(const void *context, size_t first, size_t end);
 
 /* Runs a task on each chunk's slots. */

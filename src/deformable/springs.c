@@ -13,7 +13,7 @@ static const double steepening = 1.3;
 typedef struct networks {
     tl_deformables *all;
     tl_springs *items; /* [id, 2]: stretch and bending; with no `all` if it has none */
-    float *viscous;    /* [edge of all, 2] likewise, between rounds */
+    float *viscous;    /* [edge of all, 2] likewise, as it is saved */
     tl_arena arena;
 } networks;
 
@@ -153,9 +153,26 @@ static void destroy(void *context)
     free(own);
 }
 
+static void move_viscous(const networks *own, bool to_slots)
+{
+    for (size_t n = 0; n < 2 * own->all->count; n++) {
+        tl_schedule_move(&own->items[n].schedule, own->items[n].viscous,
+                         own->viscous + 2 * own->all->items[n / 2].first_edge + n % 2, 2, to_slots);
+    }
+}
+
+static tl_status restored(void *context, const tl_state_table *saved, tl_error *error)
+{
+    (void)saved;
+    (void)error;
+    move_viscous(context, true);
+    return TL_OK;
+}
+
 static void declare(void *context, tl_state_table *table)
 {
     const networks *own = context;
+    move_viscous(own, false);
     tl_state_add(table,
                  (tl_state_array){"deformables/viscous", "m, rad",
                                   "What damping adds to each edge's elongation and angle",
@@ -180,20 +197,6 @@ static void measure_base(const void *context, size_t first, size_t end)
     }
 }
 
-/* Between the state, by edge, and the slots. */
-static void move_viscous(const networks *own, const tl_springs *springs, bool to_slots)
-{
-    float *kept = own->viscous + 2 * springs->one->first_edge + springs->hinges;
-    for (size_t slot = 0; slot < springs->schedule.count; slot++) {
-        const size_t edge = springs->schedule.items[slot];
-        if (edge != TL_NO_INDEX && to_slots) {
-            springs->viscous[slot] = kept[2 * edge];
-        } else if (edge != TL_NO_INDEX) {
-            kept[2 * edge] = springs->viscous[slot];
-        }
-    }
-}
-
 static void begin_one(void *context, size_t id, tl_pool *pool)
 {
     const networks *own = context;
@@ -201,19 +204,7 @@ static void begin_one(void *context, size_t id, tl_pool *pool)
         if (springs->all != NULL) {
             springs->damping = tl_viscous_of(springs->one, own->all->round.substep);
             springs->softening = (float)springs->one->softening;
-            move_viscous(own, springs, true);
             tl_spans_run(0, springs->schedule.count, pool, measure_base, springs);
-        }
-    }
-}
-
-static void end_one(void *context, size_t id, tl_pool *pool)
-{
-    const networks *own = context;
-    (void)pool;
-    for (size_t n = 2 * id; n < 2 * id + 2; n++) {
-        if (own->items[n].all != NULL) {
-            move_viscous(own, &own->items[n], false);
         }
     }
 }
@@ -288,16 +279,11 @@ static void exert(void *context)
     tl_deformables_each(((networks *)context)->all, exert_one, context);
 }
 
-static void end_round(void *context)
-{
-    tl_deformables_each(((networks *)context)->all, end_one, context);
-}
-
 const tl_law tl_springs_law = {.create = create,
                                .destroy = destroy,
                                .state = declare,
                                .plan = plan_round,
                                .begin_round = begin_round,
                                .exert = exert,
-                               .end_round = end_round,
+                               .restored = restored,
                                .tear = tear};

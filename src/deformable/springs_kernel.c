@@ -4,10 +4,7 @@
 
 TL_INLINE void keep_strain(const tl_springs *springs, size_t slot, tl_floats strain, tl_floats rate)
 {
-    /* Adding and taking this turns dying strains, which would be slow denormals, into +0. */
-    const tl_floats viscous = springs->damping.kept * tl_load(springs->viscous + slot) +
-                              springs->damping.gain * rate + 0x1p-60F - 0x1p-60F;
-    tl_store(springs->viscous + slot, viscous, TL_LANES);
+    const tl_floats viscous = tl_viscous_follow(springs->damping, springs->viscous + slot, rate);
     tl_store(springs->strain + slot, strain + viscous, TL_LANES);
 }
 

@@ -223,10 +223,7 @@ double tl_springs_stiffness(const tl_springs *springs)
             sums[def->edges[i / 2].ends[i % 2]] += 2 * def->stiffness;
         }
     }
-    double most = 0;
-    for (size_t vertex = 0; vertex < def->vertex_count; vertex++) {
-        most = tl_max(most, sums[vertex] / def->masses[vertex]);
-    }
+    const double most = tl_stiffness_of(def, sums);
     free(sums);
     return most;
 }

@@ -3,6 +3,7 @@
 #define TALUS_DEFORMABLE_VERTEX_LANES_H
 
 #include "base/lanes.h"
+#include "deformable/law.h"
 #include "deformable/schedule.h"
 
 /* Passes that treat all components alike take whole records, this many to a vector. */
@@ -68,6 +69,21 @@ TL_INLINE tl_vectors tl_vectors_cross(const tl_vectors *a, const tl_vectors *b)
 TL_INLINE tl_floats tl_vectors_length(const tl_vectors *v)
 {
     return tl_root(tl_greater(tl_dot(v, v, 3), tl_splat(0x1p-100F)));
+}
+
+/* Turns dying values, which would become slow denormals, into +0. */
+TL_INLINE tl_floats tl_without_denormals(tl_floats value)
+{
+    return value + 0x1p-40F - 0x1p-40F;
+}
+
+/* Takes the viscous strains at `strains` through a substep. */
+TL_INLINE tl_floats tl_viscous_follow(tl_viscous damping, float *strains, tl_floats rate)
+{
+    const tl_floats now =
+        tl_without_denormals(damping.kept * tl_load(strains) + damping.gain * rate);
+    tl_store(strains, now, TL_LANES);
+    return now;
 }
 
 /* Fills the columns that tl_vertices_span reads. */

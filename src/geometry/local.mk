@@ -5,6 +5,7 @@ libcore_a_SOURCES += \
     src/geometry/cover_trim.c \
     src/geometry/decompose.c src/geometry/decompose.h \
     src/geometry/facet_tree.c src/geometry/facet_tree.h \
+    src/geometry/filling.c src/geometry/filling.h src/geometry/filling_fit.c \
     src/geometry/hull.c src/geometry/hull.h \
     src/geometry/hull_faces.c src/geometry/hull_faces.h \
     src/geometry/junctions.c src/geometry/junctions.h \
