@@ -137,6 +137,8 @@ const tl_quantity tl_tetrahedron_column = {"tetrahedra", TL_INT64, TL_FORM_QUADR
 const tl_quantity tl_vertex_mass_column = {"mass", TL_FLOAT32, TL_FORM_SCALAR, "kg",
                                            "Mass of the vertex"};
 
+const tl_quantity tl_pin_column = {"pins", TL_INT64, TL_FORM_SCALAR, "1", "A pinned vertex"};
+
 const tl_quantity tl_vertex_columns[TL_VERTEX_COLUMNS] = {
     {"position", TL_FLOAT32, TL_FORM_VECTOR, "m",
      "Position of the vertex, less the frame's origin"},

@@ -182,6 +182,7 @@ extern const tl_quantity tl_edge_columns[TL_EDGE_COLUMNS];
 extern const tl_quantity tl_triangle_column;
 extern const tl_quantity tl_tetrahedron_column;
 extern const tl_quantity tl_vertex_mass_column;
+extern const tl_quantity tl_pin_column;
 
 /* A row a frame and a column a vertex. */
 enum {

@@ -32,6 +32,7 @@ libio_a_SOURCES += \
     src/record/likeness.c src/record/likeness.h \
     src/record/lookup.c src/record/lookup.h \
     src/record/read_bodies.c \
+    src/record/deformables.h src/record/read_deformables.c \
     src/record/read_events.c \
     src/record/read_fluids.c \
     src/record/read_joints.c \

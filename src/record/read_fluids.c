@@ -22,9 +22,8 @@ static int compare_indices(const void *a, const void *b)
     return gap < 0 ? -1 : gap > 0 ? 1 : strcmp(first->dataset.path, second->dataset.path);
 }
 
-/* The groups below `section` that have an `index`, in its order. */
-static tl_status find_entries(tl_recording *recording, const char *section, const tl_node ***nodes,
-                              size_t *count, tl_error *error)
+tl_status tl_reading_entries(tl_recording *recording, const char *section, const tl_node ***nodes,
+                             size_t *count, tl_error *error)
 {
     tl_store *store = recording->store;
     tl_buffer *found = &recording->scratch;
@@ -109,7 +108,7 @@ tl_status tl_recording_fluids(tl_recording *recording, const tl_recorded_fluid *
     if (recording->fluids == NULL) {
         const tl_node **nodes = NULL;
         size_t found = 0;
-        TL_TRY(find_entries(recording, "fluids", &nodes, &found, error));
+        TL_TRY(tl_reading_entries(recording, "fluids", &nodes, &found, error));
         if (found > TL_MOST_FLUIDS) {
             return tl_store_damaged(recording->store, error, "it has over %d fluids",
                                     TL_MOST_FLUIDS);
@@ -208,7 +207,7 @@ tl_status tl_recording_probes(tl_recording *recording, const tl_recorded_probe *
     if (recording->probes == NULL) {
         const tl_node **nodes = NULL;
         size_t found = 0;
-        TL_TRY(find_entries(recording, "probes", &nodes, &found, error));
+        TL_TRY(tl_reading_entries(recording, "probes", &nodes, &found, error));
         tl_recorded_probe *all = tl_arena_allocate(&recording->store->arena, found, sizeof *all);
         for (size_t i = 0; i < found; i++) {
             TL_TRY(load_probe(recording, nodes[i], &all[i], error));

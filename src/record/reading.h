@@ -32,6 +32,9 @@ struct tl_recording {
     const tl_recorded_fluid *fluids;
     size_t fluid_count;
     struct tl_wet_rows *wet_rows; /* by fluid */
+    struct tl_recorded_deformable *deformables;
+    struct tl_deformable_reader *deformable_readers;
+    size_t deformable_count;
     const tl_recorded_probe *probes;
     size_t probe_count;
     tl_lookup entries[TL_SECTION_COUNT]; /* from the names in a section of series */
@@ -85,6 +88,13 @@ double tl_reading_number(const tl_node *node, const char *name, double otherwise
 /* Refuses times that are not finite and rising. */
 tl_status tl_reading_check_times(const tl_recording *recording, const char *path,
                                  const double *times, size_t count, tl_error *error);
+
+/* The groups below `section` that have an `index`, in its order. */
+tl_status tl_reading_entries(tl_recording *recording, const char *section, const tl_node ***nodes,
+                             size_t *count, tl_error *error);
+
+/* What is held of their frames. */
+void tl_reading_free_deformables(tl_recording *recording);
 
 /* The bodies' names alone. */
 tl_status tl_reading_body_names(tl_recording *recording, const char *const **names,

@@ -211,6 +211,7 @@ void tl_recording_close(tl_recording *recording)
     if (recording == NULL) {
         return;
     }
+    tl_reading_free_deformables(recording);
     tl_store_close(recording->store);
     for (int i = 0; i < TL_SECTION_COUNT; i++) {
         tl_lookup_free(&recording->entries[i]);

@@ -59,6 +59,11 @@ static void write_mesh(tl_journal *journal, const char *group, const tl_deformab
         tl_table_integer(&table, 0, def->tetrahedra[i]);
     }
     tl_table_put(&table, journal, group);
+    table = tl_table_make(&tl_pin_column, 1, dimensions);
+    for (size_t i = 0; i < def->pin_count; i++) {
+        tl_table_integer(&table, 0, def->pins[i].vertex);
+    }
+    tl_table_put(&table, journal, group);
     table = tl_table_make(&tl_vertex_mass_column, 1, dimensions);
     for (size_t i = 0; i < def->vertex_count; i++) {
         tl_table_number(&table, 0, def->masses[i]);

@@ -33,6 +33,13 @@ static inline tl_color tl_color_with_alpha(tl_color color, uint8_t alpha)
     return color;
 }
 
+/* For a rim. */
+static inline tl_color tl_color_darker(tl_color color)
+{
+    return (tl_color){(uint8_t)(color.red * 3 / 5), (uint8_t)(color.green * 3 / 5),
+                      (uint8_t)(color.blue * 3 / 5), color.alpha};
+}
+
 /* Colours that show on white and that colour-blind people can tell apart, blue first. They repeat
  * after TL_CATEGORY_COUNT. */
 tl_color tl_color_category(size_t index);

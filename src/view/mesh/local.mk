@@ -1,5 +1,6 @@
 libio_a_SOURCES += \
     src/view/mesh/bins.c src/view/mesh/bins.h \
+    src/view/mesh/drape.c src/view/mesh/drape.h \
     src/view/mesh/looks.c src/view/mesh/looks.h \
     src/view/mesh/mesh.c src/view/mesh/mesh.h \
     src/view/mesh/surface.c src/view/mesh/surface.h \

@@ -17,6 +17,12 @@ enum {
 
 /* Below TL_BODY_COLORS. */
 size_t tl_body_color_index(const tl_recorded_body *body, size_t row);
+/* Deformables go on where the bodies end, so that in a small scene no two things are alike. */
+static inline size_t tl_deformable_color_index(size_t id, size_t body_count)
+{
+    return (body_count + id) % TL_FREE_COLORS;
+}
+
 tl_color tl_body_color(size_t index);
 
 /* Round the shape at its pose: a container's cavity; infinite for a plane. */

@@ -161,12 +161,6 @@ static void draw_plain(const tl_picture *picture, const tl_shape *shape, double 
     }
 }
 
-static tl_color darker(tl_color color)
-{
-    return (tl_color){(uint8_t)(color.red * 3 / 5), (uint8_t)(color.green * 3 / 5),
-                      (uint8_t)(color.blue * 3 / 5), color.alpha};
-}
-
 /* One that moves has a rim, and a disc also a spoke, which shows its turning. */
 static void draw_rimmed(const tl_picture *picture, const tl_shape *shape, tl_color color)
 {
@@ -176,12 +170,12 @@ static void draw_rimmed(const tl_picture *picture, const tl_shape *shape, tl_col
                                 ? tl_min(2 * shape->radius, shape->length)
                                 : 2 * shape->radius;
     const double rim = tl_min(picture->line_width / camera->scale, 0.08 * thinnest);
-    draw_plain(picture, shape, 0, darker(color));
+    draw_plain(picture, shape, 0, tl_color_darker(color));
     draw_plain(picture, shape, rim, color);
     if (shape->type == TL_SHAPE_SPHERE) {
         tl_draw_line(picture->image, pixel_of(camera, shape->pose, 0, 0),
                      pixel_of(camera, shape->pose, shape->radius - rim, 0),
-                     (tl_pen){.color = darker(color), .width = 1.5 * rim * camera->scale});
+                     (tl_pen){.color = tl_color_darker(color), .width = 1.5 * rim * camera->scale});
     }
 }
 
@@ -193,7 +187,7 @@ static void draw_parts(const tl_picture *picture, const tl_shot_solid *solid, tl
         tl_vec3_length(tl_vec3_sub(bounds.max, bounds.min)) * picture->camera->scale;
     if (solid->color != TL_FIXED_COLOR) {
         stroke_meshes(picture, &solid->look,
-                      (tl_pen){.color = darker(color),
+                      (tl_pen){.color = tl_color_darker(color),
                                .width = 2 * tl_min(picture->line_width, 0.04 * pixels)});
     }
     fill_meshes(picture, &solid->look, color);
@@ -262,6 +256,9 @@ void tl_picture_draw_flat(const tl_picture *picture)
             if (layer_of(&shot->solids[i].look.shape) == layer) {
                 draw_solid(picture, &shot->solids[i]);
             }
+        }
+        if (layer == 1) {
+            tl_picture_draw_flat_drapes(picture);
         }
     }
 }

@@ -12,6 +12,9 @@ static const tl_particle_field FIELD_OF[] = {
     [TL_QUANTITY_VORTICITY] = TL_PARTICLE_VORTICITY,
 };
 
+/* Sums of a few such values still fit single precision. */
+static const double MOST_VALUE = 1e30;
+
 static void allocate_lists(tl_footage *footage)
 {
     footage->fluid_names = tl_allocate(footage->fluid_count, sizeof(const char *));
@@ -30,6 +33,10 @@ tl_status tl_footage_of_recording(tl_footage *footage, tl_recording *recording, 
     const tl_recorded_fluid *fluids = NULL;
     TL_TRY(tl_recording_frames(recording, &frames, error));
     TL_TRY(tl_recording_fluids(recording, &fluids, &footage->fluid_count, error));
+    const tl_recorded_body *bodies = NULL;
+    TL_TRY(tl_recording_roster(recording, &bodies, &footage->body_count, error));
+    TL_TRY(tl_recording_deformables(recording, &footage->deformables, &footage->deformable_count,
+                                    error));
     const bool has_particles = footage->fluid_count > 0 && fluids[0].frame_count > 0;
     footage->shot_count = has_particles ? fluids[0].frame_count : frames.count;
     allocate_lists(footage);
@@ -47,7 +54,7 @@ tl_status tl_footage_of_recording(tl_footage *footage, tl_recording *recording, 
 unsigned tl_footage_fields(tl_quantity quantity)
 {
     return 1U << TL_PARTICLE_POSITION |
-           (quantity != TL_QUANTITY_FLUID ? 1U << FIELD_OF[quantity] : 0);
+           (quantity < TL_QUANTITY_FLUID ? 1U << FIELD_OF[quantity] : 0);
 }
 
 void tl_footage_free(tl_footage *footage)
@@ -185,7 +192,39 @@ static tl_status load_recorded(tl_recording *recording, size_t frame, tl_quantit
     return load_recorded_solids(recording, frame, shot, error);
 }
 
-tl_status tl_footage_load(const tl_footage *footage, size_t index, tl_quantity quantity,
+static tl_status load_speeds(tl_recording *recording, size_t id, size_t frame, tl_shot_drape *shown,
+                             tl_error *error)
+{
+    const size_t count = shown->drape.mesh.vertex_count;
+    tl_vec3 *velocities = tl_allocate(count, sizeof *velocities);
+    const tl_status status =
+        tl_recording_vertex_velocities(recording, id, frame, velocities, error);
+    for (size_t i = 0; i < count; i++) {
+        shown->values[i] = (float)fmin(tl_vec3_length(velocities[i]), MOST_VALUE);
+    }
+    free(velocities);
+    return status;
+}
+
+static tl_status load_drape(const tl_footage *footage, size_t id, size_t frame,
+                            tl_quantity quantity, tl_shot_drape *shown, tl_error *error)
+{
+    TL_TRY(tl_drape_load(&shown->drape, footage->recording, id, frame, error));
+    const size_t count = shown->drape.mesh.vertex_count;
+    shown->color = tl_deformable_color_index(id, footage->body_count);
+    free(shown->values);
+    shown->values = quantity != TL_QUANTITY_FLUID ? tl_allocate(count, sizeof(float)) : NULL;
+    if (quantity == TL_QUANTITY_STRETCH) {
+        tl_drape_stretches(&shown->drape, shown->values);
+        for (size_t i = 0; i < count; i++) {
+            shown->values[i] = (float)tl_clamp(100.0 * shown->values[i], -MOST_VALUE, MOST_VALUE);
+        }
+    }
+    return quantity == TL_QUANTITY_SPEED ? load_speeds(footage->recording, id, frame, shown, error)
+                                         : TL_OK;
+}
+
+tl_status tl_footage_load(const tl_footage *footage, size_t index, tl_quantities quantities,
                           tl_shot *shot, tl_error *error)
 {
     shot->dimensions = footage->dimensions;
@@ -194,11 +233,24 @@ tl_status tl_footage_load(const tl_footage *footage, size_t index, tl_quantity q
     shot->solid_count = 0;
     shot->link_count = 0;
     shot->wall_count = 0;
-    return load_recorded(footage->recording, footage->frames[index], quantity, shot, error);
+    if (shot->drapes == NULL) {
+        shot->drape_count = footage->deformable_count;
+        shot->drapes = tl_allocate(shot->drape_count, sizeof *shot->drapes);
+    }
+    const size_t frame = footage->frames[index];
+    for (size_t i = 0; i < shot->drape_count; i++) {
+        TL_TRY(load_drape(footage, i, frame, quantities.deformables, &shot->drapes[i], error));
+    }
+    return load_recorded(footage->recording, frame, quantities.particles, shot, error);
 }
 
 void tl_shot_free(tl_shot *shot)
 {
+    for (size_t i = 0; i < shot->drape_count; i++) {
+        tl_drape_free(&shot->drapes[i].drape);
+        free(shot->drapes[i].values);
+    }
+    free(shot->drapes);
     free(shot->particles);
     free(shot->solids);
     free(shot->links);

@@ -3,16 +3,22 @@
 #define TALUS_VIEW_RENDER_FOOTAGE_H
 
 #include "record/recording.h"
+#include "view/mesh/drape.h"
 #include "view/mesh/looks.h"
 
-/* What particles are coloured by. */
+/* What particles or deformables are coloured by. */
 typedef enum tl_quantity {
     TL_QUANTITY_SPEED,
     TL_QUANTITY_PRESSURE,
     TL_QUANTITY_DENSITY,
     TL_QUANTITY_VORTICITY, /* its magnitude in 3D; signed in 2D */
-    TL_QUANTITY_FLUID      /* the index of the particle's fluid */
+    TL_QUANTITY_FLUID,     /* the index of the particle's fluid; a deformable has its own colour */
+    TL_QUANTITY_STRETCH    /* in per cent; of deformables alone */
 } tl_quantity;
+
+typedef struct tl_quantities {
+    tl_quantity particles, deformables;
+} tl_quantities;
 
 typedef struct tl_shot_particle {
     float x, y, z; /* m from the shot's origin; finite */
@@ -30,6 +36,12 @@ typedef struct tl_shot_link {
     tl_vec3 ends[2]; /* finite, in world coordinates */
 } tl_shot_link;
 
+typedef struct tl_shot_drape {
+    tl_drape drape;
+    size_t color;  /* for tl_body_color */
+    float *values; /* by vertex, finite; NULL if it has that colour */
+} tl_shot_drape;
+
 /* All that is visible at one moment. A zeroed shot is empty, and loading into it again uses its
  * memory again. */
 typedef struct tl_shot {
@@ -43,6 +55,8 @@ typedef struct tl_shot {
     size_t solid_count, solid_capacity;
     tl_shot_link *links;
     size_t link_count, link_capacity;
+    tl_shot_drape *drapes; /* all the recording's, absent ones too */
+    size_t drape_count;
     tl_shape *walls; /* the colliders that a liquid's surface meets, invisible ones too */
     size_t wall_count, wall_capacity;
     tl_particle_rows positions, values; /* scratch */
@@ -53,6 +67,9 @@ typedef struct tl_footage {
     int dimensions;
     const char **fluid_names;
     size_t fluid_count;
+    const tl_recorded_deformable *deformables;
+    size_t deformable_count;
+    size_t body_count;
     unsigned fields;   /* a bit for each tl_particle_field that every fluid has */
     size_t shot_count; /* at least 1: the frames that have particles, or all if none has */
     double *times;     /* [shot_count] s, rising */
@@ -68,7 +85,7 @@ void tl_footage_free(tl_footage *footage);
 unsigned tl_footage_fields(tl_quantity quantity);
 
 /* Fails if the quantity was not recorded. */
-tl_status tl_footage_load(const tl_footage *footage, size_t index, tl_quantity quantity,
+tl_status tl_footage_load(const tl_footage *footage, size_t index, tl_quantities quantities,
                           tl_shot *shot, tl_error *error);
 void tl_shot_free(tl_shot *shot);
 

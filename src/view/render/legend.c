@@ -21,15 +21,20 @@ void tl_sort_values(double *values, size_t count)
     }
 }
 
+static bool has_sign(tl_quantity quantity)
+{
+    return quantity == TL_QUANTITY_VORTICITY || quantity == TL_QUANTITY_STRETCH;
+}
+
 static void fill_colors(tl_legend *legend)
 {
-    const bool signed_turn = legend->quantity == TL_QUANTITY_VORTICITY && legend->low < 0;
+    const bool diverges = has_sign(legend->quantity) && legend->low < 0;
     for (size_t i = 0; i < TL_LEGEND_COLORS; i++) {
         const double fraction = (double)i / (TL_LEGEND_COLORS - 1);
         const double value = legend->low + fraction * (legend->high - legend->low);
         if (legend->quantity == TL_QUANTITY_FLUID) {
             legend->colors[i] = tl_color_category(i);
-        } else if (signed_turn) {
+        } else if (diverges) {
             legend->colors[i] = tl_color_diverging(value / tl_max(legend->high, -legend->low));
         } else {
             legend->colors[i] = tl_color_map(fraction);
@@ -60,7 +65,7 @@ void tl_legend_fit(tl_legend *legend, tl_quantity quantity, double *values, size
     const size_t skipped = (size_t)(OUTLIERS * (double)count);
     double low = count > 0 ? values[skipped] : 0;
     double high = count > 0 ? values[count - 1 - skipped] : 0;
-    if (quantity == TL_QUANTITY_VORTICITY && low < 0) {
+    if (has_sign(quantity) && low < 0) {
         high = tl_max(high, -low);
         low = -high;
     } else if (quantity != TL_QUANTITY_DENSITY) {
@@ -85,6 +90,7 @@ const char *tl_legend_heading(const tl_legend *legend)
         [TL_QUANTITY_DENSITY] = "Density (kg/m\u00b3)",
         [TL_QUANTITY_VORTICITY] = "Vorticity (1/s)",
         [TL_QUANTITY_FLUID] = "Fluid",
+        [TL_QUANTITY_STRETCH] = "Stretch (%)",
     };
     return HEADINGS[legend->quantity];
 }

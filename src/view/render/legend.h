@@ -1,4 +1,4 @@
-/* How a particle's value becomes its colour. */
+/* How the value of a particle or a vertex becomes its colour. */
 #ifndef TALUS_VIEW_RENDER_LEGEND_H
 #define TALUS_VIEW_RENDER_LEGEND_H
 

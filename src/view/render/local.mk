@@ -2,6 +2,7 @@ libio_a_SOURCES += \
     src/view/render/camera.c src/view/render/camera.h \
     src/view/render/enclosure.c src/view/render/enclosure.h \
     src/view/render/flat.c \
+    src/view/render/flat_drapes.c \
     src/view/render/flat_liquid.c \
     src/view/render/footage.c src/view/render/footage.h \
     src/view/render/gif.c \
@@ -20,6 +21,7 @@ libio_a_SOURCES += \
     src/view/render/render.c src/view/render/render.h \
     src/view/render/scenery.c src/view/render/scenery.h \
     src/view/render/shade.c \
+    src/view/render/garment.c src/view/render/garment.h \
     src/view/render/staging.c src/view/render/staging.h
 
 # What the README opens with.

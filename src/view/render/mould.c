@@ -127,11 +127,17 @@ const tl_mould *tl_moulds_mesh(tl_moulds *moulds, const tl_trimesh *mesh, bool c
     return mould;
 }
 
+void tl_mould_free(tl_mould *mould)
+{
+    tl_triangles_free(&mould->mesh);
+    free(mould->normals);
+    free(mould->values);
+}
+
 void tl_moulds_free(tl_moulds *moulds)
 {
     for (size_t i = 0; i < moulds->keys.count; i++) {
-        tl_triangles_free(&moulds->items[i]->mesh);
-        free(moulds->items[i]->normals);
+        tl_mould_free(moulds->items[i]);
         free(moulds->items[i]);
     }
     free(moulds->items);

@@ -10,8 +10,12 @@
 typedef struct tl_mould {
     tl_triangles mesh;
     tl_vec3 *normals; /* at each vertex; NULL if its faces are flat */
+    float *values;    /* at each vertex, for the staging's tints; or NULL */
     bool two_sided;
+    bool dark_back; /* so that folds and twists show */
 } tl_mould;
+
+void tl_mould_free(tl_mould *mould);
 
 /* A zeroed store is empty. Its moulds last until it is freed. */
 typedef struct tl_moulds {

@@ -112,10 +112,11 @@ static double write_wrapped(const column *place, tl_point at, const char *text, 
     return at.y;
 }
 
+/* Of the fluids, and then of the deformables. */
 static void draw_names(const column *place, const tl_legend *legend, const tl_footage *footage)
 {
     const double line = LINE * place->unit;
-    const size_t count = footage->fluid_count;
+    const size_t count = footage->fluid_count + footage->deformable_count;
     const size_t room = (size_t)tl_max((place->bottom - place->top) / line, 1);
     tl_point at = {place->left + 26 * place->unit, place->top + 0.3 * line};
     for (size_t i = 0; i < count && i < room; i++) {
@@ -124,9 +125,14 @@ static void draw_names(const column *place, const tl_legend *legend, const tl_fo
             snprintf(more, sizeof more, "%zu more", count - i);
             tl_font_draw(place->font, place->image, at, more, place->text);
         } else {
+            const bool fluid = i < footage->fluid_count;
+            const size_t id = i - footage->fluid_count;
             tl_draw_disc(place->image, (tl_point){place->left + 9 * place->unit, at.y},
-                         9 * place->unit, legend->colors[i % TL_LEGEND_COLORS]);
-            at.y = write_wrapped(place, at, footage->fluid_names[i], room / count) + line;
+                         9 * place->unit,
+                         fluid ? legend->colors[i % TL_LEGEND_COLORS]
+                               : tl_body_color(tl_deformable_color_index(id, footage->body_count)));
+            const char *name = fluid ? footage->fluid_names[i] : footage->deformables[id].name;
+            at.y = write_wrapped(place, at, name, room / count) + line;
         }
     }
 }
@@ -232,8 +238,9 @@ void tl_page_draw_margins(const tl_page *page, tl_image *image, tl_font *font, c
                  (tl_text_style){25 * unit, INK, .bold = true},
                  page->width - (MARGIN + (page->panel_count > 1 ? MARGIN : TIME_ROOM)) * unit);
     if (legend != NULL) {
+        const bool mixed = legend->quantity == TL_QUANTITY_FLUID && footage->deformable_count > 0;
         write_fitted(&place, (tl_point){place.left, (HEADER + 46) * unit},
-                     tl_legend_heading(legend),
+                     mixed ? "" : tl_legend_heading(legend),
                      (tl_text_style){.size = TEXT_SIZE * unit, .color = INK}, place.width);
         if (legend->quantity == TL_QUANTITY_FLUID) {
             draw_names(&place, legend, footage);

@@ -30,7 +30,8 @@ void tl_studio_free(tl_studio *studio);
 
 void tl_picture_draw_flat(const tl_picture *picture);
 
-/* Its liquid alone, over what the image holds. */
+/* Its liquid or its deformables alone, over what the image holds. */
 void tl_picture_draw_flat_liquid(const tl_picture *picture);
+void tl_picture_draw_flat_drapes(const tl_picture *picture);
 
 #endif

@@ -44,6 +44,18 @@ static int count_decimals(const tl_footage *footage)
     return decimals;
 }
 
+/* NULL if there is nothing for one to explain. */
+static const tl_legend *legend_of(const tl_renderer *renderer)
+{
+    const tl_staging *staging = &renderer->staging;
+    const tl_footage *footage = renderer->footage;
+    if (footage->deformable_count > 0 &&
+        (footage->fluid_count == 0 || staging->tints.quantity != TL_QUANTITY_FLUID)) {
+        return &staging->tints;
+    }
+    return footage->fluid_count > 0 ? &staging->legend : NULL;
+}
+
 static void lay_out(tl_renderer *renderer, const tl_render_options *options)
 {
     const tl_footage *footage = renderer->footage;
@@ -61,8 +73,7 @@ static void lay_out(tl_renderer *renderer, const tl_render_options *options)
     renderer->panel = tl_image_create(page.panel_width, page.panel_height, TL_PAPER);
     tl_page_draw_margins(&page, &renderer->margins, renderer->font,
                          options->title != NULL ? options->title : footage->title,
-                         footage->fluid_count > 0 ? &renderer->staging.legend : NULL, footage,
-                         &renderer->camera);
+                         legend_of(renderer), footage, &renderer->camera);
 }
 
 tl_status tl_renderer_create(const tl_footage *footage, const size_t *shots, size_t count,
@@ -71,6 +82,12 @@ tl_status tl_renderer_create(const tl_footage *footage, const size_t *shots, siz
 {
     tl_staging staging;
     *renderer = NULL;
+    if (options->coloring.has_quantity && options->coloring.quantity == TL_QUANTITY_STRETCH &&
+        footage->deformable_count == 0) {
+        return tl_fail_at(error, TL_BAD_INPUT,
+                          (tl_place){.file = tl_recording_info(footage->recording)->path},
+                          "only deformables have a stretch to colour by, and there is none");
+    }
     TL_TRY(tl_staging_plan(footage, shots, count, options->coloring, &staging, error));
     *renderer = tl_allocate(1, sizeof **renderer);
     **renderer = (tl_renderer){.footage = footage,
@@ -112,8 +129,9 @@ const char *tl_renderer_warning(const tl_renderer *renderer)
 static tl_status draw_panel(tl_renderer *renderer, size_t shot, int panel, tl_error *error)
 {
     const tl_page *page = &renderer->page;
-    TL_TRY(tl_footage_load(renderer->footage, shot, renderer->staging.legend.quantity,
-                           &renderer->shot, error));
+    const tl_quantities quantities = {renderer->staging.legend.quantity,
+                                      renderer->staging.tints.quantity};
+    TL_TRY(tl_footage_load(renderer->footage, shot, quantities, &renderer->shot, error));
     if (renderer->surface) {
         tl_smooth_liquid_build(&renderer->smooth, &renderer->shot, renderer->pool);
     }

@@ -193,9 +193,11 @@ static tl_face prop_face(const tl_prop *prop, size_t triangle, tl_vec3 eye)
     const bool behind = mould->two_sided && tl_vec3_dot(normal, tl_vec3_sub(eye, first)) < 0;
     const int order[3] = {0, behind ? 2 : 1, behind ? 1 : 2};
     face.normal = tl_vec3_scale(normal, behind ? -1 : 1);
+    face.back = behind;
     const tl_vec3 points[3] = {first, face.corners[1], face.corners[2]};
     for (int i = 0; i < 3; i++) {
         face.corners[i] = points[order[i]];
+        face.values[i] = mould->values != NULL ? mould->values[corners[order[i]]] : 0;
         if (mould->normals != NULL) {
             face.normals[i] =
                 tl_quat_rotate(prop->pose.rotation,
@@ -301,6 +303,27 @@ static void add_link(const builder *build, const tl_vec3 ends[2], double half_wi
                 (tl_face){.normal = tl_vec3_cross(along, across), .finish = TL_FINISH_WALL});
 }
 
+static void add_drapes(const builder *build, const tl_shot *shot, double line_width)
+{
+    tl_scenery *scenery = build->scenery;
+    if (scenery->garments == NULL) {
+        scenery->garment_count = shot->drape_count;
+        scenery->garments = tl_allocate(scenery->garment_count, sizeof *scenery->garments);
+    }
+    for (size_t i = 0; i < shot->drape_count; i++) {
+        tl_garment *garment = &scenery->garments[i];
+        tl_garment_build(garment, &shot->drapes[i], build->camera->scale, line_width);
+        tl_prop prop = {
+            .pose.rotation = TL_QUAT_IDENTITY, .scale = 1, .color = (uint8_t)shot->drapes[i].color};
+        for (int part = 0; part < 2; part++) {
+            prop.mould = part == 0 ? &garment->faces : &garment->tubes;
+            if (prop.mould->mesh.count > 0) {
+                add_prop(scenery, prop);
+            }
+        }
+    }
+}
+
 /* Items are 32-bit, and particles need their share. */
 static void number_props(tl_scenery *scenery)
 {
@@ -353,11 +376,16 @@ void tl_scenery_build(tl_scenery *scenery, const tl_shot *shot, const tl_staging
     for (size_t i = 0; i < shot->link_count; i++) {
         add_link(&build, shot->links[i].ends, line_width / camera->scale);
     }
+    add_drapes(&build, shot, line_width);
     number_props(scenery);
 }
 
 void tl_scenery_free(tl_scenery *scenery)
 {
+    for (size_t i = 0; i < scenery->garment_count; i++) {
+        tl_garment_free(&scenery->garments[i]);
+    }
+    free(scenery->garments);
     free(scenery->faces);
     free(scenery->props);
     tl_moulds_free(&scenery->moulds);

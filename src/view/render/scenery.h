@@ -3,6 +3,7 @@
 #define TALUS_VIEW_RENDER_SCENERY_H
 
 #include "view/render/camera.h"
+#include "view/render/garment.h"
 #include "view/render/mould.h"
 #include "view/render/staging.h"
 
@@ -22,6 +23,8 @@ typedef struct tl_face {
     tl_paint finish;
     uint8_t color; /* of a solid, for tl_body_color */
     bool curved;
+    bool back;                  /* of a prop's triangle */
+    float values[3];            /* at each corner, if its prop's mould has values */
     const struct tl_prop *prop; /* that it is part of, or NULL */
     union {
         tl_vec3 normals[3]; /* curved: at each corner */
@@ -60,6 +63,8 @@ typedef struct tl_scenery {
     size_t prop_count, prop_capacity;
     size_t item_count; /* the faces, and then the props' triangles */
     tl_moulds moulds;
+    tl_garment *garments; /* by deformable */
+    size_t garment_count;
     tl_vec3 eye;
     tl_wire *wires;
     size_t wire_count, wire_capacity;

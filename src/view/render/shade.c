@@ -25,6 +25,8 @@ static const tl_quad PAINTS[] = {
 /* How much of a dynamic body shows through the liquid in front of it. */
 static const float SUNKEN_SHARE = 0.4F;
 
+static const float BACK_SHADE = 0.68F;
+
 /* Spacings by which the smooth surface may stand out of a wall, and how far along a line of sight.
  */
 static const double SURFACE_BULGE = 0.35;
@@ -143,6 +145,17 @@ static float mark_at(const tl_prop *prop, tl_vec3 point, double scale)
     return (float)(1 - sign) / 2;
 }
 
+static tl_quad tint_at(const tl_legend *legend, const tl_face *face, tl_vec3 point)
+{
+    const tl_vec3 axes[] = {tl_vec3_axis(0), tl_vec3_axis(1), tl_vec3_axis(2)};
+    const tl_vec3 weights = tl_triangle_normal_at(face->corners, axes, point);
+    const tl_vec3 values = {face->values[0], face->values[1], face->values[2]};
+    const double sum = weights.x + weights.y + weights.z;
+    const double value = sum > 0 ? tl_vec3_dot(weights, values) / sum : values.x;
+    const tl_light light = legend->lights[tl_legend_index(legend, (float)value)];
+    return (tl_quad){light.red, light.green, light.blue, 0};
+}
+
 static tl_quad shade_face(const job *work, const tl_face *face, tl_point at, double depth,
                           tl_exposure open)
 {
@@ -152,7 +165,11 @@ static tl_quad shade_face(const job *work, const tl_face *face, tl_point at, dou
     const tl_vec3 point = tl_vec3_add_scaled(camera->eye, ray, depth);
     tl_quad paint =
         face->finish == TL_FINISH_SOLID ? work->solids[face->color] : PAINTS[face->finish];
-    if (face->prop != NULL && face->prop->marked_axes > 0) {
+    if (face->prop != NULL && face->prop->mould->values != NULL) {
+        paint = tint_at(&picture->staging->tints, face, point);
+    } else if (face->prop != NULL && face->prop->mould->dark_back && face->back) {
+        paint *= BACK_SHADE;
+    } else if (face->prop != NULL && face->prop->marked_axes > 0) {
         paint *= 1 - 0.45F * mark_at(face->prop, point, tl_camera_scale_at(camera, depth));
     }
     if (face->finish >= TL_FINISH_LINING) {
@@ -269,7 +286,7 @@ static tl_samples mend_walls(const job *work, tl_samples pixel, tl_samples behin
 
 static bool has_bodies_and_liquid(const tl_shot *shot)
 {
-    bool any = false;
+    bool any = shot->drape_count > 0 && shot->particle_count > 0;
     for (size_t i = 0; i < shot->solid_count && shot->particle_count > 0; i++) {
         any |= shot->solids[i].color < TL_FREE_COLORS || shot->solids[i].look.mesh_count > 0;
     }

@@ -25,7 +25,8 @@ typedef struct survey {
     double largest_body; /* m; the diagonal of a solid that moves */
     tl_staging *staging;
     size_t tank;
-    double *values; /* [MOST_SHOTS * MOST_PARTICLES] */
+    tl_quantities quantities;
+    double *values; /* [2 * MOST_SHOTS * MOST_PARTICLES] of particles and vertices */
     size_t value_count;
     tl_vec3 *points; /* [MOST_PARTICLES] the present shot's sample */
     size_t point_count;
@@ -124,7 +125,8 @@ static void sample_particles(survey *found, const tl_shot *shot)
         const tl_vec3 point = tl_shot_position(shot, index);
         if (tl_vec3_at(point, shot->dimensions - 1) >= found->floor) {
             found->points[found->point_count++] = point;
-            if (isfinite(shot->particles[index].value)) {
+            if (isfinite(shot->particles[index].value) &&
+                found->quantities.deformables != TL_QUANTITY_STRETCH) {
                 found->values[found->value_count++] = shot->particles[index].value;
             }
         }
@@ -227,6 +229,46 @@ static void frame_bodies(survey *found, const tl_shot *shot)
     }
 }
 
+/* What hangs whole from pins is framed however far down it reaches. */
+static double floor_of(const survey *found, const tl_drape *drape)
+{
+    const bool whole = !(drape->source->mesh->first_tear <= drape->time);
+    return drape->source->pin_count > 0 && whole ? -HUGE_VAL : found->body_floor;
+}
+
+static tl_bounds drape_bounds(const survey *found, const tl_drape *drape, int dimensions)
+{
+    const double floor = floor_of(found, drape);
+    tl_bounds bounds = NOWHERE;
+    for (size_t i = 0; i < drape->mesh.vertex_count && drape->present; i++) {
+        const tl_vec3 point = drape->mesh.vertices[i];
+        if (tl_vec3_at(point, dimensions - 1) >= floor) {
+            bounds = tl_bounds_join(bounds, (tl_bounds){point, point});
+        }
+    }
+    return tl_bounds_widen(bounds, drape->source->radius);
+}
+
+/* An even share of each deformable's vertices. */
+static void sample_drapes(survey *found, const tl_shot *shot)
+{
+    const size_t share = tl_most(MOST_PARTICLES / tl_most(shot->drape_count, 1), 1);
+    found->point_count = 0;
+    for (size_t i = 0; i < tl_least(shot->drape_count, MOST_PARTICLES); i++) {
+        const tl_shot_drape *shown = &shot->drapes[i];
+        const size_t total = shown->drape.present ? shown->drape.mesh.vertex_count : 0;
+        const size_t count = tl_least(total, share);
+        for (size_t k = 0; k < count; k++) {
+            const size_t first = k * total / count;
+            const size_t index = first + tl_mix(k) % ((k + 1) * total / count - first);
+            found->points[found->point_count++] = shown->drape.mesh.vertices[index];
+            if (shown->values != NULL) {
+                found->values[found->value_count++] = shown->values[index];
+            }
+        }
+    }
+}
+
 /* Below the solids and the liquid at the run's start, unless a slope leads further. */
 static void find_floors(survey *found, const tl_shot *start, tl_bounds liquid)
 {
@@ -242,6 +284,10 @@ static void find_floors(survey *found, const tl_shot *start, tl_bounds liquid)
         }
         all = tl_bounds_join(all, solid_bounds(&start->solids[i].look, start->dimensions));
         held |= start->solids[i].color >= TL_FREE_COLORS;
+    }
+    for (size_t i = 0; i < start->drape_count; i++) {
+        all = tl_bounds_join(all, drape_bounds(found, &start->drapes[i].drape, start->dimensions));
+        held |= start->drapes[i].drape.source->pin_count > 0;
     }
     lowest = tl_min(lowest, tl_vec3_at(all.min, start->dimensions - 1));
     if (held) {
@@ -319,20 +365,29 @@ static void find_enclosures(const survey *found, const tl_shot *shot)
     }
 }
 
+/* What the sample says of the things that hold it. */
+static void check_holders(survey *found, const tl_shot *shot)
+{
+    check_tank(found, shot);
+    if (shot->dimensions == 3) {
+        find_enclosures(found, shot);
+    }
+}
+
 static void look_at_shot(survey *found, const tl_shot *shot)
 {
     sample_particles(found, shot);
     found->action = tl_bounds_join(found->action, action_bounds(found, shot));
-    check_tank(found, shot);
-    if (shot->dimensions == 3) {
-        find_enclosures(found, shot);
+    check_holders(found, shot);
+    for (size_t i = 0; i < shot->drape_count; i++) {
+        found->action = tl_bounds_join(
+            found->action, drape_bounds(found, &shot->drapes[i].drape, shot->dimensions));
     }
+    sample_drapes(found, shot);
+    check_holders(found, shot);
     sample_bodies(found, shot);
     frame_bodies(found, shot);
-    check_tank(found, shot);
-    if (shot->dimensions == 3) {
-        find_enclosures(found, shot);
-    }
+    check_holders(found, shot);
 }
 
 /* The action, whole solids within `reach` of its diagonals, and the nearby part of others. */
@@ -397,8 +452,20 @@ static tl_quantity first_choice(const tl_footage *footage, tl_coloring coloring)
                                                                          : TL_QUANTITY_FLUID;
 }
 
-static void choose_colors(const survey *found, tl_quantity quantity, tl_coloring coloring,
-                          tl_legend *legend)
+/* Deformables keep their own colours unless a quantity that they have is asked for. */
+static tl_quantities choose_quantities(const tl_footage *footage, tl_coloring coloring)
+{
+    const tl_quantity quantity = first_choice(footage, coloring);
+    if (quantity == TL_QUANTITY_STRETCH) {
+        return (tl_quantities){TL_QUANTITY_FLUID, quantity};
+    }
+    const bool asked = coloring.has_quantity || (coloring.has_range && footage->fluid_count == 0);
+    return (tl_quantities){quantity,
+                           asked && quantity == TL_QUANTITY_SPEED ? quantity : TL_QUANTITY_FLUID};
+}
+
+static void fit_legend(const survey *found, tl_quantity quantity, tl_coloring coloring,
+                       tl_legend *legend)
 {
     const size_t count = found->value_count;
     tl_legend_fit(legend, quantity, found->values, count);
@@ -409,17 +476,32 @@ static void choose_colors(const survey *found, tl_quantity quantity, tl_coloring
     }
 }
 
-static tl_status survey_shots(const tl_footage *footage, const size_t *shots, size_t count,
-                              tl_quantity quantity, survey *found, tl_shot *shot, tl_error *error)
+static void choose_colors(const survey *found, tl_coloring coloring, tl_staging *staging)
 {
-    TL_TRY(tl_footage_load(footage, 0, TL_QUANTITY_FLUID, shot, error));
+    const tl_quantities quantities = found->quantities;
+    const bool tinted = quantities.deformables != TL_QUANTITY_FLUID;
+    tl_legend_fit(&staging->legend, TL_QUANTITY_FLUID, NULL, 0);
+    staging->tints = staging->legend;
+    fit_legend(found, tinted ? quantities.deformables : quantities.particles, coloring,
+               tinted ? &staging->tints : &staging->legend);
+    if (tinted && quantities.particles == quantities.deformables) {
+        staging->legend = staging->tints;
+    }
+}
+
+static tl_status survey_shots(const tl_footage *footage, const size_t *shots, size_t count,
+                              survey *found, tl_shot *shot, tl_error *error)
+{
+    const tl_quantities plain = {TL_QUANTITY_FLUID, TL_QUANTITY_FLUID};
+    TL_TRY(tl_footage_load(footage, 0, plain, shot, error));
     sample_particles(found, shot);
     find_floors(found, shot, action_bounds(found, shot));
     found->tank = find_tank(shot);
     found->value_count = 0;
     const size_t looks = count < MOST_SHOTS ? count : MOST_SHOTS;
     for (size_t i = 0; i < looks; i++) {
-        TL_TRY(tl_footage_load(footage, shots[tl_spread(i, looks, count)], quantity, shot, error));
+        TL_TRY(tl_footage_load(footage, shots[tl_spread(i, looks, count)], found->quantities, shot,
+                               error));
         look_at_shot(found, shot);
     }
     return TL_OK;
@@ -432,12 +514,12 @@ tl_status tl_staging_plan(const tl_footage *footage, const size_t *shots, size_t
                     .floor = -INFINITY,
                     .body_floor = -INFINITY,
                     .staging = staging,
-                    .values = tl_allocate((size_t)MOST_SHOTS * MOST_PARTICLES, sizeof(double)),
+                    .quantities = choose_quantities(footage, coloring),
+                    .values = tl_allocate((size_t)2 * MOST_SHOTS * MOST_PARTICLES, sizeof(double)),
                     .points = tl_allocate(MOST_PARTICLES, sizeof(tl_vec3))};
     *staging = (tl_staging){0};
     tl_shot shot = {0};
-    const tl_quantity quantity = first_choice(footage, coloring);
-    const tl_status status = survey_shots(footage, shots, count, quantity, &found, &shot, error);
+    const tl_status status = survey_shots(footage, shots, count, &found, &shot, error);
     if (status == TL_OK) {
         /* Before anything has moved, the solids say most about where the action will be. */
         const double reach = shots[count - 1] == 0 ? 20 : 3;
@@ -446,7 +528,7 @@ tl_status tl_staging_plan(const tl_footage *footage, const size_t *shots, size_t
         staging->tank_walls = tank != NULL ? choose_walls(tank, &shot) : 0;
         staging->bounds = frame_solids(&found, &shot, reach);
         staging->bounds = frame_planes(staging, &shot, staging->bounds, reach);
-        choose_colors(&found, quantity, coloring, &staging->legend);
+        choose_colors(&found, coloring, staging);
     }
     tl_shot_free(&shot);
     free(found.values);

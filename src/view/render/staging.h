@@ -23,7 +23,8 @@ typedef struct tl_staging {
     double tank_walls; /* m; how thick they are drawn */
     size_t opened[TL_MOST_OPENED]; /* the ids of meshes whose near side is cut away */
     size_t opened_count;
-    tl_legend legend;
+    tl_legend legend; /* of particles */
+    tl_legend tints;  /* of deformables; the same as that if both show one quantity */
 } tl_staging;
 
 /* Looks at the `count` shots listed in `shots`. */
