@@ -127,7 +127,8 @@ void tl_springs_weigh(tl_springs *springs, uint32_t edge)
     }
     if (!springs->coupled) {
         const bool torn = springs->all->torn[one->first_edge + edge] != 0;
-        springs->weights[0][slot] = torn ? 0 : (float)one->def->stiffness;
+        springs->weights[0][slot] =
+            torn || one->def->edges[edge].slack ? 0 : (float)one->def->stiffness;
         return;
     }
     for (int n = 0; n < TL_STENCIL; n++) {

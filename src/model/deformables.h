@@ -29,6 +29,9 @@ typedef struct tl_edge_def {
      * ends[0] to ends[1] with its inside on the left. In 3D: whether others meet it as a capsule,
      * since it is part of no face, and no brace or inner edge. */
     bool exposed;
+    /* A soft body's: it only cuts a polygon into faces. It bears no load, feels no air and never
+     * tears, and may shrink to nothing. */
+    bool slack;
 } tl_edge_def;
 
 typedef struct tl_face_def {

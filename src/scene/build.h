@@ -15,6 +15,7 @@ void tl_build_materials(const tl_cursor *root);
 void tl_build_bodies(const tl_cursor *root, tl_model *model);
 void tl_build_timeline(const tl_cursor *root, tl_model *model);
 void tl_build_joints(const tl_cursor *root, tl_model *model);
+void tl_build_deformables(const tl_cursor *root, tl_model *model);
 void tl_build_triggers(const tl_cursor *root, tl_model *model);
 void tl_build_fluids(const tl_cursor *root, tl_model *model);
 void tl_build_sources(const tl_cursor *root, tl_model *model);

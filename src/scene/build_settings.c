@@ -170,9 +170,11 @@ static void build_solver(const tl_cursor *root, const tl_solver_entry *entry, tl
 {
     model->rigid = entry->rigid;
     model->particles = entry->particles;
+    model->deformable_solver = entry->deformables;
     model->max_substeps = entry->max_substeps;
     check_substeps(root, "rigid", entry->rigid.substeps, entry->max_substeps);
     check_substeps(root, "particles", entry->particles.substeps, entry->max_substeps);
+    check_substeps(root, "deformables", entry->deformables.substeps, entry->max_substeps);
     if (model->rigid.substeps > model->max_substeps) {
         model->rigid.substeps = model->max_substeps;
     }

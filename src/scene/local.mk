@@ -4,11 +4,15 @@ libio_a_SOURCES += \
     src/scene/build_body.c src/scene/build_body.h \
     src/scene/build_colliders.c \
     src/scene/build_cues.c \
+    src/scene/build_deformables.c src/scene/build_deformable.h \
     src/scene/build_expects.c \
     src/scene/build_fluids.c \
     src/scene/build_freedoms.c \
     src/scene/build_joints.c \
     src/scene/build_mass.c \
+    src/scene/build_net.c \
+    src/scene/build_net_shapes.c \
+    src/scene/build_pins.c \
     src/scene/build_probes.c \
     src/scene/build_settings.c \
     src/scene/build_shape.c \
@@ -51,6 +55,7 @@ libio_a_SOURCES += \
     src/scene/mesh_reader.h \
     src/scene/mesh_stl.c \
     src/scene/names.c src/scene/names.h \
+    src/scene/net.c src/scene/net.h \
     src/scene/node.c src/scene/node.h \
     src/scene/override.c \
     src/scene/parameters.c src/scene/parameters.h \
@@ -66,6 +71,7 @@ libio_a_SOURCES += \
     src/scene/syntax.c src/scene/syntax.h \
     src/scene/tables.c src/scene/tables.h \
     src/scene/tables_bodies.c src/scene/tables_bodies.h \
+    src/scene/tables_deformables.c src/scene/tables_deformables.h \
     src/scene/tables_joints.c src/scene/tables_joints.h \
     src/scene/tables_macros.h \
     src/scene/tables_shapes.c src/scene/tables_shapes.h \

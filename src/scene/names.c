@@ -38,6 +38,9 @@ static ptrdiff_t find(sorted list, const char *name)
 
 const char *tl_names_owner(const tl_loader *loader, const tl_model *model, const char *name)
 {
+    if (find(SORTED(model->deformables, model->deformable_count), name) >= 0) {
+        return "deformable";
+    }
     return tl_roster_select(&loader->roster, name).count > 0                ? "body"
            : find(SORTED(model->joints, model->joint_count), name) >= 0     ? "joint"
            : find(SORTED(model->triggers, model->trigger_count), name) >= 0 ? "trigger"
@@ -79,7 +82,7 @@ static void explain_body(const tl_cursor *at, const char *name)
 
 void tl_names_explain(const tl_cursor *at, const char *name)
 {
-    static const char *const sections[] = {"fluids", "bodies", "joints", "triggers"};
+    static const char *const sections[] = {"fluids", "bodies", "joints", "triggers", "deformables"};
     tl_loader *loader = at->loader;
     const char *whole = tl_arena_copy(&loader->arena, name, strcspn(name, "/"));
     const char *suggestion = "";

@@ -165,7 +165,7 @@ static const tl_key expect_keys[] = {
      .later = tl_later_events,
      .help = "The kind of event to count, in place of series"},
     {"subject", TL_KEY_NAME, .otherwise = "any",
-     .help = "Counts only events about this body, joint, trigger or fluid, or its parts"},
+     .help = "Counts only events about this body, joint, deformable, trigger or fluid, or its parts"},
     {"other", TL_KEY_NAME, .otherwise = "any",
      .help = "Counts only events that are also about this one, or its parts"},
     {"count", TL_KEY_INTEGER, FIELD(tl_expect_entry, count), RANGE(0, INT32_MAX),
@@ -242,13 +242,15 @@ static const tl_key solver_keys[] = {
      .help = "Settings for bodies"},
     {"particles", TL_KEY_RECORD, FIELD(tl_solver_entry, particles), .table = &particle_solver_table,
      .help = "Settings for fluids"},
+    {"deformables", TL_KEY_RECORD, FIELD(tl_solver_entry, deformables),
+     .table = &tl_deformable_solver_table, .help = "Settings for deformables"},
     {"max_substeps", TL_KEY_INTEGER, FIELD(tl_solver_entry, max_substeps), RANGE(1, 1e6),
      .fallback = "2000",
      .help = "The most substeps in a step; at this budget the run goes on, with an event and a "
              "warning"},
 };
 static const tl_key_table solver_table = {
-    "solver", "solver", KEYS(solver_keys), .later = "deformables"};
+    "solver", "solver", KEYS(solver_keys)};
 
 static const tl_key sleep_keys[] = {
     {"enabled", TL_KEY_BOOLEAN, FIELD(tl_sleep_entry, enabled), .fallback = "true",
@@ -338,6 +340,7 @@ static const tl_key material_key = ENTRY(tl_material_table, "A material");
 static const tl_key prototype_key = ENTRY(tl_prototype_table, "A prototype");
 static const tl_key body_key = ENTRY(tl_body_table, "A body");
 static const tl_key joint_key = ENTRY(tl_joint_table, "A joint");
+static const tl_key deformable_key = ENTRY(tl_deformable_table, "A deformable");
 static const tl_key trigger_key = ENTRY(tl_trigger_table, "A trigger");
 static const tl_key fluid_key = ENTRY(fluid_table, "A fluid");
 static const tl_key import_key = ENTRY(import_table, "An import");
@@ -379,6 +382,8 @@ static const tl_key scene_keys[] = {
      .help = "Keys that bodies and the timeline refer to"},
     {"bodies", TL_KEY_SECTION, .entry = &body_key, .help = "Rigid bodies, walls and obstacles"},
     {"joints", TL_KEY_SECTION, .entry = &joint_key, .help = "What holds bodies together"},
+    {"deformables", TL_KEY_SECTION, .entry = &deformable_key,
+     .help = "Cloth, ropes, rods, soft bodies and solids"},
     {"fluids", TL_KEY_SECTION, .entry = &fluid_key, .help = "Liquids, up to 255"},
     {"imports", TL_KEY_SECTION, .entry = &import_key,
      .help = "Bodies, joints and particles from the snapshots of other runs"},
@@ -395,18 +400,21 @@ static const tl_key scene_keys[] = {
 };
 static const tl_key_table scene_table = {
     "scene", "Top level", KEYS(scene_keys),
-    .later = "simulation_distance air ragdolls vehicles characters deformables fields waters "
+    .later = "simulation_distance air ragdolls vehicles characters fields waters "
              "observers clusters"};
 
 const tl_key tl_scene_key = {"", TL_KEY_RECORD, .table = &scene_table, .help = "A talus scene"};
 
 const tl_key_table *const tl_key_tables[] = {
     &scene_table, &tl_track_table, &bounds_table, &solver_table, &rigid_solver_table,
-    &particle_solver_table, &sleep_table, &output_table, &compression_table, &tl_placement_table,
+    &particle_solver_table, &tl_deformable_solver_table,
+    &sleep_table, &output_table, &compression_table, &tl_placement_table,
     &tl_shape_table, &tl_filter_table, &tl_material_table, &tl_prototype_table, &tl_body_table,
     &tl_collider_table, &tl_surface_table, &tl_motion_table, &tl_damping_table,
     &tl_body_sleep_table, &tl_weights_table, &tl_joint_table, &tl_cone_table, &tl_spring_table,
-    &tl_motor_table, &tl_turn_table, &fluid_table, &tl_fill_table, &points_table,
+    &tl_motor_table, &tl_turn_table,
+    &tl_deformable_table, &tl_pin_table, &tl_deformable_sleep_table,
+    &fluid_table, &tl_fill_table, &points_table,
     &tl_emitter_table, &tl_drain_table, &import_table,
     &probe_table, &tl_trigger_table, &tl_timeline_table, &tl_cue_table, &tl_impulse_table, &tl_spawn_table,
     &tl_set_table, &tl_selection_table, &tl_later_fill_table, &tl_shift_table,

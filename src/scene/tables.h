@@ -5,6 +5,7 @@
 #include "model/model.h"
 #include "scene/key.h"
 #include "scene/tables_bodies.h"
+#include "scene/tables_deformables.h"
 #include "scene/tables_joints.h"
 #include "scene/tables_shapes.h"
 #include "scene/tables_sources.h"
@@ -55,6 +56,7 @@ typedef struct tl_bounds_entry {
 typedef struct tl_solver_entry {
     tl_rigid_solver_def rigid;
     tl_particle_solver_def particles;
+    tl_deformable_solver_def deformables;
     int max_substeps;
 } tl_solver_entry;
 
