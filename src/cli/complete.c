@@ -16,6 +16,7 @@
 #include "cli/example_files.h"
 #include "cli/shell_line.h"
 #include "record/series.h"
+#include "record/series_deformables.h"
 
 typedef struct completion {
     tl_words before;   /* the whole words after the program's name */
@@ -100,9 +101,36 @@ static void offer_one_series(void *context, const char *path)
     }
 }
 
+/* Of a vertex or an edge, only the number that is typed, or else 0. */
+static void offer_numbered(completion *state, const char *name, tl_measure measure)
+{
+    tl_buffer path = {0};
+    tl_buffer_append_text(&path, "deformables.");
+    tl_series_append_name(&path, name);
+    tl_buffer_print(&path, ".%s.", tl_measures[measure].name);
+    const char *number = begins(state->typed, path.bytes) ? state->typed + path.length : "";
+    const size_t digits = strspn(number, "0123456789");
+    tl_buffer_append(&path, digits > 0 ? number : "0", tl_most(digits, 1));
+    tl_series series;
+    if (tl_series_try(state->recording, path.bytes, &series)) {
+        offer_one_series(state, path.bytes);
+    }
+    tl_series_free(&series);
+    tl_buffer_free(&path);
+}
+
 static void offer_series(completion *state)
 {
     tl_error ignored;
+    const tl_recorded_deformable *deformables = NULL;
+    size_t count = 0;
+    if (tl_recording_deformables(state->recording, &deformables, &count, &ignored) == TL_OK) {
+        for (size_t i = 0; i < count; i++) {
+            for (int measure = TL_WHOLE_MEASURES; measure < TL_MEASURE_COUNT; measure++) {
+                offer_numbered(state, deformables[i].name, (tl_measure)measure);
+            }
+        }
+    }
     tl_series_list(state->recording, offer_one_series, state, &ignored);
 }
 
@@ -120,6 +148,12 @@ static void offer_objects(completion *state)
     if (tl_recording_fluids(state->recording, &fluids, &count, &ignored) == TL_OK) {
         for (size_t i = 0; i < count; i++) {
             offer(state, "", fluids[i].name);
+        }
+    }
+    const tl_recorded_deformable *deformables = NULL;
+    if (tl_recording_deformables(state->recording, &deformables, &count, &ignored) == TL_OK) {
+        for (size_t i = 0; i < count; i++) {
+            offer(state, "", deformables[i].name);
         }
     }
 }

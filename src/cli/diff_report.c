@@ -37,7 +37,7 @@ static void describe_pair(tl_buffer *out, const tl_compared *quantity, const tl_
     const bool pure = strcmp(quantity->units, "1") == 0;
     tl_buffer_append_text(out, pair->column);
     if (pair->particle >= 0) {
-        tl_buffer_print(out, " of particle %" PRId64, pair->particle);
+        tl_buffer_print(out, " of %s %" PRId64, quantity->item, pair->particle);
     }
     tl_buffer_print(out, " at %.9g s: ", pair->time);
     append_value(out, pair->values[0]);
@@ -128,13 +128,13 @@ void tl_diff_print_text(const tl_diff_report *report)
     tl_buffer_free(&text);
 }
 
-static void add_pair(tl_json *json, const char *key, const tl_difference *pair)
+static void add_pair(tl_json *json, const char *key, const char *item, const tl_difference *pair)
 {
     tl_json_open(json, key, '{');
     tl_json_number(json, "time", pair->time);
     tl_json_text(json, "column", pair->column);
     if (pair->particle >= 0) {
-        tl_json_integer(json, "particle", (uint64_t)pair->particle);
+        tl_json_integer(json, item, (uint64_t)pair->particle);
     }
     tl_json_number(json, "a", pair->values[0]);
     tl_json_number(json, "b", pair->values[1]);
@@ -149,8 +149,8 @@ static void add_quantity(tl_json *json, const tl_compared *quantity)
     tl_json_integer(json, "compared", quantity->count);
     tl_json_integer(json, "differing", quantity->differing);
     if (quantity->differing > 0) {
-        add_pair(json, "first", &quantity->first);
-        add_pair(json, "worst", &quantity->worst);
+        add_pair(json, "first", quantity->item, &quantity->first);
+        add_pair(json, "worst", quantity->item, &quantity->worst);
     }
     tl_json_text(json, "note", quantity->note);
     tl_json_close(json, '}');

@@ -4,34 +4,50 @@
 #include <math.h>
 #include <strings.h>
 
+#include "record/deformables.h"
 #include "record/selector.h"
 #include "record/series.h"
 
-#define NO_FLUID SIZE_MAX
+#define NONE SIZE_MAX
 
 typedef struct settings {
     double at; /* NaN if not given */
     bool json;
 } settings;
 
-/* The fluid that `path` names as a whole, if any. */
-static tl_status find_fluid(tl_recording *recording, const char *path, size_t *found,
+/* What a path names as a whole: one of these, or NONE. */
+typedef struct named {
+    size_t fluid, deformable, edges_of;
+} named;
+
+static bool is_path(const char *path, const char *section, const char *name, const char *ending)
+{
+    tl_buffer own = {0};
+    tl_buffer_print(&own, "%s.", section);
+    tl_series_append_name(&own, name);
+    tl_buffer_append_text(&own, ending);
+    const bool same = tl_selector_covers(path, own.bytes) && tl_selector_covers(own.bytes, path);
+    tl_buffer_free(&own);
+    return same;
+}
+
+static tl_status find_named(tl_recording *recording, const char *path, named *found,
                             tl_error *error)
 {
     const tl_recorded_fluid *fluids = NULL;
+    const tl_recorded_deformable *deformables = NULL;
     size_t count = 0;
+    *found = (named){NONE, NONE, NONE};
     TL_TRY(tl_recording_fluids(recording, &fluids, &count, error));
-    tl_buffer own = {0};
-    *found = NO_FLUID;
     for (size_t i = 0; i < count; i++) {
-        tl_buffer_truncate(&own, 0);
-        tl_buffer_append_text(&own, "fluids.");
-        tl_series_append_name(&own, fluids[i].name);
-        if (tl_selector_covers(path, own.bytes) && tl_selector_covers(own.bytes, path)) {
-            *found = i;
-        }
+        found->fluid = is_path(path, "fluids", fluids[i].name, "") ? i : found->fluid;
     }
-    tl_buffer_free(&own);
+    TL_TRY(tl_recording_deformables(recording, &deformables, &count, error));
+    for (size_t i = 0; i < count; i++) {
+        const char *name = deformables[i].name;
+        found->deformable = is_path(path, "deformables", name, "") ? i : found->deformable;
+        found->edges_of = is_path(path, "deformables", name, ".edges") ? i : found->edges_of;
+    }
     return TL_OK;
 }
 
@@ -60,9 +76,12 @@ static tl_status fill_table(tl_recording *recording, tl_words paths, double at, 
         const char *path = paths.items[i];
         const bool events = strcasecmp(path, "events") == 0;
         const bool contacts = strcasecmp(path, "contacts") == 0;
-        size_t fluid = NO_FLUID;
-        TL_TRY(find_fluid(recording, path, &fluid, error));
-        if ((events || contacts || fluid != NO_FLUID) && paths.count > 1) {
+        named found;
+        TL_TRY(find_named(recording, path, &found, error));
+        const size_t fluid = found.fluid;
+        const bool edges = found.edges_of != NONE;
+        const bool mesh = edges || (found.deformable != NONE && !isnan(at));
+        if ((events || contacts || mesh || fluid != NONE) && paths.count > 1) {
             return tl_fail(error, TL_BAD_INPUT, "%s is a table of its own; dump it alone", path);
         }
         if (events && !isnan(at)) {
@@ -74,12 +93,19 @@ static tl_status fill_table(tl_recording *recording, tl_words paths, double at, 
         if (contacts) {
             return tl_dump_contacts(recording, at, table, error);
         }
-        if (fluid != NO_FLUID && isnan(at)) {
+        if (mesh && isnan(at)) {
+            return tl_fail(error, TL_BAD_INPUT, "%s needs --at T", path);
+        }
+        if (mesh) {
+            return tl_dump_deformable(recording, edges ? found.edges_of : found.deformable, edges,
+                                      at, table, error);
+        }
+        if (fluid != NONE && isnan(at)) {
             return tl_fail(error, TL_BAD_INPUT,
                            "%s needs --at T for its particles; or name a series, such as %s.count",
                            path, path);
         }
-        if (fluid != NO_FLUID) {
+        if (fluid != NONE) {
             return tl_dump_particles(recording, fluid, at, table, error);
         }
     }
@@ -114,14 +140,17 @@ static const tl_option options[] = {
 
 const tl_command tl_command_dump = {
     .name = "dump",
-    .summary = "Print series, events, contacts or particles as CSV",
-    .usage = "FILE SERIES... | FILE events | FILE contacts | FILE fluids.NAME --at T",
+    .summary = "Print series, events, contacts, particles or vertices as CSV",
+    .usage = "FILE SERIES... | FILE events | FILE contacts | FILE fluids.NAME --at T | FILE "
+             "deformables.NAME[.edges] --at T",
     .description = "Prints CSV with a time column and a column for each component of each series. "
                    "A cell is empty where a series has no sample. The start of a path, such as "
                    "probes, stands for all under it; \"talus info FILE --series\" lists them.",
     .examples = "talus dump tank.h5 probes.depth totals.kinetic_energy > tank.csv\n"
                 "talus dump tank.h5 probes --at end --json\n"
                 "talus dump tank.h5 fluids.water --at 0.5\n"
+                "talus dump flag.h5 deformables.flag.position.12.z\n"
+                "talus dump flag.h5 deformables.flag --at end\n"
                 "talus dump pile.h5 contacts --at end\n"
                 "talus dump tank.h5 events\n",
     .options = options,

@@ -15,6 +15,10 @@ tl_status tl_dump_series(tl_recording *recording, tl_words paths, double at, tl_
 tl_status tl_dump_particles(tl_recording *recording, size_t fluid, double at, tl_listing *table,
                             tl_error *error);
 
+/* A row for each vertex, or each edge, in the frame nearest to `at`. */
+tl_status tl_dump_deformable(tl_recording *recording, size_t id, bool edges, double at,
+                             tl_listing *table, tl_error *error);
+
 tl_status tl_dump_events(tl_recording *recording, tl_listing *table, tl_error *error);
 
 /* A row for each point of contact: in every frame, or unless `at` is NaN in the nearest to that. */

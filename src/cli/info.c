@@ -29,6 +29,15 @@ static tl_status count_particles(tl_recording *recording, const char *fluid, dou
     return status;
 }
 
+double tl_info_mass(const tl_recorded_deformable *deformable)
+{
+    double mass = 0;
+    for (size_t i = 0; i < deformable->vertex_count; i++) {
+        mass += deformable->mesh->masses[i];
+    }
+    return mass;
+}
+
 static tl_status read_contents(tl_recording *file, tl_contents *all, tl_error *error)
 {
     all->run = tl_recording_info(file);
@@ -43,6 +52,10 @@ static tl_status read_contents(tl_recording *file, tl_contents *all, tl_error *e
     TL_TRY(tl_recording_expects(file, &all->expects, &all->expect_count, error));
     TL_TRY(tl_recording_members(file, "snapshots", &all->snapshots, &all->snapshot_count, error));
     TL_TRY(tl_recording_event_count(file, &all->event_count, &all->dropped_events, error));
+    TL_TRY(tl_recording_deformables(file, &all->deformables, &all->deformable_count, error));
+    for (size_t i = 0; i < all->deformable_count; i++) {
+        TL_TRY(tl_recording_deformable(file, i, &(const tl_recorded_deformable *){NULL}, error));
+    }
     all->particle_counts = tl_allocate(all->fluid_count, sizeof *all->particle_counts);
     for (size_t i = 0; i < all->fluid_count; i++) {
         TL_TRY(tl_recording_wet_rows(file, i, &all->wet_rows[i], error));
@@ -139,9 +152,9 @@ const tl_command tl_command_info = {
     .name = "info",
     .summary = "Show what a recording holds",
     .usage = "FILE [OPTION]...",
-    .description =
-        "Shows a recording's status, hash, frames, bodies, joints, fluids, probes and events. "
-        "It may be of a run in progress, or of one that was killed.",
+    .description = "Shows a recording's status, hash, frames, bodies, joints, deformables, fluids, "
+                   "probes and events. "
+                   "It may be of a run in progress, or of one that was killed.",
     .examples = "talus info dam-break.h5\n"
                 "talus info dam-break.h5 --series\n"
                 "talus info dam-break.h5 --json | jq -r .status\n",

@@ -2,6 +2,7 @@
 #ifndef TALUS_CLI_INFO_H
 #define TALUS_CLI_INFO_H
 
+#include "record/deformables.h"
 #include "record/wet_bodies.h"
 
 /* All is read before anything is printed, so that a damaged file prints only its error. */
@@ -18,11 +19,15 @@ typedef struct tl_contents {
     const tl_expect_result *expects;
     const char *const *snapshots;
     size_t parameter_count, body_count, fluid_count, probe_count, expect_count, snapshot_count;
-    size_t joint_count;
+    const tl_recorded_deformable *deformables; /* with their meshes */
+    size_t joint_count, deformable_count;
     double *particle_counts; /* [fluid_count] in the last frame */
     uint64_t event_count;
     int64_t dropped_events;
 } tl_contents;
+
+/* kg */
+double tl_info_mass(const tl_recorded_deformable *deformable);
 
 void tl_info_print_text(const tl_contents *all);
 void tl_info_print_json(const tl_contents *all);

@@ -94,6 +94,28 @@ static void add_joints(tl_json *json, const tl_contents *all)
                                    : (double)NAN);
 }
 
+static void add_deformables(tl_json *json, const tl_contents *all)
+{
+    const double end = all->frames.times[all->frames.count - 1];
+    tl_json_open(json, "deformables", '{');
+    for (size_t i = 0; i < all->deformable_count; i++) {
+        const tl_recorded_deformable *one = &all->deformables[i];
+        tl_json_open(json, one->name, '{');
+        tl_json_text(json, "type", one->type);
+        tl_json_number(json, "mass", tl_info_mass(one));
+        tl_json_number(json, "radius", one->radius);
+        tl_json_flag(json, "closed", one->closed);
+        tl_json_integer(json, "vertices", one->vertex_count);
+        tl_json_integer(json, "edges", one->edge_count);
+        tl_json_integer(json, "faces", one->face_count);
+        tl_json_integer(json, "tetrahedra", one->tetrahedron_count);
+        tl_json_integer(json, "pins", one->pin_count);
+        tl_json_integer(json, "torn", tl_deformable_torn_count(one, end));
+        tl_json_close(json, '}');
+    }
+    tl_json_close(json, '}');
+}
+
 static void add_objects(tl_json *json, const tl_contents *all)
 {
     tl_json_open(json, "bodies", '{');
@@ -110,6 +132,7 @@ static void add_objects(tl_json *json, const tl_contents *all)
     }
     tl_json_close(json, '}');
     add_joints(json, all);
+    add_deformables(json, all);
     tl_json_open(json, "fluids", '{');
     for (size_t i = 0; i < all->fluid_count; i++) {
         add_fluid(json, all, i);

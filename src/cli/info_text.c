@@ -7,7 +7,7 @@
 #include "record/codec.h"
 
 enum {
-    MOST_LISTED = 12 /* of bodies, joints or probes, in text */
+    MOST_LISTED = 12 /* of bodies, joints, deformables or probes, in text */
 };
 
 /* A heading stands on the first of its rows only. */
@@ -153,6 +153,30 @@ static void print_joints(const tl_contents *all, tl_buffer *text)
     }
 }
 
+static void append_count(tl_buffer *text, size_t count, const char *one, const char *many)
+{
+    if (count > 0) {
+        tl_buffer_print(text, ", %zu %s", count, count == 1 ? one : many);
+    }
+}
+
+static void print_deformables(const tl_contents *all, tl_buffer *text)
+{
+    const double end = all->frames.times[all->frames.count - 1];
+    for (size_t i = 0; i < all->deformable_count && i < MOST_LISTED; i++) {
+        const tl_recorded_deformable *one = &all->deformables[i];
+        tl_buffer_print(text, "%s: %s, %.6g kg", one->name, one->type, tl_info_mass(one));
+        append_count(text, one->vertex_count, "vertex", "vertices");
+        append_count(text, one->edge_count, "edge", "edges");
+        append_count(text, one->face_count, "face", "faces");
+        append_count(text, one->tetrahedron_count, "tetrahedron", "tetrahedra");
+        append_count(text, one->pin_count, "pin", "pins");
+        append_count(text, tl_deformable_torn_count(one, end), "edge torn", "edges torn");
+        print_row("deformables", i, text);
+    }
+    print_rest(all->deformable_count);
+}
+
 void tl_info_print_text(const tl_contents *all)
 {
     tl_buffer text = {0};
@@ -160,6 +184,7 @@ void tl_info_print_text(const tl_contents *all)
     print_parameters(all, &text);
     print_bodies(all, &text);
     print_joints(all, &text);
+    print_deformables(all, &text);
     print_fluids(all, &text);
     for (size_t i = 0; i < all->probe_count && i < MOST_LISTED; i++) {
         const tl_recorded_probe *probe = &all->probes[i];

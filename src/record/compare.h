@@ -31,15 +31,16 @@ typedef struct tl_compare_options {
 typedef struct tl_difference {
     double time;        /* s; HUGE_VAL if there is no such pair */
     const char *column; /* "fluids.water.velocity.x" */
-    int64_t particle;   /* its id, its row if there are no ids, or -1 */
+    int64_t particle;   /* its id, its row if there are no ids, a vertex, an edge, or -1 */
     double values[2];
     double gap; /* |a - b|; HUGE_VAL if only one is a number */
 } tl_difference;
 
-/* A series, a field of a fluid's particles or of contacts, "events", "hash" or "run". */
+/* A series, a field of particles, vertices, edges or contacts, "events", "hash" or "run". */
 typedef struct tl_compared {
     const char *path;
     const char *units;
+    const char *item;   /* what the `particle` of its differences numbers: "vertex" */
     uint64_t count;     /* of the pairs compared */
     uint64_t differing; /* of those */
     double peak; /* the largest finite magnitude in either; of bodies or joints, in them all */

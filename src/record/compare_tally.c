@@ -11,11 +11,13 @@ enum {
     LANES = 16
 };
 
-static bool any_covers(const char *const *selectors, size_t count, const char *column, bool *used)
+static bool any_covers(const char *const *selectors, size_t count, const char *column,
+                       const char *alias, bool *used)
 {
     bool covered = false;
     for (size_t i = 0; i < count; i++) {
-        if (tl_selector_covers(selectors[i], column)) {
+        if (tl_selector_covers(selectors[i], column) ||
+            (alias != NULL && tl_selector_covers(selectors[i], alias))) {
             covered = true;
             used[i] = true;
         }
@@ -25,9 +27,15 @@ static bool any_covers(const char *const *selectors, size_t count, const char *c
 
 bool tl_tally_selects(tl_tally *tally, const char *column)
 {
+    return tl_tally_selects_either(tally, column, NULL);
+}
+
+bool tl_tally_selects_either(tl_tally *tally, const char *column, const char *alias)
+{
     const tl_compare_options *options = tally->options;
-    const bool asked = any_covers(options->only, options->only_count, column, tally->selector_used);
-    const bool ignored = any_covers(options->ignore, options->ignore_count, column,
+    const bool asked =
+        any_covers(options->only, options->only_count, column, alias, tally->selector_used);
+    const bool ignored = any_covers(options->ignore, options->ignore_count, column, alias,
                                     tally->selector_used + options->only_count);
     return (asked || options->only_count == 0) && !ignored;
 }
@@ -64,6 +72,7 @@ size_t tl_tally_add(tl_tally *tally, const char *path, const char *units)
     result->quantities[result->count] = (tl_compared){
         .path = tl_arena_copy(&result->storage, path, strlen(path)),
         .units = same_units ? last->units : tl_arena_copy(&result->storage, units, strlen(units)),
+        .item = "particle",
         .first = none,
         .worst = none,
         .note_time = NAN};

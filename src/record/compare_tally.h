@@ -21,6 +21,9 @@ typedef struct tl_tally {
 /* Whether the options ask for a column, such as "totals.momentum.x". */
 bool tl_tally_selects(tl_tally *tally, const char *column);
 
+/* The same for one that has a second path, which may be NULL. */
+bool tl_tally_selects_either(tl_tally *tally, const char *column, const char *alias);
+
 const char *tl_tally_keep(tl_tally *tally, const char *format, ...) TL_PRINTF(2, 3);
 
 /* Adds a quantity and gives its index. Adding one moves the others. */
@@ -84,6 +87,7 @@ void tl_tally_note_missed(tl_tally *tally, size_t quantity, tl_tick tick);
 tl_status tl_compare_series(tl_tally *tally, tl_error *error);
 tl_status tl_compare_tiles(tl_tally *tally, tl_error *error);
 tl_status tl_compare_particles(tl_tally *tally, tl_error *error);
+tl_status tl_compare_deformables(tl_tally *tally, tl_error *error);
 tl_status tl_compare_contacts(tl_tally *tally, tl_error *error);
 tl_status tl_compare_wet_bodies(tl_tally *tally, tl_error *error); /* before the events */
 tl_status tl_compare_events(tl_tally *tally, tl_error *error);

@@ -8,13 +8,19 @@
 typedef struct tl_recorded_mesh {
     const uint32_t *edges;      /* [edge_count, 2] */
     const uint32_t *faces;      /* [face_count, 3] */
-    const uint32_t *face_edges; /* [face_count, 3]; TL_NO_INDEX for a side that is no edge */
     const uint32_t *tetrahedra; /* [tetrahedron_count, 4] */
     const float *masses;        /* kg, by vertex */
     const float *rest_lengths;  /* m; this and the next two are by edge */
     const uint8_t *exposed;
     const double *torn_at; /* s; NaN if it held */
     double first_tear;     /* s; infinite if none did */
+
+    /* All triangles that ever bound it: its faces, or of a solid that tears, the sides of its
+     * tetrahedra. */
+    size_t facet_count;
+    const uint32_t *facets;      /* [facet_count, 3] */
+    const uint32_t *facet_edges; /* [facet_count, 3]; TL_NO_INDEX for a side that is no edge */
+    const double *facet_spans;   /* [facet_count, 2] s: from when, and until when */
 } tl_recorded_mesh;
 
 typedef struct tl_recorded_deformable {
@@ -51,8 +57,10 @@ static inline bool tl_edge_is_torn(const tl_recorded_mesh *mesh, size_t edge, do
     return mesh->torn_at[edge] <= time;
 }
 
-/* s: a face goes with the first of its edges to tear. Infinite if none does. */
-double tl_face_torn_at(const tl_recorded_mesh *mesh, size_t face);
+static inline bool tl_facet_is_there(const tl_recorded_mesh *mesh, size_t facet, double time)
+{
+    return mesh->facet_spans[2 * facet] <= time && time < mesh->facet_spans[2 * facet + 1];
+}
 
 /* Its length over that at rest, less 1. */
 static inline double tl_edge_stretch(const tl_recorded_mesh *mesh, size_t edge,

@@ -20,6 +20,9 @@ static const double log_ratio = 0.55;      /* what is left of events and contact
 static const double state_size = 48;       /* bytes of a particle in a snapshot */
 static const double snapshot_ratio = 0.55;
 static const double snapshot_datasets = 16;
+static const double vertex_state_size = 40; /* and of a vertex */
+static const double mesh_ratio = 0.12;      /* what is left of the mesh of a deformable */
+static const double deformable_datasets = 11;
 static const double usual_extent = 4; /* m, for the bits that `precision` leaves */
 
 /* Step 0, each multiple of `every`, and the last step. */
@@ -38,15 +41,21 @@ static double row_size(const tl_quantity *quantities, size_t count, int dimensio
     return size;
 }
 
+static double position_ratio(const tl_output_def *output)
+{
+    return output->precision > 0
+               ? tl_clamp(log2(usual_extent / output->precision) / 32, 0.1, real_ratio)
+               : real_ratio;
+}
+
 static double particle_size(const tl_model *model, bool compressed)
 {
     const tl_output_def *output = &model->output;
     double size = 0;
     for (int field = 0; field < TL_PARTICLE_FIELD_COUNT; field++) {
-        double ratio = field == TL_PARTICLE_ID ? id_ratio : real_ratio;
-        if (field == TL_PARTICLE_POSITION && output->precision > 0) {
-            ratio = tl_clamp(log2(usual_extent / output->precision) / 32, 0.1, ratio);
-        }
+        const double ratio = field == TL_PARTICLE_ID         ? id_ratio
+                             : field == TL_PARTICLE_POSITION ? position_ratio(output)
+                                                             : real_ratio;
         if (output->particle_fields >> field & 1) {
             size += row_size(&tl_particle_columns[field], 1, model->dimensions) *
                     (compressed ? ratio : 1);
@@ -146,6 +155,27 @@ static double bodies_size(const tl_model *model, bool compressed)
     return size;
 }
 
+static double deformable_size(const tl_model *model, const tl_deformable_def *def, bool compressed)
+{
+    const int dimensions = model->dimensions;
+    const double vertices = (double)def->vertex_count;
+    const double frames = (double)times_due(model->step_count, model->output.every);
+    const double mesh =
+        (double)def->edge_count * row_size(tl_edge_columns, TL_EDGE_COLUMNS, dimensions) +
+        (double)def->face_count * row_size(&tl_triangle_column, 1, dimensions) +
+        (double)def->tetrahedron_count * row_size(&tl_tetrahedron_column, 1, dimensions);
+    const double state =
+        vertices * vertex_state_size * (1 + extra_snapshots(model, model->step_count));
+    const double column = row_size(tl_vertex_columns, 1, dimensions);
+    if (!compressed) { /* tiles are whole */
+        return deformable_datasets * dataset_size + mesh + state +
+               ceil(vertices / TL_TILE_COLUMNS) * TL_TILE_COLUMNS * ceil(frames / TL_TILE_ROWS) *
+                   TL_TILE_ROWS * TL_VERTEX_COLUMNS * column;
+    }
+    return deformable_datasets * dataset_size + mesh_ratio * mesh + snapshot_ratio * state +
+           frames * vertices * column * (position_ratio(&model->output) + real_ratio);
+}
+
 tl_recording_estimate tl_recorder_estimate(const tl_scene *scene, int64_t particle_count)
 {
     const tl_model *model = &scene->model;
@@ -177,6 +207,9 @@ tl_recording_estimate tl_recorder_estimate(const tl_scene *scene, int64_t partic
         fluids * (TL_WET_COLUMNS + 1) * dataset_size +
         (1 + extra_snapshots(model, steps)) * snapshot +
         (double)estimate.particle_frames * particles * particle_size(model, compressed);
+    for (size_t i = 0; i < model->deformable_count; i++) {
+        estimate.bytes += deformable_size(model, &model->deformables[i], compressed);
+    }
     for (size_t i = 0; i < scene->asset_count && output->embed_assets; i++) {
         estimate.bytes += dataset_size + ratio * (double)scene->assets[i].length;
     }

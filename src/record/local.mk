@@ -1,6 +1,7 @@
 libio_a_SOURCES += \
     src/record/compare.c src/record/compare.h \
     src/record/compare_causes.c src/record/compare_contacts.c src/record/compare_events.c \
+    src/record/compare_deformables.c \
     src/record/compare_particles.c src/record/compare_series.c \
     src/record/compare_tally.c src/record/compare_tally.h src/record/compare_tiles.c \
     src/record/compare_wet_bodies.c \
@@ -34,6 +35,7 @@ libio_a_SOURCES += \
     src/record/read_bodies.c \
     src/record/deformables.h src/record/read_deformables.c \
     src/record/read_events.c \
+    src/record/read_facets.c \
     src/record/read_fluids.c \
     src/record/read_joints.c \
     src/record/read_shapes.c \
@@ -45,6 +47,7 @@ libio_a_SOURCES += \
     src/record/recording.c src/record/recording.h \
     src/record/runs.c src/record/runs.h \
     src/record/series.c src/record/series.h \
+    src/record/series_deformables.c src/record/series_deformables.h \
     src/record/series_path.c src/record/series_path.h \
     src/record/store.c src/record/store.h \
     src/record/table.c src/record/table.h \

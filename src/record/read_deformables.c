@@ -9,9 +9,10 @@ enum {
 };
 
 /* The frames that share their tiles with the last one read. */
-typedef struct held_frames {
+typedef struct tl_held_frames {
     size_t first, count;
     float *values;
+    struct tl_held_frames *next; /* among those that have values */
 } held_frames;
 
 typedef struct tl_deformable_reader {
@@ -118,28 +119,6 @@ static tl_status load_corners(tl_recording *recording, size_t id, const tl_quant
     return status;
 }
 
-static uint64_t edge_key(uint32_t a, uint32_t b)
-{
-    return tl_least(a, b) << 32 | tl_most(a, b);
-}
-
-static const uint32_t *find_face_edges(tl_arena *arena, const tl_recorded_deformable *one,
-                                       const tl_recorded_mesh *mesh)
-{
-    uint32_t *sides = tl_arena_allocate(arena, one->face_count, 3 * sizeof *sides);
-    tl_lookup edges = {0};
-    for (size_t i = 0; i < one->edge_count && one->face_count > 0; i++) {
-        const uint64_t key = edge_key(mesh->edges[2 * i], mesh->edges[2 * i + 1]);
-        tl_lookup_add(&edges, &key, sizeof key, i);
-    }
-    for (size_t i = 0; i < 3 * one->face_count; i++) {
-        const uint64_t key = edge_key(mesh->faces[i], mesh->faces[i % 3 == 2 ? i - 2 : i + 1]);
-        sides[i] = (uint32_t)tl_lookup_add(&edges, &key, sizeof key, TL_NO_INDEX);
-    }
-    tl_lookup_free(&edges);
-    return sides;
-}
-
 static tl_status load_mesh(tl_recording *recording, size_t id, tl_error *error)
 {
     tl_recorded_deformable *one = &recording->deformables[id];
@@ -160,11 +139,11 @@ static tl_status load_mesh(tl_recording *recording, size_t id, tl_error *error)
     mesh->rest_lengths = columns[TL_EDGE_REST_LENGTH];
     mesh->exposed = columns[TL_EDGE_EXPOSED];
     mesh->torn_at = columns[TL_EDGE_TORN_AT];
-    mesh->face_edges = find_face_edges(&recording->store->arena, one, mesh);
     mesh->first_tear = HUGE_VAL;
     for (size_t i = 0; i < one->edge_count; i++) {
         mesh->first_tear = fmin(mesh->first_tear, mesh->torn_at[i]);
     }
+    tl_reading_facets(&recording->store->arena, one, mesh);
     one->mesh = mesh;
     return TL_OK;
 }
@@ -206,10 +185,15 @@ static tl_status hold(tl_recording *recording, const tl_dataset *dataset, size_t
     }
     const size_t first = frame - frame % most;
     const size_t count = tl_most(tl_least(first + most, dataset->shape[0]), frame + 1) - first;
+    if (held->values == NULL) {
+        held->next = recording->held_vertices;
+        recording->held_vertices = held;
+    }
     held->count = 0;
     held->values = tl_resize(held->values, count, tl_dataset_row_size(dataset));
     TL_TRY(tl_recording_read(recording, dataset, first, count, held->values, error));
-    *held = (held_frames){first, count, held->values};
+    held->first = first;
+    held->count = count;
     return TL_OK;
 }
 
@@ -248,24 +232,33 @@ tl_status tl_recording_vertex_velocities(tl_recording *recording, size_t id, siz
     return read_vectors(recording, id, frame, TL_VERTEX_VELOCITY, velocities, error);
 }
 
-void tl_reading_free_deformables(tl_recording *recording)
+tl_status tl_reading_vertex_history(tl_recording *recording, size_t id, size_t column,
+                                    size_t vertex, tl_vec3 *vectors, tl_error *error)
 {
-    for (size_t id = 0; id < recording->deformable_count; id++) {
-        for (size_t column = 0; column < TL_VERTEX_COLUMNS; column++) {
-            free(recording->deformable_readers[id].held[column].values);
-        }
+    reader *own = NULL;
+    TL_TRY(find_reader(recording, id, &own, error));
+    const tl_dataset *dataset = own->vertices[column];
+    const size_t count = dataset->shape[0];
+    float *rows = tl_allocate(count, dataset->shape[2] * sizeof *rows);
+    const tl_status status =
+        tl_recording_read_columns(recording, dataset, 0, count, vertex, 1, rows, error);
+    for (size_t i = 0; i < count; i++) {
+        vectors[i] =
+            tl_quantity_vector(&tl_vertex_columns[column], recording->info.dimensions, rows, i);
     }
+    free(rows);
+    return status;
 }
 
-double tl_face_torn_at(const tl_recorded_mesh *mesh, size_t face)
+void tl_reading_free_deformables(tl_recording *recording)
 {
-    double time = HUGE_VAL;
-    for (size_t i = 3 * face; i < 3 * face + 3; i++) {
-        if (mesh->face_edges[i] != TL_NO_INDEX) {
-            time = fmin(time, mesh->torn_at[mesh->face_edges[i]]);
-        }
+    for (held_frames *held = recording->held_vertices; held != NULL;) {
+        held_frames *next = held->next;
+        free(held->values);
+        *held = (held_frames){0};
+        held = next;
     }
-    return time;
+    recording->held_vertices = NULL;
 }
 
 size_t tl_deformable_torn_count(const tl_recorded_deformable *deformable, double time)

@@ -4,6 +4,7 @@
 
 #include <stdint.h>
 
+#include "record/deformables.h"
 #include "record/layout.h"
 #include "record/recording.h"
 #include "record/series_path.h"
@@ -32,7 +33,7 @@ struct tl_recording {
     const tl_recorded_fluid *fluids;
     size_t fluid_count;
     struct tl_wet_rows *wet_rows; /* by fluid */
-    struct tl_recorded_deformable *deformables;
+    tl_recorded_deformable *deformables;
     struct tl_deformable_reader *deformable_readers;
     size_t deformable_count;
     const tl_recorded_probe *probes;
@@ -49,6 +50,7 @@ struct tl_recording {
     tl_motion_window held; /* of the next two; from here on nothing is in the arena */
     tl_pose *poses;
     tl_body_state *states;
+    struct tl_held_frames *held_vertices;
     tl_history histories[TL_MOTION_COLUMNS + TL_LOAD_COLUMNS];
 };
 
@@ -93,7 +95,14 @@ tl_status tl_reading_check_times(const tl_recording *recording, const char *path
 tl_status tl_reading_entries(tl_recording *recording, const char *section, const tl_node ***nodes,
                              size_t *count, tl_error *error);
 
-/* What is held of their frames. */
+/* A vertex's row of a column of tl_vertex_columns in each frame, as it is stored. */
+tl_status tl_reading_vertex_history(tl_recording *recording, size_t id, size_t column,
+                                    size_t vertex, tl_vec3 *vectors, tl_error *error);
+
+/* Gives a mesh that has all else its facets. */
+void tl_reading_facets(tl_arena *arena, const tl_recorded_deformable *of, tl_recorded_mesh *mesh);
+
+/* Lets go of the frames of vertices that are held. */
 void tl_reading_free_deformables(tl_recording *recording);
 
 /* The bodies' names alone. */

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "record/reading.h"
+#include "record/series_deformables.h"
 #include "record/series_path.h"
 #include "record/wet_bodies.h"
 #include "world/world.h"
@@ -18,7 +19,9 @@ enum {
 _Static_assert(offsetof(tl_fluid_def, name) == 0 && offsetof(tl_probe_def, name) == 0 &&
                    offsetof(tl_recorded_fluid, name) == 0 &&
                    offsetof(tl_recorded_probe, name) == 0 && offsetof(tl_joint_def, name) == 0 &&
-                   offsetof(tl_recorded_joint, name) == 0,
+                   offsetof(tl_recorded_joint, name) == 0 &&
+                   offsetof(tl_deformable_def, name) == 0 &&
+                   offsetof(tl_recorded_deformable, name) == 0,
                "for NAMES_OF");
 
 static tl_status model_names(void *context, tl_section section, tl_names *names, tl_error *error)
@@ -27,6 +30,8 @@ static tl_status model_names(void *context, tl_section section, tl_names *names,
     const tl_model *model = *(const tl_model **)context;
     *names = section == TL_SECTION_PROBES   ? NAMES_OF(model->probes, model->probe_count)
              : section == TL_SECTION_FLUIDS ? NAMES_OF(model->fluids, model->fluid_count)
+             : section == TL_SECTION_DEFORMABLES
+                 ? NAMES_OF(model->deformables, model->deformable_count)
              : section == TL_SECTION_JOINTS
                  ? NAMES_OF(model->joints, model->joint_count)
                  : (tl_names){.count = model->body_count + model->spawn_count, .model = model};
@@ -39,9 +44,16 @@ static int model_probe_width(void *context, size_t probe)
     return tl_probe_width(model->probes[probe].type, model->dimensions);
 }
 
+static size_t model_item_count(void *context, size_t deformable, bool edges)
+{
+    const tl_deformable_def *def = &(*(const tl_model **)context)->deformables[deformable];
+    return edges ? def->edge_count : def->vertex_count;
+}
+
 tl_status tl_series_check(const tl_model *model, const char *path, int *width, tl_error *error)
 {
-    const tl_catalog catalog = {model->dimensions, model_names, model_probe_width, &model, false};
+    const tl_catalog catalog = {model->dimensions, model_names, model_probe_width,
+                                model_item_count,  &model,      false};
     tl_series_target target;
     tl_buffer proper = {0};
     const tl_status status = tl_series_resolve(&catalog, path, &target, &proper, error);
@@ -64,6 +76,10 @@ static tl_status recorded_names(void *context, tl_section section, tl_names *nam
         const tl_recorded_fluid *fluids = NULL;
         TL_TRY(tl_recording_fluids(recording, &fluids, &count, error));
         *names = NAMES_OF(fluids, count);
+    } else if (section == TL_SECTION_DEFORMABLES) {
+        const tl_recorded_deformable *deformables = NULL;
+        TL_TRY(tl_recording_deformables(recording, &deformables, &count, error));
+        *names = NAMES_OF(deformables, count);
     } else if (section == TL_SECTION_JOINTS) {
         const tl_recorded_joint *joints = NULL;
         TL_TRY(tl_recording_joints(recording, &joints, &count, error));
@@ -87,6 +103,12 @@ static tl_status recorded_names(void *context, tl_section section, tl_names *nam
 static int recorded_probe_width(void *context, size_t probe)
 {
     return ((const tl_recording *)context)->probes[probe].width;
+}
+
+static size_t recorded_item_count(void *context, size_t deformable, bool edges)
+{
+    const tl_recorded_deformable *one = &((const tl_recording *)context)->deformables[deformable];
+    return edges ? one->edge_count : one->vertex_count;
 }
 
 /* Not in an arena, whose first page would be a hundred times as large as these texts. */
@@ -180,17 +202,36 @@ static tl_status set_wet_source(tl_recording *recording, const tl_series_target 
     return TL_OK;
 }
 
+static void set_deformable_source(const tl_series_target *target, tl_series *series)
+{
+    series->units = target->quantity->units;
+    series->description = target->quantity->description;
+    series->type = target->quantity->type;
+    series->source = (tl_series_source){.dataset = target->quantity->name,
+                                        .times = "frames/time",
+                                        .body = -1,
+                                        .component = target->component,
+                                        .of_deformable = true,
+                                        .measure = (int)(target->quantity - tl_measures),
+                                        .deformable = target->entry,
+                                        .item = target->item};
+}
+
 static tl_status find(tl_recording *recording, const char *path, bool terse, tl_series *series,
                       tl_error *error)
 {
     *series = (tl_series){0};
     const tl_catalog catalog = {recording->info.dimensions, recorded_names, recorded_probe_width,
-                                recording, terse};
+                                recorded_item_count,        recording,      terse};
     tl_series_target target;
     tl_buffer text = {0};
     tl_status status = tl_series_resolve(&catalog, path, &target, &text, error);
     if (status == TL_OK) {
         set_labels(series, &target, &text);
+    }
+    if (status == TL_OK && target.section == TL_SECTION_DEFORMABLES) {
+        set_deformable_source(&target, series);
+    } else if (status == TL_OK) {
         status = target.wet_column > 0 ? set_wet_source(recording, &target, series, error)
                                        : set_source(recording, &target, series, &text, error);
     }
@@ -278,10 +319,34 @@ static tl_status read_values(tl_recording *recording, const tl_dataset *dataset,
     return status;
 }
 
+static tl_status read_measure(tl_recording *recording, tl_series *series, tl_error *error)
+{
+    const tl_series_source *source = &series->source;
+    tl_frames frames;
+    TL_TRY(tl_recording_frames(recording, &frames, error));
+    tl_vec3 *vectors = tl_allocate(frames.count, sizeof *vectors);
+    const tl_status status = tl_deformable_measure(
+        recording, source->deformable, (tl_measure)source->measure, source->item, vectors, error);
+    const size_t width = (size_t)series->width;
+    series->times = tl_allocate(frames.count, sizeof *series->times);
+    series->values = tl_allocate(frames.count, width * sizeof *series->values);
+    memcpy(series->times, frames.times, frames.count * sizeof *series->times);
+    for (size_t i = 0; i < frames.count * width; i++) {
+        series->values[i] = tl_vec3_at(
+            vectors[i / width], source->component < 0 ? (int)(i % width) : source->component);
+    }
+    series->count = status == TL_OK ? frames.count : 0;
+    free(vectors);
+    return status;
+}
+
 tl_status tl_series_read(tl_recording *recording, const char *path, tl_series *series,
                          tl_error *error)
 {
     TL_TRY(tl_series_find(recording, path, series, error));
+    if (series->source.of_deformable) {
+        return read_measure(recording, series, error);
+    }
     const tl_dataset *times = &tl_store_known(recording->store, series->source.times)->dataset;
     const tl_dataset *values = &tl_store_known(recording->store, series->source.dataset)->dataset;
     const size_t count = times->shape[0];

@@ -6,6 +6,8 @@
  *     fluids.NAME.bodies.NAME.submerged_fraction    wetted_area, fluid_velocity, force, torque
  *     bodies.NAME.position      rotation, velocity, angular_velocity, state
  *     joints.NAME.force         torque, coordinate, angle
+ *     deformables.NAME.center_of_mass    and the others of record/series_deformables.h
+ *     deformables.NAME.position.12       velocity.12 of a vertex, stretch.12 of an edge
  *
  * A vector's path may end in a component: .x, .y, .z, or a quaternion's .w. A name with a dot or a
  * quote stands in double quotes, inside which \" and \\ are escapes: bodies."Cube.001".position.
@@ -34,6 +36,10 @@ typedef struct tl_series_source {
     int component;  /* or -1 for all */
     int wet_column; /* among tl_wet_columns, if it is of a fluid and a body; else 0 */
     size_t fluid;   /* with that */
+    /* Of a deformable: its id, and the vertex or edge. Its `dataset` only gives it a name. */
+    bool of_deformable;
+    int measure; /* a tl_measure */
+    size_t deformable, item;
 } tl_series_source;
 
 /* It owns all its memory, and outlives the recording. */

@@ -7,11 +7,13 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "record/series.h"
+#include "record/series_deformables.h"
 #include "record/wet_bodies.h"
 
 enum {
     MOST_PARTS = 16,
-    MOST_LISTED = 8 /* choices in a message */
+    MOST_LISTED = 8, /* choices in a message */
+    MOST_KEYWORDS_LISTED = 16
 };
 
 const char *const tl_component_names[4] = {"x", "y", "z", "w"};
@@ -22,6 +24,7 @@ const tl_section_def tl_sections[TL_SECTION_COUNT] = {
     {"fluids", "fluid", tl_tally_columns, TL_TALLY_COLUMNS},
     {"bodies", "body", tl_motion_columns, TL_MOTION_COLUMNS},
     {"joints", "joint", tl_load_columns, TL_LOAD_COLUMNS},
+    {"deformables", "deformable", tl_measures, TL_WHOLE_MEASURES},
 };
 
 typedef struct parser {
@@ -32,6 +35,7 @@ typedef struct parser {
     tl_buffer *proper; /* the parts taken so far */
     char *text;        /* holds the parts */
     bool terse;
+    bool keyword; /* whether the next part is one */
     tl_buffer message;
 } parser;
 
@@ -98,12 +102,13 @@ static tl_status suggest(parser *p, const char *choice, size_t replaced, tl_erro
 static tl_status list_choices(parser *p, tl_names choices, tl_error *error)
 {
     tl_buffer_append_text(&p->message, choices.count == 0 ? "; there are none" : "; choose from ");
-    for (size_t i = 0; i < choices.count && i < MOST_LISTED; i++) {
+    const size_t most = p->keyword ? MOST_KEYWORDS_LISTED : MOST_LISTED;
+    for (size_t i = 0; i < choices.count && i < most; i++) {
         tl_buffer_append_text(&p->message, i > 0 ? ", " : "");
         tl_series_append_name(&p->message, tl_names_at(choices, i));
     }
-    if (choices.count > MOST_LISTED) {
-        tl_buffer_print(&p->message, " and %zu more", choices.count - MOST_LISTED);
+    if (choices.count > most) {
+        tl_buffer_print(&p->message, " and %zu more", choices.count - most);
     }
     return fail(p, error);
 }
@@ -178,6 +183,7 @@ static bool find_name(tl_names choices, const char *name, bool keyword, size_t *
 static tl_status choose(parser *p, const char *noun, tl_names choices, bool keyword, size_t *index,
                         tl_error *error)
 {
+    p->keyword = keyword;
     if (p->next == p->count || p->parts[p->next][0] == '\0') {
         tl_buffer_print(&p->message, "the series %s lacks a %s", p->path[0] ? p->path : "\"\"",
                         noun);
@@ -236,6 +242,46 @@ static tl_status choose_of_fluid(parser *p, const tl_catalog *catalog, tl_series
     return TL_OK;
 }
 
+/* Takes the number of a vertex or an edge. */
+static tl_status choose_item(parser *p, const tl_catalog *catalog, tl_series_target *target,
+                             tl_error *error)
+{
+    const bool edges = target->quantity == &tl_measures[TL_MEASURE_STRETCH];
+    const size_t count = catalog->item_count(catalog->context, target->entry, edges);
+    const char *part = p->next < p->count ? p->parts[p->next] : "";
+    const char *digits = part + (part[0] == '-');
+    if (digits[0] == '\0' || digits[strspn(digits, "0123456789")] != '\0') {
+        return tl_fail(
+            error, TL_BAD_INPUT,
+            "the series %s lacks the number of %s, as in %s.0; or name %s, which is of the whole",
+            p->path, edges ? "an edge" : "a vertex", p->proper->bytes,
+            edges                                                   ? "mean_stretch"
+            : target->quantity == &tl_measures[TL_MEASURE_POSITION] ? "center_of_mass"
+                                                                    : "mean_velocity");
+    }
+    target->item = strtoull(digits, NULL, 10);
+    if (digits != part || target->item >= count) {
+        return tl_fail(error, TL_BAD_INPUT,
+                       "the series %s names %s %s, but %s has %zu %s, numbered from 0", p->path,
+                       edges ? "edge" : "vertex", part, target->name, count,
+                       edges ? "edges" : "vertices");
+    }
+    tl_buffer_print(p->proper, ".%zu", target->item);
+    p->next++;
+    return TL_OK;
+}
+
+static tl_status choose_of_deformable(parser *p, const tl_catalog *catalog,
+                                      tl_series_target *target, tl_error *error)
+{
+    size_t index = 0;
+    const tl_names names = {&tl_measures->name, sizeof *tl_measures, TL_MEASURE_COUNT, NULL, NULL};
+    TL_TRY(choose(p, "quantity", names, true, &index, error));
+    target->quantity = &tl_measures[index];
+    target->width = tl_quantity_width(target->quantity, catalog->dimensions);
+    return index >= TL_WHOLE_MEASURES ? choose_item(p, catalog, target, error) : TL_OK;
+}
+
 static tl_status resolve(parser *p, const tl_catalog *catalog, tl_series_target *target,
                          tl_error *error)
 {
@@ -255,6 +301,8 @@ static tl_status resolve(parser *p, const tl_catalog *catalog, tl_series_target 
     if (target->section == TL_SECTION_FLUIDS) {
         TL_TRY(choose_of_fluid(p, catalog, target, error));
         target->width = tl_quantity_width(target->quantity, catalog->dimensions);
+    } else if (target->section == TL_SECTION_DEFORMABLES) {
+        TL_TRY(choose_of_deformable(p, catalog, target, error));
     } else if (section->quantities != NULL) {
         const tl_names quantities = {&section->quantities->name, sizeof *section->quantities,
                                      section->quantity_count, NULL, NULL};

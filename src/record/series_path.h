@@ -16,6 +16,7 @@ typedef enum tl_section {
     TL_SECTION_FLUIDS,
     TL_SECTION_BODIES,
     TL_SECTION_JOINTS,
+    TL_SECTION_DEFORMABLES,
     TL_SECTION_COUNT
 } tl_section;
 
@@ -50,6 +51,7 @@ typedef struct tl_catalog {
     int dimensions;
     tl_status (*names)(void *context, tl_section section, tl_names *names, tl_error *error);
     int (*probe_width)(void *context, size_t probe);
+    size_t (*item_count)(void *context, size_t deformable, bool edges); /* or vertices */
     void *context;
     bool terse; /* makes no suggestion for a wrong name, which takes a pass over all names */
 } tl_catalog;
@@ -63,6 +65,7 @@ typedef struct tl_series_target {
     int component;               /* or -1 */
     int wet_column;              /* of a fluid's bodies; else 0 */
     size_t wet_body;
+    size_t item; /* a deformable's vertex or edge */
 } tl_series_target;
 
 /* Also appends the path as it is properly written, without its component, to `proper`. */

@@ -32,29 +32,29 @@ static void cast_edges(tl_drape *drape, const bool *lost)
 {
     const tl_recorded_deformable *source = drape->source;
     const tl_recorded_mesh *mesh = source->mesh;
+    const bool hidden = tl_drape_is_closed(drape) || source->tetrahedron_count > 0;
     drape->roles = tl_resize(drape->roles, source->edge_count + 1, sizeof *drape->roles);
     for (size_t i = 0; i < source->edge_count; i++) {
         const bool gone = tl_edge_is_torn(mesh, i, drape->time) || lost[mesh->edges[2 * i]] ||
                           lost[mesh->edges[2 * i + 1]];
-        drape->roles[i] = gone                        ? TL_EDGE_GONE
-                          : mesh->exposed[i]          ? TL_EDGE_STRAND
-                          : tl_drape_is_closed(drape) ? TL_EDGE_INNER
-                                                      : TL_EDGE_THREAD;
+        drape->roles[i] = gone               ? TL_EDGE_GONE
+                          : mesh->exposed[i] ? TL_EDGE_STRAND
+                          : hidden           ? TL_EDGE_INNER
+                                             : TL_EDGE_THREAD;
     }
 }
 
 static void add_faces(tl_drape *drape, const bool *lost)
 {
     const tl_recorded_mesh *mesh = drape->source->mesh;
-    for (size_t i = 0; i < drape->source->face_count; i++) {
-        const uint32_t *c = mesh->faces + 3 * i;
-        if (lost[c[0]] || lost[c[1]] || lost[c[2]] ||
-            (mesh->first_tear <= drape->time && tl_face_torn_at(mesh, i) <= drape->time)) {
+    for (size_t i = 0; i < mesh->facet_count; i++) {
+        const uint32_t *c = mesh->facets + 3 * i;
+        if (lost[c[0]] || lost[c[1]] || lost[c[2]] || !tl_facet_is_there(mesh, i, drape->time)) {
             continue;
         }
         tl_triangles_add(&drape->mesh, c[0], c[1], c[2]);
         for (size_t k = 3 * i; k < 3 * i + 3; k++) {
-            const uint32_t edge = mesh->face_edges[k];
+            const uint32_t edge = mesh->facet_edges[k];
             if (edge != TL_NO_INDEX && drape->roles[edge] == TL_EDGE_THREAD) {
                 drape->roles[edge] = TL_EDGE_INNER;
             }

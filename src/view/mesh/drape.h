@@ -36,7 +36,7 @@ static inline tl_vec3 tl_drape_end(const tl_drape *drape, size_t edge, size_t en
 static inline bool tl_drape_is_closed(const tl_drape *drape)
 {
     return drape->present && drape->source->closed &&
-           !(drape->source->mesh->first_tear <= drape->time);
+           (drape->source->tetrahedron_count > 0 || drape->time < drape->source->mesh->first_tear);
 }
 
 /* For each vertex: the stretch of that of its edges which is furthest from its rest length. */

@@ -42,6 +42,8 @@ static void name_quantity(tl_recording *recording, const char *dataset, tl_buffe
     for (size_t i = 0; i < TL_COUNT(counts); i++) {
         name = strcmp(name, counts[i]) == 0 ? "count" : name;
     }
+    name = strcmp(name, "min") == 0 || strcmp(name, "max") == 0 ? "position" : name;
+    name = strstr(name, "_stretch") != NULL ? "stretch" : name;
     for (; *name != '\0'; name++) {
         tl_buffer_append(out, *name == '_' ? " " : name, 1);
     }
