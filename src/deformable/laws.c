@@ -6,13 +6,19 @@ extern const tl_law tl_springs_law;
 extern const tl_law tl_solid_law;
 extern const tl_law tl_pressure_law;
 extern const tl_law tl_taut_law;
+extern const tl_law tl_chain_law;
+extern const tl_law tl_ties_law;
 
 const tl_law *const tl_laws[] = {
     /* Forces */
-    &tl_springs_law, &tl_solid_law, &tl_pressure_law,
+    &tl_springs_law,
+    &tl_solid_law,
+    &tl_pressure_law,
     /* Constraints within a deformable */
     &tl_taut_law,
+    &tl_chain_law,
     /* Constraints with other things */
+    &tl_ties_law,
 };
 
 const size_t tl_law_count = TL_COUNT(tl_laws);

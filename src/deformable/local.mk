@@ -1,4 +1,6 @@
 libcore_a_SOURCES += \
+    src/deformable/band.h src/deformable/chain.c src/deformable/chain.h \
+    src/deformable/chain_pace.c src/deformable/rod.c src/deformable/rope.c \
     src/deformable/deformable.c src/deformable/deformable.h \
     src/deformable/law.h src/deformable/laws.c \
     src/deformable/motion.h \
@@ -9,6 +11,7 @@ libcore_a_SOURCES += \
     src/deformable/springs.c src/deformable/springs.h src/deformable/springs_weights.c \
     src/deformable/step.c \
     src/deformable/taut.c src/deformable/taut.h src/deformable/tethers.c \
+    src/deformable/ties.c src/deformable/ties.h src/deformable/ties_mass.c \
     src/deformable/vertex_lanes.h
 KERNELS += src/deformable/motion_kernel.c
 KERNELS += src/deformable/solid_kernel.c

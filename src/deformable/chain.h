@@ -1,0 +1,136 @@
+/* Ropes, rods and strips. Each substep solves one banded system for all the impulses along a chain,
+ * so no stiffness is too great for it. The impulses act along the edges as they are at the kick,
+ * and meet the law after the drift (Ryckaert et al. 1977), which keeps energy and both momenta.
+ *
+ * An elastic force follows the mean of the coming strain and of the strain that it followed before.
+ * That is Houbolt's (1950) method: it damps a vibration that turns x rad in a substep by x³ / 2 of
+ * critical, and so keeps slow ones and ends those that the substep cannot follow. */
+#ifndef TALUS_DEFORMABLE_CHAIN_H
+#define TALUS_DEFORMABLE_CHAIN_H
+
+#include "deformable/law.h"
+#include "deformable/ties.h"
+
+/* The state of an edge. `give` and `error` are in the axes of the rest shape. */
+typedef struct tl_chain_memory {
+    double tension;    /* N */
+    double elongation; /* m; what the tension follows */
+    double steadied;   /* N; see tl_chain_steady */
+    tl_vec3 sway;      /* m/s; the velocity across the edge, smoothed */
+    tl_vec3 give;      /* m; an error that is put right slowly, and so without a blow */
+    tl_vec3 error;     /* m; what later laws left in the last substep */
+} tl_chain_memory;
+
+/* More, for a rod. */
+typedef struct tl_rod_memory {
+    tl_quat frame; /* from the rest shape */
+    tl_vec3 spin;  /* rad/s */
+    tl_vec3
+        bend; /* rad, to the next edge, in the axes of the rest shape; what the moment follows */
+} tl_rod_memory;
+
+typedef struct tl_chain_edge {
+    double length;  /* m, at rest */
+    tl_vec3 course; /* its direction then */
+    /* In this substep. Impulses pull its ends together. */
+    tl_vec3 span;      /* m, at the kick */
+    double reach;      /* m; its length then */
+    double pull;       /* N s, along it */
+    double compliance; /* 1/kg; m/s of lengthening for each N s of that */
+    double bearable;   /* N; see tl_chain_steady */
+    bool idle;         /* whether it is torn, or has both ends held */
+} tl_chain_edge;
+
+typedef struct tl_chain_vertex {
+    tl_tie *tie;               /* or NULL */
+    bool pinned;               /* to the world */
+    tl_vec3 velocity, impulse; /* within one solve */
+} tl_chain_vertex;
+
+typedef struct tl_chain {
+    tl_deformables *all; /* NULL for a deformable that is no chain */
+    tl_deformable *one;
+    size_t id;
+    size_t count; /* edges */
+    tl_chain_memory *memories;
+    tl_rod_memory *frames; /* or NULL */
+    tl_chain_edge *edges;
+    tl_chain_vertex *vertices;
+    void *work; /* the rope's or the rod's own */
+    double *band, *values;
+    double length, mass; /* m and kg, in all */
+    double free_length;  /* m; the longest between two pins, or a pin and an end */
+    bool overhangs;      /* whether that ends at a pin and an end */
+    bool begun;          /* whether this substep has been solved before */
+
+    /* In this round. A strain s that a force followed, and the coming strain c, give the force of
+     * promptness × (c - carried × s), and leave (s + c) / 2. */
+    double promptness, carried;
+} tl_chain;
+
+/* Of an inverse mass: the compliance of what is infinitely stiff. It settles what would else be
+ * undetermined, such as the tension of a straight rope between two pins. */
+#define TL_LEAST_COMPLIANCE 1e-9
+
+/* Of a length, or rad: the error at which a solve ends. */
+#define TL_CHAIN_TOLERANCE 1e-6
+
+/* Tension makes a chain stiff sideways (Tournier et al. 2015), and a substep bears only so much of
+ * that. The rest is steadied: it drags the edge's sideways velocity towards its smoothed one, as
+ * Houbolt's method would. Returns whether that had to rise. */
+static inline bool tl_chain_steady(tl_chain_memory *memory, const tl_chain_edge *edge,
+                                   double tension)
+{
+    const double needed = tension - edge->bearable;
+    if (!(0.9 * needed > memory->steadied)) {
+        return false;
+    }
+    /* The inertia that this adds comes at rest, and so brings no energy. */
+    memory->sway = tl_vec3_scale(memory->sway, memory->steadied / (1.2 * needed));
+    memory->steadied = 1.2 * needed;
+    return true;
+}
+
+/* kg: the sideways impulse for each m/s across an edge, by steadying, and by the scene's damping.
+ */
+static inline double tl_chain_steadying(const tl_chain *chain, size_t edge)
+{
+    const double substep = chain->all->round.substep;
+    return substep * substep / 2 * chain->memories[edge].steadied / chain->edges[edge].reach;
+}
+
+static inline double tl_chain_damping(const tl_chain *chain, size_t edge)
+{
+    if (chain->one->def->stiffness < HUGE_VAL || chain->one->viscosity == 0) {
+        return 0;
+    }
+    return chain->all->round.substep * chain->one->viscosity *
+           tl_max(chain->memories[edge].tension, 0) / chain->edges[edge].reach;
+}
+
+/* m; by the pull so far, after the drift. */
+static inline double tl_chain_elongation(const tl_chain *chain, size_t edge)
+{
+    const tl_chain_edge *own = &chain->edges[edge];
+    return own->compliance * own->pull * chain->all->round.substep +
+           chain->carried * chain->memories[edge].elongation;
+}
+
+/* A rope or a rod. */
+typedef struct tl_chain_kind {
+    void (*make)(tl_chain *chain, tl_arena *arena);
+    void (*begin)(tl_chain *chain); /* a substep, once the edges are measured */
+    void (*solve)(tl_chain *chain); /* changes the vertices' velocities and impulses */
+    void (*finish)(tl_chain *chain);
+    /* m; how far the drift will leave an edge from where the law wants it. */
+    tl_vec3 (*error)(const tl_chain *chain, size_t edge);
+} tl_chain_kind;
+
+extern const tl_chain_kind tl_rope_kind, tl_rod_kind;
+
+void tl_rod_turn(tl_chain *chain, double duration);
+
+/* 1/s; the substeps a second that it wishes for. */
+double tl_chain_pace(const tl_chain *chain, double gravity);
+
+#endif

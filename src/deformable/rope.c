@@ -1,0 +1,384 @@
+/* A chain that does not resist bending. Each edge is one row of the system, or three while it is
+ * steadied or damped too strongly to leave that explicit. */
+#include <string.h>
+
+#include "base/random.h"
+#include "deformable/band.h"
+#include "deformable/chain.h"
+
+enum {
+    MOST_PASSES = 16,
+    WIDTH = 5 /* of the band, with three rows an edge */
+};
+
+/* An edge that will turn further than the angle of this cosine is pulled along its coming course.
+ */
+static const double wild_cosine = 0.9;
+
+/* Of the push in a straight rope: how much of it acts sideways, so that the rope buckles. */
+static const double crookedness = 0.01;
+
+/* Sideways damping up to this share of an edge's velocity in a substep is explicit. */
+static const double mild_damping = 0.05;
+
+typedef struct strand {
+    tl_vec3 along; /* the direction of its pull */
+    tl_vec3 drag;  /* N s; its sideways impulse */
+    double target; /* m; its length without a pull */
+    bool slack;    /* whether it gives way to a push */
+} strand;
+
+typedef struct sides {
+    tl_vec3 axis[2]; /* across an edge; zero for a row that is not used */
+} sides;
+
+typedef struct rope {
+    strand *strands;
+    sides *sides;
+    tl_sym3 *mobilities; /* by vertex; only those that `is_carried` */
+    bool sideways;       /* whether edges have three rows */
+} rope;
+
+static void make(tl_chain *chain, tl_arena *arena)
+{
+    rope *own = chain->work = tl_arena_allocate(arena, 1, sizeof *own);
+    const size_t rows = 3 * chain->count + WIDTH;
+    own->strands = tl_arena_allocate(arena, chain->count, sizeof *own->strands);
+    own->sides = tl_arena_allocate(arena, chain->count, sizeof *own->sides);
+    own->mobilities = tl_arena_allocate(arena, chain->count + 1, sizeof *own->mobilities);
+    chain->band = tl_arena_allocate(arena, rows * (WIDTH + 1), sizeof(double));
+    chain->band += (ptrdiff_t)WIDTH * (WIDTH + 1);
+    chain->values = (double *)tl_arena_allocate(arena, rows, sizeof(double)) + WIDTH;
+}
+
+static inline bool is_carried(const tl_chain_vertex *vertex)
+{
+    return vertex->tie != NULL && vertex->tie->grip->yields;
+}
+
+static inline tl_vec3 response(const tl_chain *chain, size_t vertex, tl_vec3 impulse)
+{
+    if (is_carried(&chain->vertices[vertex])) {
+        return tl_sym3_apply(&((const rope *)chain->work)->mobilities[vertex], impulse);
+    }
+    return tl_vec3_scale(impulse, tl_vertex_inverse_mass(chain->all, chain->one->first + vertex));
+}
+
+static inline void push(tl_chain *chain, size_t vertex, tl_vec3 impulse)
+{
+    tl_chain_vertex *own = &chain->vertices[vertex];
+    own->impulse = tl_vec3_add(own->impulse, impulse);
+    own->velocity = tl_vec3_add(own->velocity, response(chain, vertex, impulse));
+}
+
+static inline void pull(tl_chain *chain, size_t edge, tl_vec3 impulse)
+{
+    push(chain, edge, impulse);
+    push(chain, edge + 1, tl_vec3_scale(impulse, -1));
+}
+
+static inline tl_vec3 parting(const tl_chain *chain, size_t edge)
+{
+    return tl_vec3_sub(chain->vertices[edge + 1].velocity, chain->vertices[edge].velocity);
+}
+
+static inline tl_vec3 coming_span(const tl_chain *chain, size_t edge)
+{
+    return tl_vec3_add_scaled(chain->edges[edge].span, parting(chain, edge),
+                              chain->all->round.substep);
+}
+
+/* Symmetry alone would let a straight rope stand like a column. These impulses have no sum and no
+ * moment. */
+static void buckle(tl_chain *chain, size_t vertex)
+{
+    const strand *strands = ((const rope *)chain->work)->strands;
+    const tl_chain_edge *before = &chain->edges[vertex - 1];
+    const tl_chain_edge *after = &chain->edges[vertex];
+    const tl_vec3 along = strands[vertex].along;
+    if (before->idle || after->idle || tl_vec3_dot(strands[vertex - 1].along, along) < 1 - 1e-8) {
+        return;
+    }
+    const tl_vec3 side = tl_vec3_perpendicular(along);
+    const double second = chain->all->model->dimensions == 2 ? 0 : tl_random_unit(vertex, 1) - 0.5;
+    const tl_vec3 way = tl_vec3_add_scaled(tl_vec3_scale(side, tl_random_unit(vertex, 0) - 0.5),
+                                           tl_vec3_cross(along, side), second);
+    const double size = crookedness * chain->memories[vertex].tension * chain->all->round.substep /
+                        (before->reach + after->reach);
+    pull(chain, vertex - 1, tl_vec3_scale(way, size * after->reach));
+    pull(chain, vertex, tl_vec3_scale(way, -size * before->reach));
+}
+
+static void damp_mildly(tl_chain *chain)
+{
+    rope *own = chain->work;
+    const float *shift = chain->all->shift[chain->one->first].value;
+    for (size_t i = 0; i < chain->count; i++) {
+        const double damping = chain->edges[i].idle ? 0 : tl_chain_damping(chain, i);
+        const tl_vec3 velocity = parting(chain, i);
+        strand *it = &own->strands[i];
+        const tl_vec3 across =
+            tl_vec3_add_scaled(velocity, it->along, -tl_vec3_dot(velocity, it->along));
+        const bool mild = damping * (shift[4 * i + 3] + shift[4 * i + 7]) <= mild_damping;
+        it->drag = tl_vec3_scale(across, mild ? damping : 0);
+        own->sideways |= !mild;
+    }
+    for (size_t i = 0; i < chain->count; i++) {
+        pull(chain, i, own->strands[i].drag);
+    }
+}
+
+static void begin(tl_chain *chain)
+{
+    rope *own = chain->work;
+    const tl_deformable_def *def = chain->one->def;
+    own->sideways = false;
+    for (size_t i = 0; i < def->pin_count; i++) {
+        const tl_chain_vertex *vertex = &chain->vertices[def->pins[i].vertex];
+        if (is_carried(vertex)) {
+            const tl_mobility m = tl_tie_mobility(vertex->tie);
+            own->mobilities[def->pins[i].vertex] =
+                (tl_sym3){m.at[0][0], m.at[1][1], m.at[2][2], m.at[0][1], m.at[0][2], m.at[1][2]};
+        }
+    }
+    for (size_t i = 0; i < chain->count; i++) {
+        const tl_chain_edge *edge = &chain->edges[i];
+        const tl_chain_memory *memory = &chain->memories[i];
+        const bool crushed = edge->reach <= 1e-3 * edge->length;
+        own->strands[i] =
+            (strand){.along = crushed ? edge->course : tl_vec3_scale(edge->span, 1 / edge->reach),
+                     .target = edge->length + tl_vec3_dot(memory->give, edge->course) +
+                               chain->carried * memory->elongation};
+        own->sideways |= memory->steadied > 0;
+        if (i > 0 && memory->tension < 0 && memory[-1].tension < 0) {
+            buckle(chain, i);
+        }
+    }
+    if (def->stiffness == HUGE_VAL && chain->one->viscosity > 0) {
+        damp_mildly(chain);
+    }
+}
+
+static inline tl_vec3 row_axis(const rope *own, const tl_chain *chain, size_t edge, int row)
+{
+    if (row > 0) {
+        return own->sides[edge].axis[row - 1];
+    }
+    return chain->edges[edge].idle || own->strands[edge].slack ? (tl_vec3){0}
+                                                               : own->strands[edge].along;
+}
+
+static void choose_sides(tl_chain *chain)
+{
+    const rope *own = chain->work;
+    for (size_t i = 0; i < chain->count; i++) {
+        own->sides[i] = (sides){0};
+        if (!chain->edges[i].idle &&
+            tl_chain_steadying(chain, i) + tl_chain_damping(chain, i) > 0) {
+            const tl_vec3 side = tl_vec3_perpendicular(own->strands[i].along);
+            own->sides[i].axis[0] = side;
+            if (chain->all->model->dimensions == 3) {
+                own->sides[i].axis[1] = tl_vec3_cross(own->strands[i].along, side);
+            }
+        }
+    }
+}
+
+TL_BAND_INLINE void factor(tl_chain *chain, const int rows)
+{
+    const rope *own = chain->work;
+    const int width = 2 * rows - 1;
+    double *entries = chain->band;
+    for (size_t i = 0; i < chain->count; i++) {
+        const double drag =
+            rows > 1 ? tl_chain_steadying(chain, i) + tl_chain_damping(chain, i) : 0;
+        for (int row = 0; row < rows; row++, entries += width + 1) {
+            const tl_vec3 axis = row_axis(own, chain, i, row);
+            const tl_vec3 near = response(chain, i, axis);
+            const tl_vec3 both = tl_vec3_add(near, response(chain, i + 1, axis));
+            for (int k = 0; k <= width; k++) {
+                const int column = row - width + k;
+                entries[k] = column >= 0 ? tl_vec3_dot(both, row_axis(own, chain, i, column))
+                             : column >= -rows && i > 0
+                                 ? -tl_vec3_dot(near, row_axis(own, chain, i - 1, column + rows))
+                                 : 0;
+            }
+            if (tl_vec3_dot(axis, axis) > 0) {
+                entries[width] += row == 0 ? chain->edges[i].compliance : 1 / drag;
+            }
+        }
+    }
+    tl_band_factor(chain->band, (size_t)rows * chain->count, width);
+}
+
+/* Makes room for the sideways rows among the errors along the edges, and fills them. */
+static void spread_errors(tl_chain *chain)
+{
+    const rope *own = chain->work;
+    for (size_t i = chain->count; i-- > 0;) {
+        const double steadying = tl_chain_steadying(chain, i);
+        const double drag = steadying + tl_chain_damping(chain, i);
+        const tl_vec3 held =
+            tl_vec3_add_scaled(own->strands[i].drag, chain->memories[i].sway, steadying);
+        const tl_vec3 error = tl_vec3_add_scaled(parting(chain, i), held, drag > 0 ? -1 / drag : 0);
+        chain->values[3 * i] = chain->values[i];
+        chain->values[3 * i + 1] = tl_vec3_dot(error, own->sides[i].axis[0]);
+        chain->values[3 * i + 2] = tl_vec3_dot(error, own->sides[i].axis[1]);
+    }
+}
+
+TL_BAND_INLINE void correct(tl_chain *chain, const int rows)
+{
+    const rope *own = chain->work;
+    tl_band_solve(chain->band, chain->values, (size_t)rows * chain->count, 2 * rows - 1);
+    tl_vec3 before = {0};
+    for (size_t i = 0; i < chain->count; i++) {
+        const double *answer = chain->values + (size_t)rows * i;
+        strand *it = &own->strands[i];
+        tl_vec3 impulse = tl_vec3_scale(it->along, answer[0]);
+        chain->edges[i].pull += answer[0];
+        if (rows > 1) {
+            const tl_vec3 drag = tl_vec3_add_scaled(tl_vec3_scale(own->sides[i].axis[0], answer[1]),
+                                                    own->sides[i].axis[1], answer[2]);
+            it->drag = tl_vec3_add(it->drag, drag);
+            impulse = tl_vec3_add(impulse, drag);
+        }
+        push(chain, i, tl_vec3_sub(impulse, before));
+        before = impulse;
+    }
+    push(chain, chain->count, tl_vec3_scale(before, -1));
+}
+
+/* Steadies edges that pull hard. One that pushes hard would buckle within the substep, so it gives
+ * way. Returns whether the system has changed. */
+static bool review(tl_chain *chain)
+{
+    rope *own = chain->work;
+    const double substep = chain->all->round.substep;
+    const double rate = 1 / substep;
+    bool changed = false;
+    for (size_t i = 0; i < chain->count; i++) {
+        tl_chain_edge *edge = &chain->edges[i];
+        strand *it = &own->strands[i];
+        if (tl_chain_steady(&chain->memories[i], edge, edge->pull * rate)) {
+            changed = own->sideways = true;
+        } else if (!it->slack && edge->pull < -edge->bearable * substep) {
+            pull(chain, i, tl_vec3_scale(it->along, -edge->bearable * substep - edge->pull));
+            edge->pull = -edge->bearable * substep;
+            changed = it->slack = true;
+        }
+    }
+    return changed;
+}
+
+typedef struct verdict {
+    double worst; /* strain */
+    bool wild;    /* whether an edge will point far from its pull */
+    bool changed; /* whether one is no longer slack */
+} verdict;
+
+static verdict find_errors(tl_chain *chain)
+{
+    const rope *own = chain->work;
+    const double substep = chain->all->round.substep;
+    const double rate = 1 / substep;
+    verdict result = {0};
+    for (size_t i = 0; i < chain->count; i++) {
+        const tl_chain_edge *edge = &chain->edges[i];
+        strand *it = &own->strands[i];
+        const tl_vec3 span = coming_span(chain, i);
+        const double length = tl_vec3_length(span);
+        const double error = length - it->target - edge->compliance * edge->pull * substep;
+        if (it->slack && error > 0) {
+            it->slack = false;
+            result.changed = true;
+        }
+        const bool counts = !edge->idle && !it->slack;
+        chain->values[i] = counts ? error * rate : 0;
+        if (counts && fabs(error) > result.worst * edge->length) {
+            result.worst = fabs(error) / edge->length;
+        }
+        result.wild |= counts && tl_vec3_dot(span, it->along) < wild_cosine * length;
+    }
+    return result;
+}
+
+/* Pulls along the coming edges always find a way (Goldenthal et al. 2007), but lose some energy. */
+static void aim_ahead(tl_chain *chain)
+{
+    const rope *own = chain->work;
+    for (size_t i = 0; i < chain->count; i++) {
+        const tl_vec3 span = coming_span(chain, i);
+        if (tl_vec3_dot(span, span) > 0) {
+            own->strands[i].along = tl_vec3_normalize(span);
+        }
+    }
+}
+
+static void take_pass(tl_chain *chain, bool changed)
+{
+    if (!((const rope *)chain->work)->sideways) {
+        if (changed) {
+            factor(chain, 1);
+        }
+        correct(chain, 1);
+        return;
+    }
+    if (changed) {
+        choose_sides(chain);
+        factor(chain, 3);
+    }
+    spread_errors(chain);
+    correct(chain, 3);
+}
+
+static void solve(tl_chain *chain)
+{
+    double before = HUGE_VAL;
+    for (int pass = 0; pass < MOST_PASSES; pass++) {
+        bool changed = pass == 0 || review(chain);
+        const verdict now = find_errors(chain);
+        changed |= now.changed;
+        if (!changed && !(now.worst > TL_CHAIN_TOLERANCE)) {
+            return;
+        }
+        if (now.wild || (now.worst > 0.3 * before && (!changed || pass > 2))) {
+            aim_ahead(chain);
+            changed = true;
+        }
+        before = now.worst;
+        take_pass(chain, changed);
+    }
+}
+
+/* What a slack edge gave way by comes back slowly. */
+static void finish(tl_chain *chain)
+{
+    const rope *own = chain->work;
+    for (size_t i = 0; i < chain->count; i++) {
+        const tl_chain_edge *edge = &chain->edges[i];
+        strand *it = &own->strands[i];
+        if (it->slack) {
+            const double lack = tl_vec3_length(coming_span(chain, i)) - it->target -
+                                edge->compliance * edge->pull * chain->all->round.substep;
+            chain->memories[i].give =
+                tl_vec3_add_scaled(chain->memories[i].give, edge->course, lack);
+            it->target += lack;
+        }
+    }
+}
+
+static tl_vec3 error_of(const tl_chain *chain, size_t i)
+{
+    const tl_deformables *all = chain->all;
+    const tl_chain_edge *edge = &chain->edges[i];
+    const size_t vertex = chain->one->first + i;
+    const tl_vec3 velocity =
+        tl_vec3_sub(tl_vertex_velocity(all, vertex + 1), tl_vertex_velocity(all, vertex));
+    const double length =
+        tl_vec3_length(tl_vec3_add_scaled(edge->span, velocity, all->round.substep));
+    return tl_vec3_scale(edge->course, length - ((const rope *)chain->work)->strands[i].target -
+                                           edge->compliance * edge->pull * all->round.substep);
+}
+
+const tl_chain_kind tl_rope_kind = {make, begin, solve, finish, error_of};

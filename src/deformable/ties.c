@@ -1,0 +1,441 @@
+#include "deformable/ties.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "deformable/law.h"
+
+/* rad in a substep: of a body's spin, and of its rocking under the loads on its ties. */
+static const double longest_turn = 0.2;
+static const double longest_rocking = 0.7;
+
+typedef struct tl_ties {
+    tl_deformables *all;
+    tl_tie *items;
+    tl_tie_memory *memories;
+    size_t count;
+    tl_grip *grips;
+    size_t grip_count;
+    tl_tie **by_vertex;
+    tl_arena arena;
+} tl_ties;
+
+extern const tl_law tl_ties_law;
+
+tl_tie *tl_tie_of(const tl_deformables *all, size_t vertex)
+{
+    for (size_t i = 0; i < tl_law_count; i++) {
+        if (tl_laws[i] == &tl_ties_law && all->laws[i] != NULL) {
+            return ((const tl_ties *)all->laws[i])->by_vertex[vertex];
+        }
+    }
+    return NULL;
+}
+
+/* ---- Making ---- */
+
+static void add_tie(tl_ties *own, const tl_deformable *one, tl_pin_def pin, tl_grip *grip)
+{
+    tl_deformables *all = own->all;
+    const tl_body_def *body = tl_model_body(all->model, (size_t)pin.body);
+    const tl_body_start start = tl_model_body_start(all->model, (size_t)pin.body);
+    tl_tie *tie = &own->items[own->count];
+    *tie = (tl_tie){.vertex = one->first + pin.vertex,
+                    .one = one,
+                    .grip = grip,
+                    .memory = &own->memories[own->count++],
+                    .anchor = tl_pose_unapply(start.pose, one->def->vertices[pin.vertex]),
+                    .mass = one->def->masses[pin.vertex]};
+    own->by_vertex[tie->vertex] = tie;
+    grip->body = (size_t)pin.body;
+    grip->first_turn = start.pose.rotation;
+    grip->count++;
+    const tl_vec3 arm =
+        tl_quat_rotate(start.pose.rotation, tl_vec3_sub(tie->anchor, body->mass.center));
+    tl_vec3_store(all->velocity[tie->vertex].value,
+                  tl_vec3_add(start.velocity, tl_vec3_cross(start.angular_velocity, arm)));
+}
+
+/* A chain reckons with the whole of a share at each of its pins. The other laws have one share
+ * between them. */
+static void count_shares(tl_grip *grip)
+{
+    bool others = false;
+    for (size_t n = 0; n < grip->count; n++) {
+        const tl_tie *tie = grip->ties[n];
+        const bool follows = n > 0 && grip->ties[n - 1]->one == tie->one &&
+                             grip->ties[n - 1]->vertex + 1 == tie->vertex;
+        others |= !tie->one->def->chain;
+        grip->shares += tie->one->def->chain && !(follows && tl_is_rod(tie->one->def));
+    }
+    grip->shares += others;
+}
+
+static void gather_ties(tl_ties *own)
+{
+    for (tl_grip *grip = own->grips; grip < own->grips + own->grip_count; grip++) {
+        grip->ties = (tl_tie **)tl_arena_allocate(&own->arena, grip->count, sizeof(tl_tie *));
+        grip->count = 0;
+    }
+    for (tl_tie *tie = own->items; tie < own->items + own->count; tie++) {
+        tie->grip->ties[tie->grip->count++] = tie;
+    }
+    for (size_t n = 0; n < own->grip_count; n++) {
+        count_shares(&own->grips[n]);
+    }
+}
+
+static void *create(tl_deformables *all)
+{
+    size_t count = 0;
+    for (const tl_deformable *one = all->items; one < all->items + all->count; one++) {
+        for (size_t i = 0; i < one->def->pin_count; i++) {
+            count += one->def->pins[i].body >= 0;
+        }
+    }
+    if (count == 0) {
+        return NULL;
+    }
+    const size_t bodies = all->model->body_count;
+    tl_ties *own = tl_allocate(1, sizeof *own);
+    own->all = all;
+    own->items = tl_arena_allocate(&own->arena, count, sizeof *own->items);
+    own->memories = tl_arena_allocate(&own->arena, count, sizeof *own->memories);
+    own->grips = tl_arena_allocate(&own->arena, count < bodies ? count : bodies, sizeof(tl_grip));
+    own->by_vertex = (tl_tie **)tl_arena_allocate(&own->arena, all->vertex_count, sizeof(tl_tie *));
+    size_t *places = tl_allocate(bodies, sizeof *places);
+    for (const tl_deformable *one = all->items; one < all->items + all->count; one++) {
+        for (size_t i = 0; i < one->def->pin_count; i++) {
+            const tl_pin_def pin = one->def->pins[i];
+            if (pin.body >= 0) {
+                places[pin.body] = places[pin.body] > 0 ? places[pin.body] : ++own->grip_count;
+                add_tie(own, one, pin, &own->grips[places[pin.body] - 1]);
+            }
+        }
+    }
+    free(places);
+    gather_ties(own);
+    return own;
+}
+
+static void destroy(void *context)
+{
+    tl_arena_free(&((tl_ties *)context)->arena);
+    free(context);
+}
+
+static void declare(void *context, tl_state_table *table)
+{
+    const tl_ties *own = context;
+    tl_state_add(table,
+                 (tl_state_array){"deformables/ties", "m, m, 1/kg, N",
+                                  "The offset, jump, inverse mass and load of each pin on a body",
+                                  TL_FLOAT64, own->count * sizeof(tl_tie_memory) / sizeof(double),
+                                  own->memories, false});
+}
+
+static tl_status restored(void *context, const tl_state_table *saved, tl_error *error)
+{
+    const tl_ties *own = context;
+    const bool flat = own->all->model->dimensions == 2;
+    (void)saved;
+    for (const tl_tie *tie = own->items; tie < own->items + own->count; tie++) {
+        const tl_tie_memory *memory = tie->memory;
+        TL_TRY(tl_state_require(memory->inverse_mass >= 0 &&
+                                    memory->inverse_mass * tie->mass < 1.001 && memory->load >= 0 &&
+                                    tl_vec3_length(memory->offset) < 1e12 &&
+                                    tl_vec3_length(memory->jump) < 1e12 &&
+                                    (!flat || (memory->offset.z == 0 && memory->jump.z == 0)),
+                                "deformables/ties", error));
+        own->all->shift[tie->vertex].value[3] = (float)memory->inverse_mass;
+    }
+    return TL_OK;
+}
+
+/* ---- A round ---- */
+
+static tl_vec3 anchor_at(const tl_tie *tie, tl_pose pose)
+{
+    const tl_vec3 local = tl_vec3_sub(tie->anchor, tie->grip->partner->def->mass.center);
+    return tl_pose_apply(pose, local);
+}
+
+static void measure_arms(const tl_deformables *all, const tl_grip *grip)
+{
+    for (size_t n = 0; n < grip->count; n++) {
+        tl_tie *tie = grip->ties[n];
+        tie->arm = tl_vec3_sub(tl_vertex_position(all, tie->vertex), grip->partner->pose.position);
+    }
+}
+
+/* The body may not be where its partner went: others have pushed it, or put it elsewhere. */
+static void follow(tl_deformables *all, const tl_grip *grip)
+{
+    for (size_t n = 0; n < grip->count; n++) {
+        const tl_tie *tie = grip->ties[n];
+        if (tie->one->awake) {
+            const tl_vec3 place =
+                tl_vec3_add(anchor_at(tie, grip->partner->pose), tie->memory->offset);
+            const tl_vec3 jump = tl_vec3_sub(place, all->position[tie->vertex]);
+            tie->memory->jump = tl_vec3_add(tie->memory->jump, jump);
+            all->position[tie->vertex] = place;
+        }
+    }
+}
+
+/* A load at the end of an arm rocks a body as gravity does a pendulum. */
+static void limit_by_turning(tl_grip *grip, tl_deformable_plan *plan)
+{
+    double stiffness = 0;
+    for (size_t n = 0; n < grip->count; n++) {
+        stiffness += grip->ties[n]->memory->load * tl_vec3_length(grip->ties[n]->arm);
+    }
+    const tl_mobility whole = tl_mobility_of_grip(grip);
+    const double inverse = tl_max(whole.at[3][3], tl_max(whole.at[4][4], whole.at[5][5]));
+    const double pace = tl_max(sqrt(stiffness * inverse) / longest_rocking,
+                               tl_vec3_length(grip->partner->spin) / longest_turn);
+    if (pace > 0) {
+        plan->wished = tl_min(plan->wished, 1 / pace);
+    }
+}
+
+static void plan_round(void *context, tl_deformable_plan *plan)
+{
+    const tl_ties *own = context;
+    for (tl_grip *grip = own->grips; grip < own->grips + own->grip_count; grip++) {
+        grip->partner = tl_partner_of(own->all, grip->body);
+        double share = 0;
+        if (grip->partner != NULL) {
+            follow(own->all, grip);
+            measure_arms(own->all, grip);
+            share = grip->partner->yields ? tl_grip_share(grip) : HUGE_VAL;
+        }
+        grip->yields = grip->partner != NULL && share < HUGE_VAL;
+        for (size_t n = 0; n < grip->count; n++) {
+            const tl_tie *tie = grip->ties[n];
+            tie->memory->inverse_mass = (float)(1 / (tie->mass + share));
+            own->all->shift[tie->vertex].value[3] = (float)tie->memory->inverse_mass;
+        }
+        if (grip->yields) {
+            limit_by_turning(grip, plan);
+        }
+    }
+}
+
+static tl_screw add_at(tl_screw sum, tl_vec3 arm, tl_vec3 impulse)
+{
+    return tl_screw_add_scaled(sum, (tl_screw){impulse, tl_vec3_cross(arm, impulse)}, 1);
+}
+
+/* Gives the whole what the laws did to the vertices, and them its motion. Gravity has kicked for
+ * `fallen` seconds, which is too much for a vertex that has a share of the body. */
+static void unite(tl_deformables *all, const tl_grip *grip, double fallen)
+{
+    tl_screw given = {0};
+    tl_screw excess = {0};
+    for (size_t n = 0; n < grip->count; n++) {
+        tl_tie *tie = grip->ties[n];
+        if (!tie->one->awake) {
+            continue;
+        }
+        float before[3];
+        tl_vec3_store(before, tie->velocity);
+        const tl_vec3 change =
+            tl_vec3_sub(tl_vertex_velocity(all, tie->vertex), tl_vec3_load(before));
+        const tl_vec3 fall = tl_vec3_scale(all->gravity, fallen * tie->one->def->gravity_weight);
+        const tl_vec3 impulse =
+            tl_vec3_add_scaled(tl_vec3_scale(fall, tie->mass), tl_vec3_sub(change, fall),
+                               1 / tie->memory->inverse_mass);
+        const tl_vec3 aim = tl_vec3_add(tl_partner_velocity(grip->partner, tie->arm), tie->bias);
+        given = add_at(given, tie->arm, impulse);
+        given.angular = tl_vec3_add(given.angular, tie->moment);
+        excess =
+            add_at(excess, tie->arm, tl_vec3_scale(tl_vec3_sub(tie->velocity, aim), tie->mass));
+        tie->impulse = tl_vec3_add(tie->impulse, impulse);
+        tie->moment = (tl_vec3){0};
+    }
+    const tl_screw change =
+        tl_mobility_apply(&grip->mobility, tl_screw_add_scaled(given, excess, 1));
+    for (size_t n = 0; n < grip->count; n++) {
+        tl_tie *tie = grip->ties[n];
+        if (tie->one->awake) {
+            const tl_vec3 gain =
+                tl_vec3_add(change.linear, tl_vec3_cross(change.angular, tie->arm));
+            const tl_vec3 velocity = tl_vec3_add(
+                tl_vec3_add(tl_partner_velocity(grip->partner, tie->arm), tie->bias), gain);
+            given = add_at(given, tie->arm,
+                           tl_vec3_scale(tl_vec3_sub(tie->velocity, velocity), tie->mass));
+            tie->velocity = velocity;
+            tl_vec3_store(all->velocity[tie->vertex].value, velocity);
+        }
+    }
+    tl_partner_take(grip->partner, given);
+}
+
+/* The vertices of a body that does not yield take its motion, and it their inertia. */
+static void carry(tl_deformables *all, const tl_grip *grip, tl_screw motion)
+{
+    for (size_t n = 0; n < grip->count; n++) {
+        tl_tie *tie = grip->ties[n];
+        if (tie->one->awake) {
+            const tl_vec3 before = tl_vertex_velocity(all, tie->vertex);
+            const tl_vec3 velocity = tl_vec3_add(
+                tl_vec3_add(motion.linear, tl_vec3_cross(motion.angular, tie->arm)), tie->bias);
+            tl_vec3_store(all->velocity[tie->vertex].value, velocity);
+            tl_partner_kick(grip->partner, tie->arm,
+                            tl_vec3_scale(tl_vec3_sub(before, velocity), tie->mass));
+        }
+    }
+}
+
+static tl_screw motion_of(const tl_partner *partner)
+{
+    return (tl_screw){partner->velocity, partner->spin};
+}
+
+/* Between rounds, a vertex has the velocity of the body at its place. */
+static void match_velocities(tl_deformables *all, tl_grip *grip)
+{
+    measure_arms(all, grip);
+    for (size_t n = 0; n < grip->count; n++) {
+        tl_tie *tie = grip->ties[n];
+        tie->bias = (tl_vec3){0};
+        tie->velocity = tl_vertex_velocity(all, tie->vertex);
+    }
+    if (grip->yields) {
+        grip->mobility = tl_mobility_of_grip(grip);
+        unite(all, grip, 0);
+    } else {
+        carry(all, grip, motion_of(grip->partner));
+    }
+}
+
+static void begin_round(void *context)
+{
+    const tl_ties *own = context;
+    for (tl_grip *grip = own->grips; grip < own->grips + own->grip_count; grip++) {
+        if (grip->partner != NULL) {
+            match_velocities(own->all, grip);
+        }
+    }
+    for (size_t n = 0; n < own->count; n++) {
+        own->memories[n].jump = (tl_vec3){0};
+    }
+}
+
+/* Sets the biases, for a body that has this motion in the coming drift. */
+static void aim(const tl_deformables *all, const tl_grip *grip, tl_screw motion)
+{
+    const double substep = all->round.substep;
+    tl_mover mover = grip->partner->start;
+    mover.pose = (tl_pose){{0}, grip->partner->pose.rotation};
+    mover.velocity = (tl_vec3){0};
+    mover.spin = motion.angular;
+    tl_mover_drift(&mover, substep);
+    for (size_t n = 0; n < grip->count; n++) {
+        tl_tie *tie = grip->ties[n];
+        const tl_vec3 way = tl_vec3_sub(anchor_at(tie, mover.pose), tie->arm);
+        tie->bias =
+            tl_vec3_sub(tl_vec3_scale(way, 1 / substep), tl_vec3_cross(motion.angular, tie->arm));
+    }
+}
+
+static void exert(void *context)
+{
+    const tl_ties *own = context;
+    for (tl_grip *grip = own->grips; grip < own->grips + own->grip_count; grip++) {
+        const tl_partner *partner = grip->partner;
+        if (partner != NULL && partner->moves) {
+            const tl_screw motion = tl_screw_add_scaled(motion_of(partner), partner->acceleration,
+                                                        grip->yields ? 0 : own->all->round.substep);
+            measure_arms(own->all, grip);
+            aim(own->all, grip, motion);
+            if (!grip->yields) {
+                carry(own->all, grip, motion);
+            }
+        }
+    }
+}
+
+static void prepare(void *context)
+{
+    const tl_ties *own = context;
+    for (tl_grip *grip = own->grips; grip < own->grips + own->grip_count; grip++) {
+        if (grip->yields) {
+            for (size_t n = 0; n < grip->count; n++) {
+                grip->ties[n]->impulse = (tl_vec3){0};
+            }
+            grip->mobility = tl_mobility_of_grip(grip);
+            unite(own->all, grip, own->all->round.substep);
+        }
+    }
+}
+
+static void solve(void *context)
+{
+    const tl_ties *own = context;
+    for (const tl_grip *grip = own->grips; grip < own->grips + own->grip_count; grip++) {
+        if (grip->yields) {
+            unite(own->all, grip, 0);
+        }
+    }
+}
+
+static void weigh(const tl_deformables *all, const tl_grip *grip)
+{
+    for (size_t n = 0; n < grip->count; n++) {
+        tl_tie *tie = grip->ties[n];
+        if (tie->one->awake) {
+            const tl_vec3 load =
+                tl_vec3_add_scaled(tl_vec3_load(all->force[tie->vertex].value), all->gravity,
+                                   tie->mass * tie->one->def->gravity_weight);
+            tie->impulse = tl_vec3_scale(load, all->round.substep);
+            tl_partner_take(grip->partner,
+                            add_at((tl_screw){{0}, tie->moment}, tie->arm, tie->impulse));
+            tie->moment = (tl_vec3){0};
+        }
+    }
+}
+
+static void finish(void *context)
+{
+    const tl_ties *own = context;
+    for (const tl_grip *grip = own->grips; grip < own->grips + own->grip_count; grip++) {
+        if (grip->yields) {
+            unite(own->all, grip, 0);
+            aim(own->all, grip, motion_of(grip->partner));
+            unite(own->all, grip, 0);
+        } else if (grip->partner != NULL) {
+            weigh(own->all, grip);
+        }
+    }
+}
+
+static void end_round(void *context)
+{
+    const tl_ties *own = context;
+    tl_deformables *all = own->all;
+    for (const tl_tie *tie = own->items; tie < own->items + own->count; tie++) {
+        if (tie->grip->partner == NULL || !tie->one->awake) {
+            continue;
+        }
+        const tl_vec3 anchor = anchor_at(tie, tie->grip->partner->pose);
+        if (!tie->grip->yields) {
+            all->position[tie->vertex] = anchor;
+        }
+        tie->memory->offset = tl_vec3_sub(all->position[tie->vertex], anchor);
+        tie->memory->load = tl_vec3_length(tie->impulse) / all->round.substep;
+    }
+}
+
+const tl_law tl_ties_law = {.create = create,
+                            .destroy = destroy,
+                            .state = declare,
+                            .restored = restored,
+                            .plan = plan_round,
+                            .begin_round = begin_round,
+                            .exert = exert,
+                            .prepare = prepare,
+                            .solve = solve,
+                            .finish = finish,
+                            .end_round = end_round};
