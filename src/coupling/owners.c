@@ -230,7 +230,7 @@ void tl_surfaces_add_body(tl_surfaces *surfaces, const tl_body_def *body, size_t
 void tl_surfaces_add(tl_surfaces *surfaces, tl_shape shape, size_t owner, double friction)
 {
     static const tl_collider_def plain = {
-        .finish = {.collide = true, .filter = {UINT64_MAX, 1, 0, UINT64_MAX, 0}}};
+        .finish = {.collide = true, .filter = {UINT64_MAX, 1, 0, UINT64_MAX, 0, UINT64_MAX}}};
     add_owner(surfaces,
               (tl_owner){.body = owner, .breadth = 1, .pose = {.rotation = {0, 0, 0, 1}}});
     add_collider(surfaces, &plain, shape, friction, &plain.finish, NULL);

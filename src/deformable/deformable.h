@@ -63,6 +63,7 @@ typedef struct tl_partners {
 
 typedef struct tl_deformables {
     const tl_model *model;
+    const struct tl_fields *fields; /* the world's */
     tl_pool *pool;
     tl_simd simd;
     tl_deformable *items; /* by id */

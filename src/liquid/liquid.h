@@ -42,6 +42,7 @@ typedef struct tl_liquid {
     const tl_surfaces *surfaces;
     tl_particles *particles;
     const struct tl_dormant *dormant; /* the liquid that sleeps, for samples; or NULL */
+    struct tl_particle_pulls *pulls;  /* of the fields; NULL if none acts on it */
     tl_pool *pool;
     tl_simd simd;
     tl_smoothing kernel;

@@ -65,6 +65,7 @@ typedef struct tl_body_def {
     const tl_motion_def *motion;            /* or NULL */
     double linear_damping, angular_damping; /* 1/s */
     double gravity_weight;
+    const struct tl_response_def *response; /* to fields and air; NULL for the default */
     unsigned locks;
     bool may_sleep, starts_asleep;
     double sleep_speed, sleep_spin; /* m/s, rad/s: the higher of its own and the scene's */

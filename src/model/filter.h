@@ -12,9 +12,10 @@ enum {
 typedef struct tl_filter {
     uint64_t mask, category, exclusion, intersection;
     int64_t group;
+    uint64_t physical; /* a field acts on the things that share a layer here */
 } tl_filter;
 
-#define TL_FILTER_DEFAULT ((tl_filter){UINT64_MAX, 1, 0, UINT64_MAX, 0})
+#define TL_FILTER_DEFAULT ((tl_filter){UINT64_MAX, 1, 0, UINT64_MAX, 0, UINT64_MAX})
 
 static inline bool tl_filters_collide(const tl_filter *a, const tl_filter *b)
 {

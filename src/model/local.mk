@@ -2,6 +2,7 @@ libcore_a_SOURCES += \
     src/model/bodies.h \
     src/model/deformables.h \
     src/model/expression.c src/model/expression.h \
+    src/model/fields.c src/model/fields.h \
     src/model/filter.h \
     src/model/formula.c src/model/formula.h \
     src/model/model.c src/model/model.h \

@@ -53,6 +53,7 @@ typedef struct tl_fluid_def {
     double friction;         /* against walls: 0 slips, 1 sticks */
     const tl_filter *filter; /* NULL for the default */
     tl_fluid_traits traits;
+    const struct tl_response_def *response; /* to fields; NULL for the default */
     const tl_fill_def *fills;
     size_t fill_count;
     const tl_vec3 *particles; /* single particles, at rest */
@@ -62,7 +63,7 @@ typedef struct tl_fluid_def {
 
 static inline const tl_filter *tl_fluid_filter(const tl_fluid_def *fluid)
 {
-    static const tl_filter usual = {UINT64_MAX, 1, 0, UINT64_MAX, 0};
+    static const tl_filter usual = {UINT64_MAX, 1, 0, UINT64_MAX, 0, UINT64_MAX};
     return fluid->filter != NULL ? fluid->filter : &usual;
 }
 
@@ -253,6 +254,9 @@ typedef struct tl_model {
     tl_deformable_solver_def deformable_solver;
     const tl_deformable_def *deformables;
     size_t deformable_count;
+    const struct tl_field_def *fields;
+    size_t field_count;
+    double air_density; /* kg/m³ */
     const tl_trigger_def *triggers;
     size_t trigger_count;
     const tl_action_def *actions; /* by step, then as the timeline lists them */

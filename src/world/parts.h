@@ -43,6 +43,7 @@ struct tl_world {
     tl_vec3 frame_origin; /* see origin.h */
     tl_bodies bodies;
     tl_deformables deformables;
+    struct tl_fields *fields;
     tl_coupling coupling;
     tl_films films;
     tl_timeline timeline;
