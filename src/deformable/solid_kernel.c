@@ -139,65 +139,105 @@ TL_INLINE matrix plane_rotation(const matrix *deformation)
     return (matrix){{{{cosine, sine}}, {{-sine, cosine}}}};
 }
 
-/* Pa, in the cell's own frame: that of shear, and all that is viscous. */
-TL_INLINE matrix own_stress(const tl_solid *solid, const matrix *rotation,
-                            const matrix *deformation, size_t slot, int dimensions)
+/* Adds the stress of a strain in the cell's own frame, as `frame` takes it to the world. */
+TL_INLINE void add_stress(matrix *stress, const matrix *frame, const matrix *strain, float shear, float lame, int dimensions)
 {
-    const matrix stretch = seen_from(rotation, deformation, dimensions);
-    matrix rate = {0};
-    if (solid->damping.gain > 0) {
-        const matrix flow = gradient_of(solid, solid->all->velocity, false, slot, dimensions);
-        rate = seen_from(rotation, &flow, dimensions);
-    }
-    matrix stress = {0};
     tl_floats swelling = tl_splat(0);
+    TL_EACH_AXIS (i, dimensions) {
+        swelling += strain->column[i].at[i];
+    }
+    TL_EACH_AXIS (j, dimensions) {
+        tl_vectors own = {0};
+        TL_EACH_AXIS (i, dimensions) {
+            own.at[i] = 2 * shear * strain->column[j].at[i];
+        }
+        own.at[j] += lame * swelling;
+        const tl_vectors turned = apply(frame, &own, dimensions);
+        TL_EACH_AXIS (i, dimensions) {
+            stress->column[j].at[i] += turned.at[i];
+        }
+    }
+}
+
+TL_INLINE tl_floats squared_size(const matrix *m, int dimensions)
+{
     tl_floats size = tl_splat(0);
+    TL_EACH_AXIS (j, dimensions) {
+        size += tl_dot(&m->column[j], &m->column[j], dimensions);
+    }
+    return size;
+}
+
+TL_INLINE tl_floats mean_entry(const matrix *m, int i, int j)
+{
+    return 0.5F * (m->column[i].at[j] + m->column[j].at[i]);
+}
+
+TL_INLINE void add_shear(const tl_solid *solid, const matrix *deformation, size_t slot, matrix *stress, int dimensions)
+{
+    const matrix rotation =
+        dimensions == 3 ? follow_rotation(solid, deformation, slot) : plane_rotation(deformation);
+    const matrix stretch = seen_from(&rotation, deformation, dimensions);
+    matrix strain = {0};
+    TL_EACH_AXIS (j, dimensions) {
+        TL_EACH_AXIS (i, dimensions) {
+            strain.column[j].at[i] = mean_entry(&stretch, i, j) - (float)(i == j);
+        }
+    }
+    add_stress(stress, &rotation, &strain, (float)solid->shear, 0, dimensions);
+    const float limit = (float)(0.5 * solid->one->def->tear * solid->one->def->tear);
+    if (solid->tearing != NULL && tl_any((squared_size(&strain, dimensions) > limit) &
+               (tl_load(solid->volume + slot) > 0.0F))) {
+        solid->tearing[slot / TL_GROUP] = true;
+    }
+}
+
+TL_INLINE void add_pressure(const tl_solid *solid, const matrix *deformation, matrix *stress, int dimensions)
+{
+    const matrix growth = cofactors(deformation, dimensions);
+    const tl_floats steepness = squared_size(&growth, dimensions) * (1 / (steepest * (float)dimensions));
+    const tl_floats gain = tl_dot(&deformation->column[0], &growth.column[0], dimensions) - 1.0F;
+    const tl_floats tension =
+        (float)solid->lame * tl_limit(gain, -1.5F, 1.5F) / tl_greater(steepness, tl_splat(1));
+    TL_EACH_AXIS (j, dimensions) {
+        TL_EACH_AXIS (i, dimensions) {
+            stress->column[j].at[i] += tension * growth.column[j].at[i];
+        }
+    }
+}
+
+/* On the rate of Green's strain, which no spin has. That is scaled so as not to grow with stretch. */
+TL_INLINE void add_damping(const tl_solid *solid, matrix frame, size_t slot, matrix *stress, int dimensions)
+{
+    const tl_floats stretch = squared_size(&frame, dimensions) - (float)(dimensions - 1);
+    const tl_floats scale = 1.0F / tl_root(tl_greater(stretch, tl_splat(1)));
+    TL_EACH_AXIS (j, dimensions) {
+        TL_EACH_AXIS (i, dimensions) {
+            frame.column[j].at[i] *= scale;
+        }
+    }
+    const matrix flow = gradient_of(solid, solid->all->velocity, false, slot, dimensions);
+    const matrix rate = seen_from(&frame, &flow, dimensions);
+    matrix strain = {0};
     TL_EACH_AXIS (n, 6) {
         const int i = entries[n][0];
         const int j = entries[n][1];
         if (j < dimensions) {
-            const tl_floats strain =
-                0.5F * (stretch.column[i].at[j] + stretch.column[j].at[i]) - (float)(i == j);
-            const tl_floats viscous =
-                tl_viscous_follow(solid->damping, solid->memory[n] + slot,
-                                  0.5F * (rate.column[i].at[j] + rate.column[j].at[i]));
-            stress.column[i].at[j] = stress.column[j].at[i] =
-                (float)(2 * solid->shear) * (strain + viscous);
-            swelling += i == j ? viscous : tl_splat(0);
-            size += (i == j ? 1.0F : 2.0F) * strain * strain;
+            strain.column[i].at[j] = strain.column[j].at[i] =
+                tl_viscous_follow(solid->damping, solid->memory[n] + slot, mean_entry(&rate, i, j));
         }
     }
-    TL_EACH_AXIS (i, dimensions) {
-        stress.column[i].at[i] += (float)solid->lame * swelling;
-    }
-    if (solid->tearing != NULL &&
-        tl_any((size > (float)(0.5 * solid->one->def->tear * solid->one->def->tear)) &
-               (tl_load(solid->volume + slot) > 0.0F))) {
-        solid->tearing[slot / TL_GROUP] = true;
-    }
-    return stress;
+    add_stress(stress, &frame, &strain, (float)solid->shear, (float)solid->lame, dimensions);
 }
 
 TL_INLINE void exert(const tl_solid *solid, size_t slot, int dimensions)
 {
     const matrix deformation = gradient_of(solid, solid->all->shift, true, slot, dimensions);
-    const matrix rotation =
-        dimensions == 3 ? follow_rotation(solid, &deformation, slot) : plane_rotation(&deformation);
-    matrix stress = own_stress(solid, &rotation, &deformation, slot, dimensions);
-    const matrix growth = cofactors(&deformation, dimensions);
-    tl_floats steepness = tl_splat(0);
-    TL_EACH_AXIS (j, dimensions) {
-        steepness += tl_dot(&growth.column[j], &growth.column[j], dimensions);
-    }
-    const tl_floats gain = tl_dot(&deformation.column[0], &growth.column[0], dimensions) - 1.0F;
-    const tl_floats tension =
-        (float)solid->lame * tl_limit(gain, -1.5F, 1.5F) /
-        tl_greater(steepness * (1 / (steepest * (float)dimensions)), tl_splat(1));
-    TL_EACH_AXIS (j, dimensions) {
-        stress.column[j] = apply(&rotation, &stress.column[j], dimensions);
-        TL_EACH_AXIS (i, dimensions) {
-            stress.column[j].at[i] += tension * growth.column[j].at[i];
-        }
+    matrix stress = {0};
+    add_shear(solid, &deformation, slot, &stress, dimensions);
+    add_pressure(solid, &deformation, &stress, dimensions);
+    if (solid->damping.gain > 0) {
+        add_damping(solid, deformation, slot, &stress, dimensions);
     }
     const tl_floats volume = tl_load(solid->volume + slot) * (float)solid->one->softening;
     tl_vectors sum = {0};

@@ -14,6 +14,9 @@ bool tl_build_net(const tl_cursor *at, const tl_deformable_entry *entry, tl_net 
 /* The `shape` of a soft body. */
 bool tl_build_shape_net(const tl_cursor *at, const tl_deformable_entry *entry, tl_net *net);
 
+/* That of a solid. It also gives the def its tetrahedra and moduli. */
+bool tl_build_solid_net(const tl_cursor *at, const tl_deformable_entry *entry, tl_net *net, tl_deformable_def *def);
+
 /* Once the def has its vertices. */
 void tl_build_pins(const tl_cursor *at, const tl_model *model, tl_deformable_def *def);
 

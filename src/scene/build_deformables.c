@@ -197,9 +197,7 @@ static void add_deformable(const tl_cursor *at, void *context)
     tl_deformable_def def = {.name = at->name, .place = at->place, .type = entry.type};
     tl_net net = {0};
     tl_names_claim(at, list->model, at->name);
-    /* A solid hooks in here: its own builder fills `net`, shares included, in place of
-     * tl_build_net, and gives `def` its tetrahedra and moduli. */
-    if (read && tl_build_pose(at, &entry.placement, &def.pose) && tl_build_net(at, &entry, &net) &&
+    if (read && tl_build_pose(at, &entry.placement, &def.pose) && (def.type == TL_DEFORMABLE_SOLID ? tl_build_solid_net(at, &entry, &net, &def) : tl_build_net(at, &entry, &net)) &&
         place_net(at, &net, &def)) {
         build_matter(at, &entry, &net, &def);
         build_start(at, &entry, list->model, &def);

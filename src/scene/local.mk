@@ -16,6 +16,7 @@ libio_a_SOURCES += \
     src/scene/build_probes.c \
     src/scene/build_settings.c \
     src/scene/build_shape.c \
+    src/scene/build_solid.c \
     src/scene/build_sources.c \
     src/scene/build_stuff.c \
     src/scene/build_timeline.c \

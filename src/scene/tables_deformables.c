@@ -45,7 +45,7 @@ const tl_key_table tl_deformable_sleep_table = {
 
 static const tl_key deformable_keys[] = {
     {"type", TL_KEY_WORD, OWN(type), .required = true, .selects = true,
-     WORDS("cloth", "rope", "rod", "soft"), .later = "solid",
+     WORDS("cloth", "rope", "rod", "soft", "solid"),
      .help = "What it is; talus-deformables(7) has the meshes and laws of each"},
     {"size", TL_KEY_NUMBERS, .least = 1, .most = 2, LENGTH, .variants = CLOTH | SOFT,
      .help = "The edges of a flat grid along x and y, centred on its position; in 2D, one number "
@@ -89,6 +89,13 @@ static const tl_key deformable_keys[] = {
     {"damping", TL_KEY_NUMBER, OWN(damping), RANGE(0, 1e20),
      .otherwise = "0.001 with a finite stiffness, bending or modulus; 0 for soft and the rest",
      .help = "For soft, N s/m an edge; for the others, seconds, which multiply the stiffness"},
+    {"spacing", TL_KEY_NUMBER, OWN(spacing), LENGTH, .variants = SOLID,
+     .otherwise = "a sixth of the edge of a cube of its volume",
+     .help = "About how long the edges of its tetrahedra are, or in 2D of its triangles"},
+    {"elastic_modulus", TL_KEY_NUMBER, OWN(elastic_modulus), .unit = "Pa", RANGE(1e-9, 1e15),
+     .variants = SOLID, .fallback = "1e5", .help = "Young's modulus"},
+    {"poisson_ratio", TL_KEY_NUMBER, OWN(poisson_ratio), RANGE(0, 0.499), .variants = SOLID,
+     .fallback = "0.3", .help = "How much it narrows for its stretch"},
     {"pressure", TL_KEY_NUMBER, OWN(pressure), .unit = "Pa", RANGE(-1e12, 1e12), .fallback = "0",
      .variants = CLOTH | SOFT | SOLID, .help = "Inside a closed surface, above that outside"},
     {"tear", TL_KEY_NUMBER, OWN(tear), RANGE(1e-6, HUGE_VAL), .fallback = "inf",

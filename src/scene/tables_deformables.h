@@ -24,6 +24,7 @@ typedef struct tl_deformable_entry {
     tl_vec3 velocity, angular_velocity;
     double mass, density;
     double stiffness, bending, twisting, damping, pressure, tear;
+    double spacing, elastic_modulus, poisson_ratio;
     double radius, friction, fluid_friction;
     bool self_collision;
     tl_deformable_sleep_entry sleep;
