@@ -56,7 +56,7 @@ static const tl_option options[] = {
     {"particles", 0, TL_OPTION_FLAG, offsetof(settings, particles),
      .help = "With --surface, export the particles too"},
     {"only", 0, TL_OPTION_LIST, offsetof(settings, only), "NAME",
-     .help = "Export only this body or fluid, and its parts; may be repeated"},
+     .help = "Export only this body, deformable or fluid, and its parts; may be repeated"},
     {"containers", 0, TL_OPTION_CHOICE, offsetof(settings, containers), "STYLE",
      .choices = container_styles,
      .help = "Show a 3D container as its floor and edges (frame, the default), or with its whole "

@@ -29,15 +29,6 @@ static tl_status count_particles(tl_recording *recording, const char *fluid, dou
     return status;
 }
 
-double tl_info_mass(const tl_recorded_deformable *deformable)
-{
-    double mass = 0;
-    for (size_t i = 0; i < deformable->vertex_count; i++) {
-        mass += deformable->mesh->masses[i];
-    }
-    return mass;
-}
-
 static tl_status read_contents(tl_recording *file, tl_contents *all, tl_error *error)
 {
     all->run = tl_recording_info(file);

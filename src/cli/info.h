@@ -26,9 +26,6 @@ typedef struct tl_contents {
     int64_t dropped_events;
 } tl_contents;
 
-/* kg */
-double tl_info_mass(const tl_recorded_deformable *deformable);
-
 void tl_info_print_text(const tl_contents *all);
 void tl_info_print_json(const tl_contents *all);
 

@@ -102,7 +102,7 @@ static void add_deformables(tl_json *json, const tl_contents *all)
         const tl_recorded_deformable *one = &all->deformables[i];
         tl_json_open(json, one->name, '{');
         tl_json_text(json, "type", one->type);
-        tl_json_number(json, "mass", tl_info_mass(one));
+        tl_json_number(json, "mass", tl_deformable_mass(one));
         tl_json_number(json, "radius", one->radius);
         tl_json_flag(json, "closed", one->closed);
         tl_json_integer(json, "vertices", one->vertex_count);

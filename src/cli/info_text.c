@@ -165,7 +165,7 @@ static void print_deformables(const tl_contents *all, tl_buffer *text)
     const double end = all->frames.times[all->frames.count - 1];
     for (size_t i = 0; i < all->deformable_count && i < MOST_LISTED; i++) {
         const tl_recorded_deformable *one = &all->deformables[i];
-        tl_buffer_print(text, "%s: %s, %.6g kg", one->name, one->type, tl_info_mass(one));
+        tl_buffer_print(text, "%s: %s, %.6g kg", one->name, one->type, tl_deformable_mass(one));
         append_count(text, one->vertex_count, "vertex", "vertices");
         append_count(text, one->edge_count, "edge", "edges");
         append_count(text, one->face_count, "face", "faces");

@@ -172,7 +172,8 @@ static void print_subject(const tl_moment *moment, const tl_find *find, tl_listi
         tl_listing_number(table, (double)NAN, false);
         tl_listing_number(table, (double)NAN, false);
     } else {
-        tl_listing_text(table, find->particle ? "fluid" : "body");
+        tl_listing_text(table,
+                        (const char *[]){"body", "fluid", "deformable", "vertex"}[find->kind]);
         tl_listing_text(table, find->name);
     }
 }
@@ -207,14 +208,17 @@ static void print_finds(const tl_moment *moment, const tl_finds *finds, bool ray
 
 static void print_counts(const tl_moment *moment, const tl_finds *finds, tl_listing *table)
 {
-    int64_t particles = 0;
+    const size_t kinds = moment->deformable_count > 0 ? TL_FIND_KINDS : TL_FIND_DEFORMABLE;
+    int64_t counts[TL_FIND_KINDS] = {0};
     for (size_t i = 0; i < finds->count; i++) {
-        particles += finds->items[i].particle;
+        counts[finds->items[i].kind]++;
     }
-    add_columns(table, (const char *[]){"time", "bodies", "particles"}, 3);
+    add_columns(table, (const char *[]){"time", "bodies", "particles", "deformables", "vertices"},
+                1 + kinds);
     tl_listing_time(table, moment->time);
-    tl_listing_integer(table, (int64_t)finds->count - particles);
-    tl_listing_integer(table, particles);
+    for (size_t i = 0; i < kinds; i++) {
+        tl_listing_integer(table, counts[i]);
+    }
 }
 
 static void answer(tl_moment *moment, const question *asked, const settings *options)
@@ -309,13 +313,13 @@ static const tl_option options[] = {
     {"at", 0, TL_OPTION_TIME, offsetof(settings, at), "T",
      .help = "Ask of the frame nearest to T seconds, or to \"end\""},
     {"only", 0, TL_OPTION_LIST, offsetof(settings, only), "NAME",
-     .help = "See only this body or fluid, with its copies. May be repeated"},
+     .help = "See only this body, deformable or fluid, with its copies. May be repeated"},
     {"mask", 0, TL_OPTION_LIST, offsetof(settings, mask), "LAYERS",
      .help = "See only what has one of these intersection layers: ground,3"},
     {"all", 0, TL_OPTION_FLAG, offsetof(settings, all),
      .help = "List all that a ray meets, the nearest first"},
     {"count", 0, TL_OPTION_FLAG, offsetof(settings, count),
-     .help = "Print only how many bodies and particles were found"},
+     .help = "Print only how many of each kind were found"},
     TL_JSON_OPTION(offsetof(settings, json)),
 };
 
@@ -323,7 +327,7 @@ const tl_command tl_command_query = {
     .name = "query",
     .summary = "Find what a ray, sphere, box or point meets at one time",
     .usage = "FILE --at T ray FROM DIRECTION | sphere CENTER RADIUS | box MIN MAX | density POINT",
-    .description = "Prints CSV: the first body or particle that a ray hits, all that are in a "
+    .description = "Prints CSV: the first thing that a ray hits, all that are in a "
                    "sphere or a box, or the density at a point. Vectors are x,y,z, or in 2D x,y, "
                    "in world coordinates.",
     .examples = "talus query pile.h5 --at end ray 0,0,10 0,0,-1\n"

@@ -28,7 +28,8 @@ typedef struct tl_recorded_deformable {
     const char *type; /* "cloth" */
     double radius;    /* m, finite and above 0 */
     bool closed;
-    size_t vertex_count; /* at least 1 */
+    uint64_t intersection; /* the layers on which it is seen */
+    size_t vertex_count;   /* at least 1 */
     size_t edge_count, face_count, tetrahedron_count, pin_count;
     const tl_recorded_mesh *mesh; /* NULL until tl_recording_deformable has given this one */
 } tl_recorded_deformable;
@@ -71,7 +72,8 @@ static inline double tl_edge_stretch(const tl_recorded_mesh *mesh, size_t edge,
     return length / mesh->rest_lengths[edge] - 1;
 }
 
-/* How many edges have torn by `time`. The deformable must have its mesh. */
+/* These need its mesh: its mass in kg, and how many edges have torn by `time`. */
+double tl_deformable_mass(const tl_recorded_deformable *deformable);
 size_t tl_deformable_torn_count(const tl_recorded_deformable *deformable, double time);
 
 #endif

@@ -1,5 +1,6 @@
 /* A recording's deformables: their meshes, and their vertices in a frame. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "record/deformables.h"
 #include "record/reading.h"
@@ -41,7 +42,12 @@ static tl_status load_outline(tl_recording *recording, const tl_node *node,
     *one = (tl_recorded_deformable){.name = group + sizeof "deformables",
                                     .type = tl_reading_text(node, "type", ""),
                                     .radius = tl_reading_number(node, "radius", 0),
-                                    .closed = tl_reading_number(node, "closed", 0) == 1};
+                                    .closed = tl_reading_number(node, "closed", 0) == 1,
+                                    .intersection = UINT64_MAX};
+    const tl_attribute *layers = tl_node_attribute(node, "intersection");
+    if (layers != NULL && layers->text == NULL && layers->type == TL_UINT64 && layers->count == 1) {
+        memcpy(&one->intersection, layers->values, sizeof one->intersection);
+    }
     if (!(one->radius > 0 && isfinite(one->radius))) {
         return tl_store_damaged(recording->store, error, "/%s has no sound radius", group);
     }
@@ -259,6 +265,15 @@ void tl_reading_free_deformables(tl_recording *recording)
         held = next;
     }
     recording->held_vertices = NULL;
+}
+
+double tl_deformable_mass(const tl_recorded_deformable *deformable)
+{
+    double mass = 0;
+    for (size_t i = 0; i < deformable->vertex_count; i++) {
+        mass += deformable->mesh->masses[i];
+    }
+    return mass;
 }
 
 size_t tl_deformable_torn_count(const tl_recorded_deformable *deformable, double time)

@@ -24,13 +24,7 @@ const tl_quantity tl_measures[TL_MEASURE_COUNT] = {
 
 static const tl_vec3 none = {(double)NAN, (double)NAN, (double)NAN};
 
-/* A deformable in one frame. */
-typedef struct moment {
-    const tl_recorded_deformable *of;
-    int dimensions;
-    double time;      /* s */
-    tl_vec3 *vectors; /* its vertices' positions or velocities */
-} moment;
+typedef tl_deformable_moment moment;
 
 static tl_vec3 mean_by_mass(const moment *now)
 {
@@ -151,7 +145,7 @@ static double volume(const moment *now)
     return sum / 6;
 }
 
-static tl_vec3 measure_moment(const moment *now, tl_measure measure)
+tl_vec3 tl_measure_moment(const moment *now, tl_measure measure)
 {
     switch (measure) {
     case TL_MEASURE_CENTER_OF_MASS:
@@ -186,7 +180,7 @@ static tl_status measure_frame(tl_recording *recording, size_t id, size_t frame,
             measure == TL_MEASURE_MEAN_VELOCITY || measure == TL_MEASURE_KINETIC_ENERGY;
         TL_TRY((moving ? tl_recording_vertex_velocities
                        : tl_recording_vertex_positions)(recording, id, frame, now->vectors, error));
-        *value = measure_moment(now, measure);
+        *value = tl_measure_moment(now, measure);
     }
     return TL_OK;
 }

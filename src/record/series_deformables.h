@@ -27,6 +27,17 @@ typedef enum tl_measure {
 
 extern const tl_quantity tl_measures[TL_MEASURE_COUNT];
 
+/* A deformable in one frame. */
+typedef struct tl_deformable_moment {
+    const tl_recorded_deformable *of;
+    int dimensions;
+    double time;      /* s */
+    tl_vec3 *vectors; /* its vertices' positions or velocities */
+} tl_deformable_moment;
+
+/* One of the measures before TL_MEASURE_TORN; a number is its x. */
+tl_vec3 tl_measure_moment(const tl_deformable_moment *now, tl_measure measure);
+
 /* Writes a vector, or a number as its x, for each frame; NaN where there is none. `item` is the
  * vertex or the edge, which must exist. */
 tl_status tl_deformable_measure(tl_recording *recording, size_t id, tl_measure measure, size_t item,

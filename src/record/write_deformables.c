@@ -30,6 +30,8 @@ static void write_attributes(tl_journal *journal, const char *group, const tl_de
                          tl_attribute_text("type", tl_deformable_type_name(def->type)));
     tl_journal_attribute(journal, group, tl_attribute_number("radius", TL_FLOAT64, &def->radius));
     tl_journal_attribute(journal, group, tl_attribute_number("closed", TL_INT64, &closed));
+    tl_journal_attribute(journal, group,
+                         tl_attribute_number("intersection", TL_UINT64, &def->filter.intersection));
 }
 
 static void write_edges(tl_journal *journal, const char *group, const tl_deformable_def *def,

@@ -128,6 +128,11 @@ static const tl_finish *finishes_of(const tl_collider_def *collider, size_t *cou
 
 static bool is_layered(const tl_model *model)
 {
+    for (size_t i = 0; i < model->deformable_count; i++) {
+        if (model->deformables[i].filter.intersection != UINT64_MAX) {
+            return true;
+        }
+    }
     for (size_t i = 0; i < model->body_count + model->spawn_count; i++) {
         for (size_t k = 0; k < tl_model_body(model, i)->collider_count; k++) {
             size_t count = 0;

@@ -111,6 +111,7 @@ tl_status tl_export(tl_recording *recording, const tl_export_options *options, t
     const tl_casting casting = {
         .join_parts = format == TL_EXPORT_VTKHDF || format == TL_EXPORT_PVD,
         .instances = format == TL_EXPORT_USDA || format == TL_EXPORT_GLB,
+        .tubes = format == TL_EXPORT_GLB,
         .fluids_alone = format == TL_EXPORT_PLY,
         .fields = format != TL_EXPORT_GLB && format != TL_EXPORT_OBJ,
     };

@@ -33,7 +33,7 @@ typedef struct tl_export_options {
     bool particles, surface;
     bool whole_containers;
     double depth;            /* m that a 2D scene reaches back; 0 for flat */
-    const char *const *only; /* bodies and fluids by name; none for all */
+    const char *const *only; /* bodies, deformables and fluids by name; none for all */
     size_t only_count;
 
     /* Told how many of the frames of all actors are done, and how many seconds they span. May be

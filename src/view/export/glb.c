@@ -4,8 +4,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "view/export/glb_keys.h"
-#include "view/export/print.h"
+#include "view/export/glb_morph.h"
 #include "view/export/tessellate.h"
 #include "view/export/writers.h"
 
@@ -136,15 +135,6 @@ static size_t write_mesh(scene *self, geometry parts, size_t material)
     return self->file.counts[TL_GLB_MESHES] - 1;
 }
 
-/* Leaves the node's object open. */
-static FILE *begin_node(scene *self, const char *name)
-{
-    FILE *out = tl_glb_item(&self->file, TL_GLB_NODES);
-    fputs("{\"name\":", out);
-    tl_print_text(out, tl_text_json, name);
-    return out;
-}
-
 static tl_status write_frame(scene *self, const tl_actor *actor, size_t frame, bool animated,
                              tl_error *error)
 {
@@ -156,7 +146,7 @@ static tl_status write_frame(scene *self, const tl_actor *actor, size_t frame, b
         tl_buffer_print(&name, " %04zu", stage->frames.first + frame);
         tl_glb_show(&self->file, stage, self->file.counts[TL_GLB_NODES], frame, frame + 1);
     }
-    FILE *out = begin_node(self, name.bytes);
+    FILE *out = tl_glb_node(&self->file, name.bytes);
     tl_buffer_free(&name);
     if (stage->piece.mesh.vertex_count > 0) {
         fprintf(out, ",\"mesh\":%zu",
@@ -193,7 +183,7 @@ static tl_status write_posed(scene *self, const tl_actor *actor, tl_error *error
     if (course->end > 0 && course->end - course->first < stage->frames.count) {
         tl_glb_show(&self->file, stage, node, course->first, course->end);
     }
-    FILE *out = begin_node(self, actor->name);
+    FILE *out = tl_glb_node(&self->file, actor->name);
     if (shared[actor->model].mesh != SIZE_MAX) {
         fprintf(out, ",\"mesh\":%zu", shared[actor->model].mesh);
     }
@@ -208,6 +198,9 @@ static tl_status write_posed(scene *self, const tl_actor *actor, tl_error *error
 /* The actor's own node is the last that this writes. */
 static tl_status write_actor(scene *self, const tl_actor *actor, tl_error *error)
 {
+    if (actor->kind == TL_ACTOR_DEFORMABLE) {
+        return tl_glb_write_deformable(&self->file, self->stage, actor, error);
+    }
     if (actor->posed) {
         return write_posed(self, actor, error);
     }
@@ -218,7 +211,7 @@ static tl_status write_actor(scene *self, const tl_actor *actor, tl_error *error
         TL_TRY(write_frame(self, actor, frame, count > 1, error));
     }
     if (count > 1) {
-        FILE *out = begin_node(self, actor->name);
+        FILE *out = tl_glb_node(&self->file, actor->name);
         for (size_t i = 0; i < count; i++) {
             fprintf(out, "%s%zu", i == 0 ? ",\"children\":[" : ",", first + i);
         }
@@ -263,8 +256,9 @@ static tl_status write_scene(scene *self, tl_buffer *text, tl_error *error)
     }
     const size_t root = self->file.counts[TL_GLB_NODES];
     const tl_vec3 anchor = tl_glb_upright(stage, stage->anchor);
-    fprintf(begin_node(self, "talus"), ",\"translation\":[%.17g,%.17g,%.17g],\"children\":[%s]}",
-            anchor.x, anchor.y, anchor.z, tl_buffer_text(text));
+    fprintf(tl_glb_node(&self->file, "talus"),
+            ",\"translation\":[%.17g,%.17g,%.17g],\"children\":[%s]}", anchor.x, anchor.y, anchor.z,
+            tl_buffer_text(text));
 
     tl_buffer_truncate(text, 0);
     tl_buffer_append_text(text, "\"asset\":{\"version\":\"2.0\",\"generator\":\"talus\"}");

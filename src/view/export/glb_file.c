@@ -3,6 +3,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/text.h"
+#include "view/export/print.h"
+
 enum {
     FLOAT = 5126,
     UNSIGNED_INT = 5125,
@@ -29,6 +32,14 @@ FILE *tl_glb_item(tl_glb *file, tl_glb_list list)
 {
     fputs(file->counts[list]++ == 0 ? brackets[list][0] : ",", file->lists[list]);
     return file->lists[list];
+}
+
+FILE *tl_glb_node(tl_glb *file, const char *name)
+{
+    FILE *out = tl_glb_item(file, TL_GLB_NODES);
+    fputs("{\"name\":", out);
+    tl_print_text(out, tl_text_json, name);
+    return out;
 }
 
 size_t tl_glb_view(tl_glb *file, int64_t start, tl_glb_use use)
@@ -66,6 +77,17 @@ size_t tl_glb_accessor(tl_glb *file, size_t view, int width, size_t count, const
         write_bound(out, "max", bounds->max, width);
     }
     fputs("}", out);
+    return file->counts[TL_GLB_ACCESSORS] - 1;
+}
+
+size_t tl_glb_sparse_accessor(tl_glb *file, size_t count, size_t places, size_t values,
+                              size_t given)
+{
+    fprintf(
+        tl_glb_item(file, TL_GLB_ACCESSORS),
+        "{\"componentType\":%d,\"type\":\"SCALAR\",\"count\":%zu,\"sparse\":{\"count\":%zu,"
+        "\"indices\":{\"bufferView\":%zu,\"componentType\":%d},\"values\":{\"bufferView\":%zu}}}",
+        FLOAT, count, given, places, UNSIGNED_INT, values);
     return file->counts[TL_GLB_ACCESSORS] - 1;
 }
 

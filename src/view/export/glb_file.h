@@ -40,12 +40,20 @@ tl_status tl_glb_begin(tl_glb *file, tl_outputs *outputs, tl_error *error);
  * before the call. */
 FILE *tl_glb_item(tl_glb *file, tl_glb_list list);
 
+/* Starts a node, and leaves its object open. */
+FILE *tl_glb_node(tl_glb *file, const char *name);
+
 /* Makes a view of what was written to `binary` from `start` on, and returns its number. */
 size_t tl_glb_view(tl_glb *file, int64_t start, tl_glb_use use);
 
 /* An accessor of the first `count` rows of a view: of `width` floats, or of indices if that is 0.
  * `bounds` may be NULL. Returns its number. */
 size_t tl_glb_accessor(tl_glb *file, size_t view, int width, size_t count, const tl_bounds *bounds);
+
+/* An accessor of `count` floats that are 0, but for the `given` ones of the view `values`, whose
+ * indices the view `places` has. */
+size_t tl_glb_sparse_accessor(tl_glb *file, size_t count, size_t places, size_t values,
+                              size_t given);
 
 /* Fails if a write has, or if the file is past the format's 4 GiB. */
 tl_status tl_glb_health(const tl_glb *file, tl_error *error);

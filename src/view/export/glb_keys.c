@@ -59,6 +59,31 @@ void tl_glb_show(tl_glb *file, const tl_stage *stage, size_t node, size_t first,
     write_channel(file, node, "scale", input, output, "STEP");
 }
 
+/* Each key has a weight for every target, of which one is 1: so only those are stored. */
+void tl_glb_morph(tl_glb *file, const tl_stage *stage, size_t node, size_t first, size_t end)
+{
+    const size_t targets = end - first - 1;
+    float *times = tl_allocate(targets + 1, sizeof *times);
+    for (size_t i = 0; i <= targets; i++) {
+        times[i] = halfway(&stage->frames, first + i, first + i);
+    }
+    const size_t input = write_times(file, times, targets + 1);
+    free(times);
+    int64_t start = ftello(file->binary);
+    for (size_t i = 0; i < targets; i++) {
+        fwrite(&(uint32_t){(uint32_t)((i + 1) * targets + i)}, sizeof(uint32_t), 1, file->binary);
+    }
+    const size_t places = tl_glb_view(file, start, TL_GLB_KEYS);
+    start = ftello(file->binary);
+    for (size_t i = 0; i < targets; i++) {
+        fwrite(&(float){1}, sizeof(float), 1, file->binary);
+    }
+    const size_t ones = tl_glb_view(file, start, TL_GLB_KEYS);
+    const size_t output =
+        tl_glb_sparse_accessor(file, (targets + 1) * targets, places, ones, targets);
+    write_channel(file, node, "weights", input, output, "LINEAR");
+}
+
 void tl_glb_move(tl_glb *file, const tl_stage *stage, size_t node)
 {
     const size_t count = stage->course.key_count;

@@ -17,6 +17,9 @@ tl_pose tl_glb_upright_pose(const tl_stage *stage, tl_pose pose);
  * a player at any frame rate sees what one frame holds. */
 void tl_glb_show(tl_glb *file, const tl_stage *stage, size_t node, size_t first, size_t end);
 
+/* Blends a node's morph targets, one for each frame after `first` and before `end`, in turn. */
+void tl_glb_morph(tl_glb *file, const tl_stage *stage, size_t node, size_t first, size_t end);
+
 /* Moves a node along the stage's course. */
 void tl_glb_move(tl_glb *file, const tl_stage *stage, size_t node);
 

@@ -4,6 +4,7 @@ libio_a_SOURCES += \
     src/view/export/glb.c \
     src/view/export/glb_file.c src/view/export/glb_file.h \
     src/view/export/glb_keys.c src/view/export/glb_keys.h \
+    src/view/export/glb_morph.c src/view/export/glb_morph.h \
     src/view/export/hdf_table.c src/view/export/hdf_table.h \
     src/view/export/obj.c \
     src/view/export/outputs.c src/view/export/outputs.h \
@@ -13,7 +14,7 @@ libio_a_SOURCES += \
     src/view/export/pvd.c \
     src/view/export/stage.c src/view/export/stage.h \
     src/view/export/stage_bodies.c \
-    src/view/export/stage_cast.c \
+    src/view/export/stage_cast.c src/view/export/stage_deformables.c \
     src/view/export/tessellate.c src/view/export/tessellate.h \
     src/view/export/usda.c \
     src/view/export/vtkhdf.c \

@@ -32,11 +32,19 @@ static void write_piece(FILE *out, const tl_stage *stage, const tl_actor *actor,
             tl_print_integer(out, first + (int64_t)i);
         }
     } else {
-        fputs(actor->kind == TL_ACTOR_SURFACE ? "\ns 1" : "\ns off", out);
+        fputs(actor->kind == TL_ACTOR_SURFACE ||
+                      (actor->kind == TL_ACTOR_DEFORMABLE && stage->piece.smooth)
+                  ? "\ns 1"
+                  : "\ns off",
+              out);
     }
     for (size_t i = 0; i < 3 * mesh->count; i++) {
         fputs(i % 3 == 0 ? "\nf " : " ", out);
         tl_print_integer(out, first + mesh->corners[i]);
+    }
+    for (size_t i = 0; i < 2 * tl_piece_line_count(&stage->piece); i++) {
+        fputs(i % 2 == 0 ? "\nl " : " ", out);
+        tl_print_integer(out, first + tl_piece_lines(&stage->piece)[i]);
     }
     fputs("\n", out);
 }
@@ -51,7 +59,7 @@ tl_status tl_write_obj(tl_stage *stage, size_t frame, tl_outputs *outputs, tl_er
          actor++) {
         TL_TRY(tl_stage_load(stage, actor, frame, error));
         tl_stage_place_in_world(stage);
-        if (actor->kind != TL_ACTOR_BODY || stage->piece.mesh.vertex_count > 0) {
+        if (actor->kind <= TL_ACTOR_SURFACE || stage->piece.mesh.vertex_count > 0) {
             write_piece(out, stage, actor, first);
         }
         first += (int64_t)stage->piece.mesh.vertex_count;

@@ -8,6 +8,7 @@
 enum {
     VERTICES,
     FACES,
+    EDGES,
     SPOOL_COUNT
 };
 
@@ -62,6 +63,10 @@ static void write_piece(FILE *spools[SPOOL_COUNT], const tl_stage *stage, uint32
         fputc_unlocked(3, spools[FACES]);
         fwrite_unlocked(face, sizeof face, 1, spools[FACES]);
     }
+    for (size_t i = 0; i < 2 * tl_piece_line_count(&stage->piece); i++) {
+        const uint32_t end = first + tl_piece_lines(&stage->piece)[i];
+        fwrite_unlocked(&end, sizeof end, 1, spools[EDGES]);
+    }
 }
 
 static void write_properties(FILE *out, const tl_stage *stage)
@@ -93,6 +98,7 @@ tl_status tl_write_ply(tl_stage *stage, size_t frame, tl_outputs *outputs, tl_er
             tl_frame_range_time(&stage->frames, frame), stage->dimensions == 3 ? 'z' : 'y');
     size_t vertex_count = 0;
     size_t face_count = 0;
+    size_t edge_count = 0;
     for (const tl_actor *actor = stage->actors; actor < stage->actors + stage->actor_count;
          actor++) {
         TL_TRY(tl_stage_load(stage, actor, frame, error));
@@ -100,7 +106,11 @@ tl_status tl_write_ply(tl_stage *stage, size_t frame, tl_outputs *outputs, tl_er
         write_piece(spools, stage, (uint32_t)vertex_count);
         vertex_count += stage->piece.mesh.vertex_count;
         face_count += stage->piece.mesh.count;
-        fprintf(out, "comment %s %zu ", actor->kind == TL_ACTOR_BODY ? "body" : "fluid",
+        edge_count += tl_piece_line_count(&stage->piece);
+        fprintf(out, "comment %s %zu ",
+                actor->kind == TL_ACTOR_BODY         ? "body"
+                : actor->kind == TL_ACTOR_DEFORMABLE ? "deformable"
+                                                     : "fluid",
                 actor->source);
         tl_print_text(out, tl_text_printable, actor->name);
         fputs("\n", out);
@@ -110,7 +120,11 @@ tl_status tl_write_ply(tl_stage *stage, size_t frame, tl_outputs *outputs, tl_er
     if (stage->actors[stage->actor_count - 1].kind != TL_ACTOR_PARTICLES) {
         fprintf(out, "element face %zu\nproperty list uchar int vertex_indices\n", face_count);
     }
+    if (edge_count > 0) {
+        fprintf(out, "element edge %zu\nproperty int vertex1\nproperty int vertex2\n", edge_count);
+    }
     fputs("end_header\n", out);
     TL_TRY(tl_outputs_pour(outputs, spools[VERTICES], error));
-    return tl_outputs_pour(outputs, spools[FACES], error);
+    TL_TRY(tl_outputs_pour(outputs, spools[FACES], error));
+    return tl_outputs_pour(outputs, spools[EDGES], error);
 }

@@ -13,6 +13,20 @@ static void add_normals(tl_piece *piece)
     free(normals);
 }
 
+/* Of `order` corners each. Without `corners`, those count up from 0. */
+static tl_polycells make_cells(const uint32_t *corners, size_t count, size_t order)
+{
+    const tl_polycells cells = {count, order * count, tl_allocate(count + 1, sizeof(int64_t)),
+                                tl_allocate(order * count, sizeof(int64_t))};
+    for (size_t i = 0; i <= count; i++) {
+        cells.offsets[i] = (int64_t)(order * i);
+    }
+    for (size_t i = 0; i < cells.corner_count; i++) {
+        cells.connectivity[i] = corners != NULL ? corners[i] : (int64_t)i;
+    }
+    return cells;
+}
+
 tl_status tl_polydata_load(tl_polydata *cells, tl_stage *stage, const tl_actor *actor, size_t frame,
                            tl_error *error)
 {
@@ -22,23 +36,23 @@ tl_status tl_polydata_load(tl_polydata *cells, tl_stage *stage, const tl_actor *
     }
     tl_stage_place_in_world(stage);
     const tl_triangles *mesh = &stage->piece.mesh;
-    const bool points = actor->kind == TL_ACTOR_PARTICLES;
-    const size_t order = points ? 1 : 3;
-    cells->cell_count = points ? mesh->vertex_count : mesh->count;
-    cells->corner_count = order * cells->cell_count;
-    cells->offsets = tl_allocate(cells->cell_count + 1, sizeof *cells->offsets);
-    cells->connectivity = tl_allocate(cells->corner_count, sizeof *cells->connectivity);
-    for (size_t i = 0; i <= cells->cell_count; i++) {
-        cells->offsets[i] = (int64_t)(order * i);
+    *cells = (tl_polydata){0};
+    if (actor->kind == TL_ACTOR_PARTICLES) {
+        cells->kinds[TL_CELL_POINT] = make_cells(NULL, mesh->vertex_count, 1);
+    } else {
+        cells->kinds[TL_CELL_TRIANGLE] = make_cells(mesh->corners, mesh->count, 3);
     }
-    for (size_t i = 0; i < cells->corner_count; i++) {
-        cells->connectivity[i] = points ? (int64_t)i : mesh->corners[i];
+    if (actor->kind == TL_ACTOR_DEFORMABLE) {
+        cells->kinds[TL_CELL_LINE] =
+            make_cells(tl_piece_lines(&stage->piece), tl_piece_line_count(&stage->piece), 2);
     }
     return TL_OK;
 }
 
 void tl_polydata_free(tl_polydata *cells)
 {
-    free(cells->offsets);
-    free(cells->connectivity);
+    for (size_t i = 0; i < TL_CELL_KINDS; i++) {
+        free(cells->kinds[i].offsets);
+        free(cells->kinds[i].connectivity);
+    }
 }

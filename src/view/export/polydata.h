@@ -7,13 +7,23 @@
 
 #include "view/export/stage.h"
 
-/* Its points are the vertices of the stage's piece. Its cells are single points for particles,
- * else triangles. */
-typedef struct tl_polydata {
+typedef enum tl_cell_kind {
+    TL_CELL_POINT,
+    TL_CELL_LINE,
+    TL_CELL_TRIANGLE,
+    TL_CELL_KINDS
+} tl_cell_kind;
+
+typedef struct tl_polycells {
     size_t cell_count;
     size_t corner_count;
-    int64_t *offsets;      /* [cell_count + 1] into connectivity */
+    int64_t *offsets;      /* [cell_count + 1] into connectivity; NULL if the actor never has any */
     int64_t *connectivity; /* [corner_count] */
+} tl_polycells;
+
+/* Its points are the vertices of the stage's piece. */
+typedef struct tl_polydata {
+    tl_polycells kinds[TL_CELL_KINDS];
 } tl_polydata;
 
 /* The name of a surface's normals, among the piece's attributes. */

@@ -12,6 +12,8 @@ enum {
     BLOCK_BYTES = 1 << 18
 };
 
+static const char *const cell_kinds[TL_CELL_KINDS] = {"Verts", "Lines", "Polys"};
+
 /* An array is compressed in blocks, each into its own slot of `packed`. */
 typedef struct packing {
     const unsigned char *bytes;
@@ -83,11 +85,25 @@ static void write_array(vtp *file, const char *type, const char *name, int width
     free(work.sizes);
 }
 
-static void write_piece(vtp *file, const tl_piece *piece, const tl_polydata *cells, bool points)
+static void write_cells(vtp *file, const char *kind, const tl_polycells *cells)
 {
-    const char *kind = points ? "Verts" : "Polys";
-    fprintf(file->out, "<Piece NumberOfPoints=\"%zu\" NumberOf%s=\"%zu\">\n<PointData",
-            piece->mesh.vertex_count, kind, cells->cell_count);
+    fprintf(file->out, "<%s>\n", kind);
+    write_array(file, "Int64", "connectivity", 1, cells->connectivity,
+                cells->corner_count * sizeof(int64_t));
+    write_array(file, "Int64", "offsets", 1, cells->offsets + 1,
+                cells->cell_count * sizeof(int64_t));
+    fprintf(file->out, "</%s>\n", kind);
+}
+
+static void write_piece(vtp *file, const tl_piece *piece, const tl_polydata *cells)
+{
+    fprintf(file->out, "<Piece NumberOfPoints=\"%zu\"", piece->mesh.vertex_count);
+    for (size_t i = 0; i < TL_CELL_KINDS; i++) {
+        if (cells->kinds[i].offsets != NULL) {
+            fprintf(file->out, " NumberOf%s=\"%zu\"", cell_kinds[i], cells->kinds[i].cell_count);
+        }
+    }
+    fputs(">\n<PointData", file->out);
     for (size_t i = 0; i < piece->attribute_count; i++) {
         if (strcmp(piece->attributes[i].name, TL_POLYDATA_NORMALS) == 0) {
             fputs(" Normals=\"" TL_POLYDATA_NORMALS "\"", file->out);
@@ -102,12 +118,13 @@ static void write_piece(vtp *file, const tl_piece *piece, const tl_polydata *cel
     fputs("</PointData>\n<Points>\n", file->out);
     write_array(file, "Float64", "Points", 3, piece->mesh.vertices,
                 piece->mesh.vertex_count * sizeof(tl_vec3));
-    fprintf(file->out, "</Points>\n<%s>\n", kind);
-    write_array(file, "Int64", "connectivity", 1, cells->connectivity,
-                cells->corner_count * sizeof(int64_t));
-    write_array(file, "Int64", "offsets", 1, cells->offsets + 1,
-                cells->cell_count * sizeof(int64_t));
-    fprintf(file->out, "</%s>\n</Piece>\n", kind);
+    fputs("</Points>\n", file->out);
+    for (size_t i = 0; i < TL_CELL_KINDS; i++) {
+        if (cells->kinds[i].offsets != NULL) {
+            write_cells(file, cell_kinds[i], &cells->kinds[i]);
+        }
+    }
+    fputs("</Piece>\n", file->out);
 }
 
 static tl_status write_vtp(tl_stage *stage, const tl_actor *actor, size_t frame, FILE *out,
@@ -120,7 +137,7 @@ static tl_status write_vtp(tl_stage *stage, const tl_actor *actor, size_t frame,
           "byte_order=\"LittleEndian\" header_type=\"UInt64\" "
           "compressor=\"vtkZLibDataCompressor\">\n<PolyData>\n",
           out);
-    write_piece(&file, &stage->piece, &cells, actor->kind == TL_ACTOR_PARTICLES);
+    write_piece(&file, &stage->piece, &cells);
     fputs("</PolyData>\n</VTKFile>\n", out);
     tl_polydata_free(&cells);
     return file.failed ? tl_fail(error, TL_SYSTEM, "out of memory while compressing") : TL_OK;

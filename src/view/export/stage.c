@@ -163,11 +163,15 @@ tl_status tl_stage_load(tl_stage *stage, const tl_actor *actor, size_t frame, tl
     tl_stage_report(stage, actor, 1);
     tl_triangles_clear(&stage->piece.mesh);
     stage->piece.attribute_count = 0;
+    tl_buffer_truncate(&stage->piece.lines, 0);
+    stage->piece.strand_count = 0;
     switch (actor->kind) {
     case TL_ACTOR_PARTICLES:
         return load_particles(stage, actor->source, frame, error);
     case TL_ACTOR_SURFACE:
         return load_surface(stage, actor, frame, error);
+    case TL_ACTOR_DEFORMABLE:
+        return tl_stage_load_deformable(stage, actor, frame, error);
     default:
         return tl_stage_load_bodies(stage, actor, frame, error);
     }
@@ -185,12 +189,28 @@ void tl_stage_place_in_world(tl_stage *stage)
 static tl_status survey_fluids(tl_stage *stage, size_t frame, tl_error *error)
 {
     const tl_triangles *mesh = &stage->piece.mesh;
-    for (size_t i = 0; i < stage->actor_count && stage->actors[i].kind != TL_ACTOR_BODY; i++) {
+    for (size_t i = 0; i < stage->actor_count && stage->actors[i].kind <= TL_ACTOR_SURFACE; i++) {
         tl_triangles_clear(&stage->piece.mesh);
         TL_TRY(load_positions(stage, stage->actors[i].source, frame, NULL, error));
         const tl_bounds bounds = tl_points_bounds(mesh->vertices, mesh->vertex_count);
         stage->bounds =
             tl_bounds_join(stage->bounds, tl_bounds_widen(bounds, stage->actors[i].spacing));
+    }
+    return TL_OK;
+}
+
+static tl_status survey_deformables(tl_stage *stage, size_t frame, tl_error *error)
+{
+    const tl_drape *drape = &stage->drape;
+    for (const tl_actor *actor = stage->actors; actor < stage->actors + stage->actor_count;
+         actor++) {
+        if (actor->kind == TL_ACTOR_DEFORMABLE) {
+            TL_TRY(tl_drape_load(&stage->drape, stage->recording, actor->source,
+                                 tl_frame_range_number(&stage->frames, frame), error));
+            stage->bounds = tl_bounds_join(
+                stage->bounds, tl_points_bounds(drape->mesh.vertices,
+                                                drape->present ? drape->mesh.vertex_count : 0));
+        }
     }
     return TL_OK;
 }
@@ -209,7 +229,7 @@ static void survey_bodies(tl_stage *stage)
     }
 }
 
-/* The anchor is in whole metres, at the liquid if there is any, since that needs the digits. */
+/* The anchor is in whole metres, at any liquid and deformables, since those need the digits. */
 static tl_vec3 anchor_for(tl_bounds bounds)
 {
     const tl_vec3 size = tl_vec3_sub(bounds.max, bounds.min);
@@ -226,10 +246,12 @@ static tl_status survey(tl_stage *stage, tl_error *error)
     stage->bounds = tl_points_bounds(NULL, 0);
     TL_TRY(tl_stage_pose(stage, 0, error));
     TL_TRY(survey_fluids(stage, 0, error));
-    const tl_bounds liquid = stage->bounds;
+    TL_TRY(survey_deformables(stage, 0, error));
+    const tl_bounds fine = stage->bounds;
     survey_bodies(stage);
-    const tl_vec3 anchor = anchor_for(tl_stage_is_sane(liquid.min) ? liquid : stage->bounds);
+    const tl_vec3 anchor = anchor_for(tl_stage_is_sane(fine.min) ? fine : stage->bounds);
     TL_TRY(survey_fluids(stage, stage->frames.count - 1, error));
+    TL_TRY(survey_deformables(stage, stage->frames.count - 1, error));
     bool moving = false;
     for (size_t i = 0; i < stage->actor_count; i++) {
         moving |= stage->actors[i].kind == TL_ACTOR_BODY && !stage->actors[i].still;
@@ -261,6 +283,8 @@ tl_status tl_stage_open(tl_stage *stage, tl_recording *recording, const tl_expor
                         .casting = casting};
     TL_TRY(tl_recording_bodies(recording, &stage->bodies, &stage->body_count, error));
     TL_TRY(tl_recording_fluids(recording, &stage->fluids, &stage->fluid_count, error));
+    TL_TRY(
+        tl_recording_deformables(recording, &stage->deformables, &stage->deformable_count, error));
     TL_TRY(tl_stage_cast(stage, error));
     for (size_t i = 0; i < stage->actor_count; i++) {
         stage->expected_loads += stage->actors[i].still ? 0 : stage->frames.count;
@@ -275,6 +299,9 @@ void tl_stage_close(tl_stage *stage)
         tl_buffer_free(&stage->piece.attributes[i].values);
     }
     tl_triangles_free(&stage->shape);
+    tl_buffer_free(&stage->piece.lines);
+    tl_drape_free(&stage->drape);
+    free(stage->tube_turns);
     free(stage->course.keys);
     free(stage->held_poses);
     free(stage->held_states);

@@ -12,11 +12,12 @@
 #include "record/recording.h"
 #include "view/export/export.h"
 #include "view/export/frame_range.h"
-#include "view/mesh/mesh.h"
+#include "view/mesh/drape.h"
 
 typedef enum tl_actor_kind {
     TL_ACTOR_PARTICLES,
     TL_ACTOR_SURFACE,
+    TL_ACTOR_DEFORMABLE,
     TL_ACTOR_BODY
 } tl_actor_kind;
 
@@ -36,11 +37,12 @@ typedef struct tl_actor {
     tl_actor_kind kind;
     bool still;      /* the same in every frame */
     size_t material; /* among the stage's */
-    size_t source;   /* a fluid, or the first of its bodies */
+    size_t source;   /* a fluid, a deformable, or the first of its bodies */
     bool posed;      /* a body that is a shape and a course, not triangles in each frame */
     size_t shape;    /* then, the first actor that has that shape */
     size_t model;    /* and the first that has it in this material */
-    double spacing;  /* m; a fluid's */
+    double spacing;  /* m; a fluid's, or the thickness of a deformable's strands */
+    bool has_faces, has_strands; /* a deformable, in some frame */
 } tl_actor;
 
 /* A number or a vector at each vertex. */
@@ -65,7 +67,21 @@ typedef struct tl_piece {
     tl_triangles mesh; /* finite, and relative to the anchor; particles are vertices alone */
     tl_attribute_rows attributes[TL_MOST_ATTRIBUTES];
     size_t attribute_count;
+    /* Of a deformable. */
+    tl_buffer lines; /* pairs of vertices, as uint32_t: its strands, and then its threads */
+    size_t strand_count;
+    bool smooth; /* whether a normal at each vertex suits it; the same in every frame */
 } tl_piece;
+
+static inline size_t tl_piece_line_count(const tl_piece *piece)
+{
+    return piece->lines.length / (2 * sizeof(uint32_t));
+}
+
+static inline const uint32_t *tl_piece_lines(const tl_piece *piece)
+{
+    return (const void *)piece->lines.bytes;
+}
 
 /* Adds an attribute that has no values yet. */
 tl_attribute_rows *tl_piece_add_attribute(tl_piece *piece, const char *name, int width, bool whole);
@@ -89,8 +105,9 @@ typedef struct tl_course {
 typedef struct tl_casting {
     bool join_parts;   /* bodies named parent/part make one actor, `parent` */
     bool instances;    /* bodies that move or share meshes are posed */
-    bool fluids_alone; /* bodies only when they are asked for, or all that there is */
+    bool fluids_alone; /* the rest only when it is asked for, or all that there is */
     bool fields;       /* attributes are wanted */
+    bool tubes;        /* strands are triangles, not lines; then frames must be loaded in order */
 } tl_casting;
 
 typedef struct tl_stage {
@@ -115,6 +132,10 @@ typedef struct tl_stage {
     size_t body_count;
     const tl_recorded_fluid *fluids;
     size_t fluid_count;
+    const tl_recorded_deformable *deformables;
+    size_t deformable_count;
+    tl_drape drape;
+    tl_vec3 *tube_turns;  /* by edge */
     unsigned fields;      /* those that every fluid shown has */
     tl_bounds bounds;     /* of the action, relative to the anchor */
     int coarseness;       /* of round bodies that move */
@@ -164,6 +185,12 @@ tl_status tl_stage_cast(tl_stage *stage, tl_error *error);
 tl_status tl_stage_pose(tl_stage *stage, size_t frame, tl_error *error);
 tl_status tl_stage_load_bodies(tl_stage *stage, const tl_actor *actor, size_t frame,
                                tl_error *error);
+
+/* Sets what the actor says of a deformable that has its mesh. */
+void tl_stage_describe_deformable(const tl_stage *stage, const tl_recorded_deformable *source,
+                                  tl_actor *actor);
+tl_status tl_stage_load_deformable(tl_stage *stage, const tl_actor *actor, size_t frame,
+                                   tl_error *error);
 
 /* Tells the progress, before an actor's next frames are loaded. */
 void tl_stage_report(tl_stage *stage, const tl_actor *actor, size_t frames);

@@ -1,4 +1,4 @@
-/* Which fluids and bodies an export shows, under what names and in what materials. */
+/* Which fluids, deformables and bodies an export shows, under what names and in what materials. */
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -33,23 +33,25 @@ static bool is_wanted(const tl_stage *stage, const char *name)
 
 static tl_status check_name(tl_stage *stage, const char *wanted, tl_error *error)
 {
-    const size_t count = stage->fluid_count + stage->body_count;
+    const size_t rigid_end = stage->fluid_count + stage->body_count;
+    const size_t count = rigid_end + stage->deformable_count;
     const char **names = tl_arena_allocate(&stage->arena, count, sizeof *names);
     for (size_t i = 0; i < count; i++) {
         names[i] = i < stage->fluid_count ? stage->fluids[i].name
-                                          : stage->bodies[i - stage->fluid_count].name;
+                   : i < rigid_end        ? stage->bodies[i - stage->fluid_count].name
+                                          : stage->deformables[i - rigid_end].name;
         if (selects(wanted, names[i])) {
             return TL_OK;
         }
     }
     const tl_place place = {.file = tl_recording_info(stage->recording)->path};
+    const char *nouns = stage->deformable_count > 0 ? "body, deformable or fluid" : "body or fluid";
     const char *nearest = tl_text_nearest(wanted, names, count);
     if (nearest != NULL) {
-        return tl_fail_at(error, TL_BAD_INPUT, place,
-                          "no body or fluid is named \"%s\"; did you mean \"%s\"?", wanted,
-                          nearest);
+        return tl_fail_at(error, TL_BAD_INPUT, place, "no %s is named \"%s\"; did you mean \"%s\"?",
+                          nouns, wanted, nearest);
     }
-    return tl_fail_at(error, TL_BAD_INPUT, place, "no body or fluid is named \"%s\"", wanted);
+    return tl_fail_at(error, TL_BAD_INPUT, place, "no %s is named \"%s\"", nouns, wanted);
 }
 
 static const char *keep_text(tl_stage *stage, tl_buffer *text)
@@ -139,11 +141,33 @@ static tl_status cast_fluids(tl_stage *stage, tl_actor_kind kind, tl_error *erro
     return TL_OK;
 }
 
-static tl_material body_material(const tl_stage *stage, size_t index)
+static tl_material colored_material(size_t color)
 {
     static const char *const names[TL_FIXED_COLOR] = {"body_0", "body_1", "body_2",  "body_3",
                                                       "body_4", "body_5", "body_6",  "body_7",
                                                       "body_8", "body_9", "body_10", "kinematic"};
+    const tl_light light = tl_color_to_light(tl_body_color(color));
+    return (tl_material){names[color], {light.red, light.green, light.blue}, 0.6F, 1, false};
+}
+
+static tl_status cast_deformables(tl_stage *stage, tl_error *error)
+{
+    for (size_t id = 0; id < stage->deformable_count; id++) {
+        const tl_recorded_deformable *source = &stage->deformables[id];
+        if (is_wanted(stage, source->name)) {
+            TL_TRY(tl_recording_deformable(stage->recording, id, &source, error));
+            tl_actor actor = {.name = source->name, .kind = TL_ACTOR_DEFORMABLE, .source = id};
+            tl_stage_describe_deformable(stage, source, &actor);
+            add_actor(stage, actor,
+                      colored_material(tl_deformable_color_index(id, stage->body_count)));
+            stage->two_sided |= actor.has_faces;
+        }
+    }
+    return TL_OK;
+}
+
+static tl_material body_material(const tl_stage *stage, size_t index)
+{
     const tl_recorded_body *body = &stage->bodies[index];
     const size_t color = tl_body_color_index(body, index);
     for (size_t i = 0; i < body->look_count; i++) {
@@ -152,11 +176,7 @@ static tl_material body_material(const tl_stage *stage, size_t index)
             return glass;
         }
     }
-    if (color == TL_FIXED_COLOR) {
-        return solid;
-    }
-    const tl_light light = tl_color_to_light(tl_body_color(color));
-    return (tl_material){names[color], {light.red, light.green, light.blue}, 0.6F, 1, false};
+    return color == TL_FIXED_COLOR ? solid : colored_material(color);
 }
 
 /* Whether it has a visible look of one of the types whose bits are set. */
@@ -265,8 +285,9 @@ tl_status tl_stage_cast(tl_stage *stage, tl_error *error)
     for (size_t i = 0; i < options->only_count; i++) {
         TL_TRY(check_name(stage, options->only[i], error));
     }
-    stage->actors = tl_arena_allocate(&stage->arena, 2 * stage->fluid_count + stage->body_count,
-                                      sizeof *stage->actors);
+    stage->actors = tl_arena_allocate(
+        &stage->arena, 2 * stage->fluid_count + stage->deformable_count + stage->body_count,
+        sizeof *stage->actors);
     stage->materials = tl_arena_allocate(&stage->arena, 2 * stage->fluid_count + TL_BODY_COLORS + 1,
                                          sizeof *stage->materials);
     stage->fields = ~0U;
@@ -285,6 +306,7 @@ tl_status tl_stage_cast(tl_stage *stage, tl_error *error)
         stage->actor_count > 0 ? &stage->fluids[stage->actors[0].source] : NULL;
     TL_TRY(tl_frame_range_choose(&stage->frames, stage->recording, fluid, options, error));
     if (!stage->casting.fluids_alone || options->only_count > 0 || stage->actor_count == 0) {
+        TL_TRY(cast_deformables(stage, error));
         cast_bodies(stage);
     }
     if (stage->casting.instances) {

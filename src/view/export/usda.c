@@ -28,6 +28,7 @@ typedef struct layer {
     double rate;   /* time codes a second */
     bool animated; /* the actor being written */
     size_t frame;
+    tl_triangles last; /* a deformable's, as its faces were last written */
 } layer;
 
 static void escape_string(tl_buffer *out, const char *text)
@@ -97,7 +98,7 @@ static void write_attribute(layer *self, size_t index)
     const bool velocity =
         strcmp(attribute->name, tl_particle_field_name(TL_PARTICLE_VELOCITY)) == 0;
     if (attribute->whole && !id) {
-        return; /* the fluid's number: each fluid is a prim of its own */
+        return; /* a fluid's or a deformable's number: each is a prim of its own */
     }
     char primvar[64];
     snprintf(primvar, sizeof primvar, "%s[] primvars:%s",
@@ -127,21 +128,26 @@ static void write_attribute(layer *self, size_t index)
 }
 
 /* A width for each point, since not every reader takes one for all. */
-static void write_particles(layer *self, double width)
+static void write_widths(layer *self, double width, size_t count)
 {
-    const tl_piece *piece = &self->stage->piece;
     FILE *out = begin_sample(self, WIDTHS, "float[] widths", true);
-    for (size_t i = 0; i < piece->mesh.vertex_count; i++) {
+    for (size_t i = 0; i < count; i++) {
         fputs_unlocked(i > 0 ? "," : "", out);
         tl_print_rounded(out, width, TL_MESH_DIGITS);
     }
     end_sample(self, out);
+}
+
+static void write_particles(layer *self, double width)
+{
+    const tl_piece *piece = &self->stage->piece;
+    write_widths(self, width, piece->mesh.vertex_count);
     for (size_t i = 0; i < piece->attribute_count; i++) {
         write_attribute(self, i);
     }
 }
 
-static void write_faces(layer *self)
+static void write_normals(layer *self)
 {
     const tl_triangles *mesh = &self->stage->piece.mesh;
     tl_vec3 *normals = tl_triangles_normals(mesh);
@@ -151,6 +157,11 @@ static void write_faces(layer *self)
     }
     write_vectors(self, NORMALS, "normal3f[] normals", normals, mesh->vertex_count, TL_MESH_DIGITS);
     free(normals);
+}
+
+static void write_faces(layer *self)
+{
+    const tl_triangles *mesh = &self->stage->piece.mesh;
     FILE *counts = begin_sample(self, COUNTS, "int[] faceVertexCounts", false);
     FILE *indices = begin_sample(self, INDICES, "int[] faceVertexIndices", false);
     for (size_t i = 0; i < 3 * mesh->count; i++) {
@@ -162,6 +173,23 @@ static void write_faces(layer *self)
     }
     end_sample(self, counts);
     end_sample(self, indices);
+}
+
+/* Its faces get a sample only where they change, so that readers see one mesh that moves. */
+static void write_deformable(layer *self)
+{
+    const tl_piece *piece = &self->stage->piece;
+    if (piece->smooth) {
+        write_normals(self);
+    }
+    if (self->frame == 0 || !tl_triangles_are_alike(&piece->mesh, &self->last)) {
+        write_faces(self);
+        tl_triangles_clear(&self->last);
+        tl_triangles_append(&self->last, &piece->mesh);
+    }
+    for (size_t i = 0; i < piece->attribute_count; i++) {
+        write_attribute(self, i);
+    }
 }
 
 static tl_status write_piece(layer *self, const tl_actor *actor, tl_error *error)
@@ -179,7 +207,10 @@ static tl_status write_piece(layer *self, const tl_actor *actor, tl_error *error
     write_vectors(self, POINTS, "point3f[] points", mesh->vertices, mesh->vertex_count, digits);
     if (particles) {
         write_particles(self, actor->spacing);
+    } else if (actor->kind == TL_ACTOR_DEFORMABLE) {
+        write_deformable(self);
     } else {
+        write_normals(self);
         write_faces(self);
     }
     return tl_outputs_health(self->outputs, error);
@@ -220,7 +251,7 @@ static void bind_material(const layer *self, const tl_actor *actor)
 static void describe_mesh(const layer *self, const tl_actor *actor)
 {
     fputs("            uniform token subdivisionScheme = \"none\"\n", self->out);
-    if (actor->kind == TL_ACTOR_BODY && self->stage->two_sided) {
+    if (actor->kind >= TL_ACTOR_DEFORMABLE && self->stage->two_sided) {
         fputs("            uniform bool doubleSided = 1\n", self->out);
     }
 }
@@ -239,6 +270,76 @@ static tl_status write_actor(layer *self, const tl_actor *actor, tl_error *error
         TL_TRY(write_piece(self, actor, error));
     }
     return pour_attributes(self, error);
+}
+
+/* Strands that follow each other make one curve. `counts` gets how many points each has. */
+static void trace_curves(const tl_piece *piece, tl_buffer *counts, tl_triangles *points)
+{
+    const uint32_t *ends = tl_piece_lines(piece);
+    size_t start = 0;
+    for (size_t i = 0; i < piece->strand_count; i++, ends += 2) {
+        if (points->vertex_count == start) {
+            tl_triangles_add_vertex(points, piece->mesh.vertices[ends[0]]);
+        }
+        tl_triangles_add_vertex(points, piece->mesh.vertices[ends[1]]);
+        if (i + 1 == piece->strand_count || ends[2] != ends[1]) {
+            tl_buffer_print(counts, "%s%zu", start > 0 ? "," : "", points->vertex_count - start);
+            start = points->vertex_count;
+        }
+    }
+}
+
+static void write_curves(layer *self, double width, size_t *strand_count)
+{
+    const tl_piece *piece = &self->stage->piece;
+    tl_buffer counts = {0};
+    tl_triangles points = {0};
+    trace_curves(piece, &counts, &points);
+    const tl_bounds bounds =
+        tl_bounds_widen(tl_points_bounds(points.vertices, points.vertex_count), width / 2);
+    const tl_vec3 corners[2][2] = {{{0, 0, 0}, {0, 0, 0}}, {bounds.min, bounds.max}};
+    write_vectors(self, EXTENT, "float3[] extent", corners[points.vertex_count > 0], 2,
+                  TL_FLOAT_DIGITS);
+    write_vectors(self, POINTS, "point3f[] points", points.vertices, points.vertex_count,
+                  TL_FLOAT_DIGITS);
+    if (piece->strand_count != *strand_count) {
+        FILE *out = begin_sample(self, COUNTS, "int[] curveVertexCounts", false);
+        fputs(tl_buffer_text(&counts), out);
+        end_sample(self, out);
+        write_widths(self, width, points.vertex_count);
+    }
+    *strand_count = piece->strand_count;
+    tl_buffer_free(&counts);
+    tl_triangles_free(&points);
+}
+
+/* Beside faces, they get a label that no actor has: only those of their own making have a __. */
+static tl_status write_strands(layer *self, const tl_actor *actor, tl_error *error)
+{
+    char label[128];
+    snprintf(label, sizeof label, "%s%s", actor->label, actor->has_faces ? "__strands" : "");
+    begin_prim(self, "BasisCurves", &(tl_actor){.name = actor->name, .label = label});
+    bind_material(self, actor);
+    fputs("            uniform token type = \"linear\"\n", self->out);
+    const size_t count = self->stage->frames.count;
+    size_t strand_count = SIZE_MAX;
+    self->animated = count > 1;
+    for (self->frame = 0; self->frame < count; self->frame++) {
+        TL_TRY(tl_stage_load(self->stage, actor, self->frame, error));
+        write_curves(self, actor->spacing, &strand_count);
+        TL_TRY(tl_outputs_health(self->outputs, error));
+    }
+    return pour_attributes(self, error);
+}
+
+static tl_status write_unposed(layer *self, const tl_actor *actor, tl_error *error)
+{
+    if (actor->has_faces || !actor->has_strands) {
+        const tl_status status = write_actor(self, actor, error);
+        tl_triangles_free(&self->last);
+        TL_TRY(status);
+    }
+    return actor->has_strands ? write_strands(self, actor, error) : TL_OK;
 }
 
 /* They stand in a class, so that only their instances show. */
@@ -373,6 +474,7 @@ tl_status tl_write_usda(tl_stage *stage, tl_outputs *outputs, tl_error *error)
     static const char *const scopes[] = {
         [TL_ACTOR_PARTICLES] = "particles",
         [TL_ACTOR_SURFACE] = "surfaces",
+        [TL_ACTOR_DEFORMABLE] = "deformables",
         [TL_ACTOR_BODY] = "bodies",
     };
     TL_TRY(tl_outputs_open(outputs, stage->options->path, error));
@@ -388,7 +490,7 @@ tl_status tl_write_usda(tl_stage *stage, tl_outputs *outputs, tl_error *error)
         if (i == 0 || actor->kind != actor[-1].kind) {
             fprintf(self.out, "    }\n    def Scope \"%s\"\n    {\n", scopes[actor->kind]);
         }
-        TL_TRY((actor->posed ? write_instance : write_actor)(&self, actor, error));
+        TL_TRY((actor->posed ? write_instance : write_unposed)(&self, actor, error));
     }
     fputs("    }\n}\n", self.out);
     return TL_OK;

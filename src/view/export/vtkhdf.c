@@ -9,9 +9,7 @@
 #include "view/export/writers.h"
 
 enum {
-    CELL_KINDS = 4,
-    VERTICES = 0,
-    POLYGONS = 2
+    CELL_KINDS = TL_CELL_KINDS + 1 /* and strips, which we never have */
 };
 
 static const char *const cell_kinds[CELL_KINDS] = {"Vertices", "Lines", "Polygons", "Strips"};
@@ -98,15 +96,16 @@ static void add_count(const block *self, tl_hdf_table *table, size_t count)
     tl_hdf_table_add(self->file, table, &(int64_t){(int64_t)count}, 1);
 }
 
-static void add_piece(block *self, const tl_piece *piece, const tl_polydata *cells, int kind)
+static void add_piece(block *self, const tl_piece *piece, const tl_polydata *cells)
 {
-    const tl_polydata none = {.offsets = &(int64_t){0}};
+    const tl_polycells none = {.offsets = &(int64_t){0}};
     self->part = (int64_t)self->point_counts.count;
     self->point = (int64_t)self->points.count;
     add_count(self, &self->point_counts, piece->mesh.vertex_count);
     tl_hdf_table_add(self->file, &self->points, piece->mesh.vertices, piece->mesh.vertex_count);
     for (int i = 0; i < CELL_KINDS; i++) {
-        const tl_polydata *these = i == kind ? cells : &none;
+        const tl_polycells *these =
+            i < TL_CELL_KINDS && cells->kinds[i].offsets != NULL ? &cells->kinds[i] : &none;
         cell_tables *tables = &self->cells[i];
         self->cell[i] = (int64_t)tables->offsets.count - self->part;
         self->corner[i] = (int64_t)tables->connectivity.count;
@@ -167,8 +166,7 @@ static tl_status fill_block(block *self, hid_t group, tl_stage *stage, const tl_
                 create_pieces(self, group, &stage->piece, pieces);
                 create_steps(self, group, &stage->piece, stage->frames.count);
             }
-            add_piece(self, &stage->piece, &cells,
-                      actor->kind == TL_ACTOR_PARTICLES ? VERTICES : POLYGONS);
+            add_piece(self, &stage->piece, &cells);
             tl_polydata_free(&cells);
         }
         add_step(self, tl_frame_range_time(&stage->frames, frame));

@@ -33,6 +33,8 @@ static void cast_edges(tl_drape *drape, const bool *lost)
     const tl_recorded_deformable *source = drape->source;
     const tl_recorded_mesh *mesh = source->mesh;
     const bool hidden = tl_drape_is_closed(drape) || source->tetrahedron_count > 0;
+    free(drape->faced);
+    drape->faced = tl_allocate(source->edge_count, sizeof *drape->faced);
     drape->roles = tl_resize(drape->roles, source->edge_count + 1, sizeof *drape->roles);
     for (size_t i = 0; i < source->edge_count; i++) {
         const bool gone = tl_edge_is_torn(mesh, i, drape->time) || lost[mesh->edges[2 * i]] ||
@@ -55,7 +57,11 @@ static void add_faces(tl_drape *drape, const bool *lost)
         tl_triangles_add(&drape->mesh, c[0], c[1], c[2]);
         for (size_t k = 3 * i; k < 3 * i + 3; k++) {
             const uint32_t edge = mesh->facet_edges[k];
-            if (edge != TL_NO_INDEX && drape->roles[edge] == TL_EDGE_THREAD) {
+            if (edge == TL_NO_INDEX) {
+                continue;
+            }
+            drape->faced[edge] = true;
+            if (drape->roles[edge] == TL_EDGE_THREAD) {
                 drape->roles[edge] = TL_EDGE_INNER;
             }
         }
@@ -89,6 +95,7 @@ void tl_drape_free(tl_drape *drape)
 {
     tl_triangles_free(&drape->mesh);
     free(drape->roles);
+    free(drape->faced);
     *drape = (tl_drape){0};
 }
 

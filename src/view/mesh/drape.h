@@ -21,6 +21,7 @@ typedef struct tl_drape {
      * vertex that a failed run has lost is put on another, and is part of nothing. */
     tl_triangles mesh;
     uint8_t *roles; /* a tl_edge_role for each edge */
+    bool *faced;    /* for each edge: whether a face that is left has it */
 } tl_drape;
 
 tl_status tl_drape_load(tl_drape *drape, tl_recording *recording, size_t id, size_t frame,

@@ -3,6 +3,7 @@ libio_a_SOURCES += \
     src/view/mesh/drape.c src/view/mesh/drape.h \
     src/view/mesh/looks.c src/view/mesh/looks.h \
     src/view/mesh/mesh.c src/view/mesh/mesh.h \
+    src/view/mesh/polygon.c src/view/mesh/polygon.h \
     src/view/mesh/surface.c src/view/mesh/surface.h \
     src/view/mesh/surface_contour.c \
     src/view/mesh/surface_drops.c \

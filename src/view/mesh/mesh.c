@@ -1,6 +1,7 @@
 #include "view/mesh/mesh.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
 
@@ -40,6 +41,13 @@ void tl_triangles_append(tl_triangles *mesh, const tl_triangles *other)
         const uint32_t *corners = other->corners + 3 * i;
         tl_triangles_add(mesh, first + corners[0], first + corners[1], first + corners[2]);
     }
+}
+
+bool tl_triangles_are_alike(const tl_triangles *a, const tl_triangles *b)
+{
+    return a->vertex_count == b->vertex_count && a->count == b->count &&
+           (a->count == 0 ||
+            memcmp(a->corners, b->corners, 3 * a->count * sizeof *a->corners) == 0);
 }
 
 void tl_triangles_clear(tl_triangles *mesh)

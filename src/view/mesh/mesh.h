@@ -23,6 +23,9 @@ void tl_triangles_add_quad(tl_triangles *mesh, uint32_t a, uint32_t b, uint32_t 
 
 void tl_triangles_append(tl_triangles *mesh, const tl_triangles *other);
 
+/* Whether they differ only in where their vertices are. */
+bool tl_triangles_are_alike(const tl_triangles *a, const tl_triangles *b);
+
 /* Empties the mesh, keeping its memory. */
 void tl_triangles_clear(tl_triangles *mesh);
 void tl_triangles_free(tl_triangles *mesh);

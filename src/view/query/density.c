@@ -5,6 +5,7 @@
 
 #include "base/elementary.h"
 #include "geometry/mass.h"
+#include "view/query/drapes.h"
 #include "view/query/query.h"
 
 enum {
@@ -172,7 +173,7 @@ double tl_query_density(tl_moment *moment, tl_vec3 point, tl_find *source)
         if (density > most) {
             most = density;
             source->name = moment->fluids[i].fluid->name;
-            source->particle = true;
+            source->kind = TL_FIND_PARTICLE;
         }
     }
     for (size_t row = 0; row < moment->body_count && source->name == NULL; row++) {
@@ -180,6 +181,13 @@ double tl_query_density(tl_moment *moment, tl_vec3 point, tl_find *source)
             source->name = moment->bodies[row].name;
             source->id = (int64_t)row;
             return mean_density(moment, &moment->bodies[row]);
+        }
+    }
+    for (size_t i = 0; i < moment->drape_count && source->name == NULL; i++) {
+        if (tl_drape_holds(&moment->drapes[i], moment->dimensions, point)) {
+            source->name = moment->drapes[i].source->name;
+            source->kind = TL_FIND_DEFORMABLE;
+            return tl_drape_density(&moment->drapes[i], moment->dimensions);
         }
     }
     return total;

@@ -15,7 +15,7 @@ static bool is_chosen(const tl_moment_choice *choice, const char *name)
 }
 
 static tl_status check_name(const char *name, const char *const *names, size_t count,
-                            tl_error *error)
+                            const char *nouns, tl_error *error)
 {
     for (size_t i = 0; i < count; i++) {
         if (tl_name_selects(name, names[i])) {
@@ -23,7 +23,7 @@ static tl_status check_name(const char *name, const char *const *names, size_t c
         }
     }
     const char *nearest = tl_text_nearest(name, names, count);
-    return tl_fail(error, TL_BAD_INPUT, "--only: there is no body or fluid \"%s\"%s%s%s", name,
+    return tl_fail(error, TL_BAD_INPUT, "--only: there is no %s \"%s\"%s%s%s", nouns, name,
                    nearest != NULL ? "; did you mean \"" : "", nearest != NULL ? nearest : "",
                    nearest != NULL ? "\"?" : "");
 }
@@ -31,14 +31,18 @@ static tl_status check_name(const char *name, const char *const *names, size_t c
 static tl_status check_names(const tl_moment *moment, const tl_moment_choice *choice,
                              const tl_recorded_fluid *fluids, size_t fluid_count, tl_error *error)
 {
-    const size_t count = fluid_count + moment->body_count;
+    const size_t rigid_end = fluid_count + moment->body_count;
+    const size_t count = rigid_end + moment->deformable_count;
+    const char *nouns = count > rigid_end ? "body, deformable or fluid" : "body or fluid";
     const char **names = tl_allocate(count, sizeof *names);
     for (size_t i = 0; i < count; i++) {
-        names[i] = i < fluid_count ? fluids[i].name : moment->bodies[i - fluid_count].name;
+        names[i] = i < fluid_count ? fluids[i].name
+                   : i < rigid_end ? moment->bodies[i - fluid_count].name
+                                   : moment->deformables[i - rigid_end].name;
     }
     tl_status status = TL_OK;
     for (size_t i = 0; i < choice->only_count && status == TL_OK; i++) {
-        status = check_name(choice->only[i], names, count, error);
+        status = check_name(choice->only[i], names, count, nouns, error);
     }
     free(names);
     return status;
@@ -87,6 +91,22 @@ static tl_status read_bodies(tl_recording *recording, const tl_moment_choice *ch
     return TL_OK;
 }
 
+static tl_status read_drapes(tl_recording *recording, const tl_moment_choice *choice, size_t frame,
+                             tl_moment *moment, tl_error *error)
+{
+    moment->drapes = tl_allocate(moment->deformable_count, sizeof *moment->drapes);
+    for (size_t id = 0; id < moment->deformable_count; id++) {
+        const tl_recorded_deformable *one = &moment->deformables[id];
+        if (is_chosen(choice, one->name) &&
+            tl_sight_sees(choice->sight, (tl_recorded_surface){true, one->intersection})) {
+            tl_drape *drape = &moment->drapes[moment->drape_count];
+            TL_TRY(tl_drape_load(drape, recording, id, frame, error));
+            moment->drape_count += drape->present;
+        }
+    }
+    return TL_OK;
+}
+
 tl_status tl_moment_read(tl_recording *recording, const tl_moment_choice *choice, tl_moment *moment,
                          tl_error *error)
 {
@@ -99,6 +119,8 @@ tl_status tl_moment_read(tl_recording *recording, const tl_moment_choice *choice
     TL_TRY(tl_recording_frames(recording, &frames, error));
     TL_TRY(tl_recording_fluids(recording, &fluids, &count, error));
     TL_TRY(tl_recording_bodies(recording, &moment->bodies, &moment->body_count, error));
+    TL_TRY(tl_recording_deformables(recording, &moment->deformables, &moment->deformable_count,
+                                    error));
     TL_TRY(check_names(moment, choice, fluids, count, error));
     moment->fluids = tl_allocate(count, sizeof *moment->fluids);
     const size_t nearest = tl_frames_nearest(&frames, choice->time);
@@ -121,6 +143,7 @@ tl_status tl_moment_read(tl_recording *recording, const tl_moment_choice *choice
     moment->time = frames.times[frame];
     moment->origin = frames.origins[frame];
     moment->moved = frame != nearest;
+    TL_TRY(read_drapes(recording, choice, frame, moment, error));
     return read_bodies(recording, choice, frame, moment, error);
 }
 
@@ -130,6 +153,10 @@ void tl_moment_free(tl_moment *moment)
         tl_particle_rows_free(&moment->fluids[i].ids);
         tl_particle_rows_free(&moment->fluids[i].positions);
     }
+    for (size_t i = 0; i < moment->deformable_count && moment->drapes != NULL; i++) {
+        tl_drape_free(&moment->drapes[i]);
+    }
+    free(moment->drapes);
     free(moment->fluids);
     free(moment->poses);
     free(moment->states);

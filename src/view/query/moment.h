@@ -1,13 +1,15 @@
-/* One frame of a recording, as queries see it: the bodies and fluids that were chosen. */
+/* One frame of a recording, as queries see it: the bodies, deformables and fluids that were chosen.
+ */
 #ifndef TALUS_VIEW_QUERY_MOMENT_H
 #define TALUS_VIEW_QUERY_MOMENT_H
 
 #include "record/recording.h"
+#include "view/mesh/drape.h"
 #include "view/query/solids.h"
 
 typedef struct tl_moment_choice {
     double time;             /* s */
-    const char *const *only; /* bodies and fluids, each name with its copies; none for all */
+    const char *const *only; /* names, each with its copies; none for all */
     size_t only_count;
     tl_sight sight;
 } tl_moment_choice;
@@ -26,7 +28,11 @@ typedef struct tl_moment {
     size_t body_count;
     tl_pose *poses;
     tl_body_state *states;
-    bool *chosen; /* by body: it is present, and was asked for */
+    bool *chosen;                              /* by body: it is present, and was asked for */
+    const tl_recorded_deformable *deformables; /* all of them */
+    size_t deformable_count;
+    tl_drape *drapes; /* those that are present, in sight and asked for */
+    size_t drape_count;
     tl_moment_fluid *fluids;
     size_t fluid_count;
     const char *unrecorded; /* a fluid that was asked for but has no positions, or NULL */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "collision/overlap.h"
+#include "view/query/drapes.h"
 
 /* Of a coordinate: far more than its rounding, so that no test of bounds loses a grazing hit. */
 static const double bounds_slack = 1e-12;
@@ -24,9 +25,17 @@ static tl_find body_find(const tl_moment *moment, size_t row)
 static tl_find particle_find(const tl_moment_fluid *fluid, size_t row, tl_vec3 position)
 {
     return (tl_find){.name = fluid->fluid->name,
-                     .particle = true,
+                     .kind = TL_FIND_PARTICLE,
                      .id = fluid->ids.count > 0 ? fluid->ids.ids[row] : -1,
                      .position = position};
+}
+
+static tl_find vertex_find(const tl_drape *drape, tl_find_kind kind, size_t vertex)
+{
+    return (tl_find){.name = drape->source->name,
+                     .kind = kind,
+                     .id = (int64_t)vertex,
+                     .position = drape->mesh.vertices[vertex]};
 }
 
 static bool may_hit(const tl_ray *ray, tl_bounds bounds, int dimensions)
@@ -106,6 +115,15 @@ void tl_query_ray(tl_moment *moment, tl_ray ray, bool all, tl_finds *finds)
             add_hit(finds, body_find(moment, row), hit, &ray, all);
         }
     }
+    for (const tl_drape *drape = moment->drapes; drape < moment->drapes + moment->drape_count;
+         drape++) {
+        if (tl_drape_cast(drape, moment->dimensions, ray, &hit)) {
+            const tl_vec3 point = tl_vec3_add_scaled(ray.start, ray.direction, hit.distance);
+            add_hit(finds,
+                    vertex_find(drape, TL_FIND_DEFORMABLE, tl_drape_nearest_vertex(drape, point)),
+                    hit, &ray, all);
+        }
+    }
     for (size_t i = 0; i < moment->fluid_count; i++) {
         const tl_moment_fluid *fluid = &moment->fluids[i];
         for (size_t row = 0; row < fluid->positions.count; row++) {
@@ -142,6 +160,27 @@ static bool body_reaches(tl_moment *moment, size_t row, const tl_shape *region, 
     return false;
 }
 
+static bool contains(const tl_shape *region, tl_bounds bounds, int dimensions, tl_vec3 point)
+{
+    return tl_bounds_overlap(bounds, (tl_bounds){point, point}) &&
+           (region->type == TL_SHAPE_BOX || tl_region_distance(region, dimensions, point) <= 0);
+}
+
+static void find_in_drape(const tl_drape *drape, int dimensions, const tl_shape *region,
+                          tl_finds *finds)
+{
+    const tl_bounds bounds = tl_region_bounds(region, dimensions);
+    if (tl_drape_reaches(drape, dimensions, region)) {
+        add(finds, vertex_find(drape, TL_FIND_DEFORMABLE,
+                               tl_drape_nearest_vertex(drape, region->pose.position)));
+    }
+    for (size_t i = 0; i < drape->mesh.vertex_count; i++) {
+        if (contains(region, bounds, dimensions, drape->mesh.vertices[i])) {
+            add(finds, vertex_find(drape, TL_FIND_VERTEX, i));
+        }
+    }
+}
+
 void tl_query_region(tl_moment *moment, const tl_shape *region, tl_finds *finds)
 {
     const tl_bounds bounds = tl_region_bounds(region, moment->dimensions);
@@ -150,13 +189,14 @@ void tl_query_region(tl_moment *moment, const tl_shape *region, tl_finds *finds)
             add(finds, body_find(moment, row));
         }
     }
+    for (size_t i = 0; i < moment->drape_count; i++) {
+        find_in_drape(&moment->drapes[i], moment->dimensions, region, finds);
+    }
     for (size_t i = 0; i < moment->fluid_count; i++) {
         const tl_moment_fluid *fluid = &moment->fluids[i];
         for (size_t row = 0; row < fluid->positions.count; row++) {
             const tl_vec3 center = tl_moment_particle(moment, fluid, row);
-            if (tl_bounds_overlap(bounds, (tl_bounds){center, center}) &&
-                (region->type == TL_SHAPE_BOX ||
-                 tl_region_distance(region, moment->dimensions, center) <= 0)) {
+            if (contains(region, bounds, moment->dimensions, center)) {
                 add(finds, particle_find(fluid, row, center));
             }
         }

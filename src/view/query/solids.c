@@ -26,7 +26,7 @@ tl_bounds tl_solid_bounds(const tl_recorded_shape *collider, int dimensions, tl_
     return tl_region_bounds(&shape, dimensions);
 }
 
-static bool sees(tl_sight sight, tl_recorded_surface surface)
+bool tl_sight_sees(tl_sight sight, tl_recorded_surface surface)
 {
     return surface.collide && (sight.everything || (surface.intersection & sight.layers) != 0 ||
                                (sight.other_layer && surface.intersection == UINT64_MAX));
@@ -54,7 +54,8 @@ static void build_mesh(tl_solids *solids, const tl_recorded_shape *collider, tl_
     uint32_t *corners = tl_allocate(whole->facet_count, order * sizeof *corners);
     tl_soup soup = {solids->dimensions, whole->vertices, whole->vertex_count, corners, 0, NULL};
     for (size_t i = 0; i < whole->facet_count; i++) {
-        if (collider->surface_count == 1 || sees(sight, collider->surfaces[whole->surfaces[i]])) {
+        if (collider->surface_count == 1 ||
+            tl_sight_sees(sight, collider->surfaces[whole->surfaces[i]])) {
             memcpy(corners + soup.facet_count++ * order, whole->corners + i * order,
                    order * sizeof *corners);
         }
@@ -93,7 +94,7 @@ static const tl_shape *build(tl_solids *solids, const tl_recorded_shape *collide
 bool tl_solids_place(tl_solids *solids, const tl_recorded_shape *collider, tl_sight sight,
                      tl_pose pose, tl_shape *shape)
 {
-    if (collider->surface_count == 1 && !sees(sight, collider->surfaces[0])) {
+    if (collider->surface_count == 1 && !tl_sight_sees(sight, collider->surfaces[0])) {
         return false;
     }
     *shape = collider->shape;

@@ -13,6 +13,8 @@ typedef struct tl_sight {
     bool other_layer; /* those on every layer, for one that the scene does not name */
 } tl_sight;
 
+bool tl_sight_sees(tl_sight sight, tl_recorded_surface surface);
+
 /* Set `dimensions` and zero the rest. It keeps what it has built, which copies share. */
 typedef struct tl_solids {
     int dimensions;

@@ -6,7 +6,7 @@
 
 #include "base/memory.h"
 #include "view/canvas/draw.h"
-#include "view/render/polygon.h"
+#include "view/mesh/polygon.h"
 
 #define PLANE_COLOR TL_RGB(0xd9d2c5)
 #define WALL_COLOR TL_RGB(0x7c838e)

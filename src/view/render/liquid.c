@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "view/mesh/polygon.h"
 #include "view/mesh/surface.h"
-#include "view/render/polygon.h"
 
 /* Spacings within which a particle colours the surface. */
 static const double REACH = 1.75;

@@ -15,7 +15,6 @@ libio_a_SOURCES += \
     src/view/render/page.c src/view/render/page.h \
     src/view/render/palette.c src/view/render/palette.h \
     src/view/render/picture.h \
-    src/view/render/polygon.c src/view/render/polygon.h \
     src/view/render/quad.h \
     src/view/render/raster.c src/view/render/raster.h \
     src/view/render/render.c src/view/render/render.h \

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "view/render/polygon.h"
+#include "view/mesh/polygon.h"
 
 enum {
     DEPTH_SLICES = 256,

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "view/render/polygon.h"
+#include "view/mesh/polygon.h"
 
 enum {
     BOX_SIDES = 6 /* side 2 axis is the low one of an axis, and 2 axis + 1 the high one */

@@ -5,7 +5,7 @@
 
 #include "base/memory.h"
 #include "view/canvas/draw.h"
-#include "view/render/polygon.h"
+#include "view/mesh/polygon.h"
 
 enum {
     LIGHT_LEVELS = 4096,

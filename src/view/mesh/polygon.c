@@ -1,4 +1,4 @@
-#include "view/render/polygon.h"
+#include "view/mesh/polygon.h"
 
 static void add_corner(tl_polygon *polygon, tl_vec3 corner)
 {

@@ -1,6 +1,6 @@
 /* Small convex polygons in space, for cutting with planes. */
-#ifndef TALUS_VIEW_RENDER_POLYGON_H
-#define TALUS_VIEW_RENDER_POLYGON_H
+#ifndef TALUS_VIEW_MESH_POLYGON_H
+#define TALUS_VIEW_MESH_POLYGON_H
 
 #include "base/vector.h"
 
