@@ -99,7 +99,8 @@ static void fill_slot(tl_springs *springs, size_t slot)
     } else {
         const double length = tl_edge_length(def, edge);
         springs->rest[slot] = (float)length;
-        springs->limit[slot] = (float)tl_min(def->tear * length, FLT_MAX);
+        springs->limit[slot] =
+            def->edges[edge].slack ? FLT_MAX : (float)tl_min(def->tear * length, FLT_MAX);
     }
 }
 

@@ -42,6 +42,9 @@ typedef struct tl_built_shape {
 bool tl_build_scaled_shape(const tl_cursor *at, const tl_shape_entry *entry, tl_vec3 scale,
                            tl_built_shape *built);
 
+/* From a file's coordinates, by the axis that points `up` and the record's `scale`. */
+bool tl_build_file_map(const tl_cursor *record, int up, tl_basis *map);
+
 /* The mesh in the file that a TL_KEY_FILE gives, stretched by `scale`. NULL after an error. */
 const struct tl_trimesh *tl_build_visual(const tl_cursor *file, tl_vec3 scale);
 

@@ -38,6 +38,46 @@ static bool lay_line(const tl_cursor *at, tl_vec3 from, tl_vec3 to, double segme
     return true;
 }
 
+bool tl_build_net_of(const tl_cursor *at, const tl_deformable_entry *entry,
+                     const tl_polygons *polygons, tl_net *net)
+{
+    const int dimensions = at->loader->dimensions;
+    if (!tl_build_has_room(at, (double)polygons->vertex_count)) {
+        return false;
+    }
+    tl_net_cover(net, polygons, dimensions);
+    if (entry->type != TL_DEFORMABLE_SOFT) {
+        return net->triangle_count > 0 || tl_cursor_fail(at, "has no face with an area");
+    }
+    if (!tl_net_spring(net, polygons, dimensions, entry->braces) && entry->braces) {
+        return TL_FAIL_AT_KEY(at, "braces",
+                              "does nothing: the mesh has no inside, and no polygon of four "
+                              "corners or more");
+    }
+    return net->link_count > 0 || tl_cursor_fail(at, "has no edge");
+}
+
+static bool join_as_listed(const tl_cursor *list, tl_net *net)
+{
+    for (size_t i = 0; i < tl_cursor_count(list); i++) {
+        const tl_cursor item = tl_cursor_item(list, i);
+        double ends[2] = {0};
+        if (tl_read_numbers(&item, 2, 2, ends) == 0) {
+            return false;
+        }
+        if (ends[0] != floor(ends[0]) || ends[1] != floor(ends[1]) || ends[0] == ends[1]) {
+            return tl_cursor_fail(&item, "must be two different whole numbers");
+        }
+        if (tl_max(ends[0], ends[1]) >= (double)net->vertex_count) {
+            return tl_cursor_fail(&item, "joins vertex %.0f, but there are %zu points, 0 to %zu",
+                                  tl_max(ends[0], ends[1]), net->vertex_count,
+                                  net->vertex_count - 1);
+        }
+        tl_net_add_link(net, (uint32_t)ends[0], (uint32_t)ends[1], TL_LINK_THREAD);
+    }
+    return net->link_count > 0 || tl_cursor_fail(list, "needs at least one edge");
+}
+
 static bool build_line(const tl_cursor *at, const tl_deformable_entry *entry, tl_net *net)
 {
     if (!tl_cursor_has(at, "from") || !tl_cursor_has(at, "to")) {
@@ -50,8 +90,12 @@ static bool build_line(const tl_cursor *at, const tl_deformable_entry *entry, tl
 static bool build_points(const tl_cursor *at, const tl_deformable_entry *entry, tl_net *net)
 {
     const tl_cursor list = tl_cursor_key(at, "points");
+    const tl_cursor edges = tl_cursor_key(at, "edges");
     const size_t count = tl_cursor_count(&list);
     (void)entry;
+    if (list.node == NULL) {
+        return tl_cursor_lacks(at, "\"points\" beside \"edges\"");
+    }
     if (count < 2) {
         return tl_cursor_fail(&list, "must be 2 points or more, not %zu", count);
     }
@@ -61,6 +105,9 @@ static bool build_points(const tl_cursor *at, const tl_deformable_entry *entry, 
         tl_vec3 point = {0};
         read = tl_read_vector(&item, &point);
         tl_net_add_vertex(net, point);
+    }
+    if (edges.node != NULL) {
+        return read && join_as_listed(&edges, net);
     }
     join_in_order(net);
     return read;
@@ -149,14 +196,13 @@ static bool build_grid(const tl_cursor *at, const tl_deformable_entry *entry, tl
 
 /* One way to give a mesh. */
 typedef struct net_source {
-    const char *keys[4]; /* ends with NULL */
+    const char *keys[5]; /* ends with NULL */
     bool (*build)(const tl_cursor *at, const tl_deformable_entry *entry, tl_net *net);
 } net_source;
 
 static const net_source sources[] = {
-    {{"shape"}, tl_build_shape_net},
-    {{"points"}, build_points},
-    {{"size", "cells"}, build_grid},
+    {{"shape"}, tl_build_shape_net},          {{"file", "scale", "up", "weld"}, tl_build_file_net},
+    {{"points", "edges"}, build_points},      {{"size", "cells"}, build_grid},
     {{"from", "to", "segments"}, build_line},
 };
 
@@ -187,5 +233,7 @@ bool tl_build_net(const tl_cursor *at, const tl_deformable_entry *entry, tl_net 
     }
     const bool built = chosen->build(at, entry, net);
     net->chain = entry->type != TL_DEFORMABLE_SOFT && net->triangle_count == 0;
-    return built;
+    return built &&
+           (!entry->braces || net->triangle_count > 0 ||
+            TL_FAIL_AT_KEY(at, "braces", "does nothing to lines, which have no diagonals"));
 }

@@ -204,6 +204,15 @@ static tl_basis map_from_file(int up, tl_vec3 factors, const tl_basis *stretch)
     return map;
 }
 
+bool tl_build_file_map(const tl_cursor *record, int up, tl_basis *map)
+{
+    const tl_basis unchanged = tl_basis_of(TL_QUAT_IDENTITY);
+    tl_vec3 factors = {1, 1, 1};
+    const bool read = read_factors(record, &factors);
+    *map = map_from_file(up, factors, &unchanged);
+    return read;
+}
+
 static bool suits_dimensions(const tl_cursor *at, tl_shape_type type)
 {
     const char *name = tl_shape_type_name(type);

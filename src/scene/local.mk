@@ -11,6 +11,7 @@ libio_a_SOURCES += \
     src/scene/build_joints.c \
     src/scene/build_mass.c \
     src/scene/build_net.c \
+    src/scene/build_net_files.c \
     src/scene/build_net_shapes.c \
     src/scene/build_pins.c \
     src/scene/build_probes.c \
@@ -57,10 +58,12 @@ libio_a_SOURCES += \
     src/scene/mesh_stl.c \
     src/scene/names.c src/scene/names.h \
     src/scene/net.c src/scene/net.h \
+    src/scene/net_polygons.c \
     src/scene/node.c src/scene/node.h \
     src/scene/override.c \
     src/scene/parameters.c src/scene/parameters.h \
     src/scene/parse.c src/scene/parse.h \
+    src/scene/polygons.c src/scene/polygons.h \
     src/scene/presets.c src/scene/presets.h \
     src/scene/print.c src/scene/print.h \
     src/scene/prototypes.c src/scene/prototypes.h \

@@ -196,13 +196,16 @@ static bool read_format(tl_mesh_reader *reader, const char *name, const char *by
     if (length >= strlen(pointer) && memcmp(bytes, pointer, strlen(pointer)) == 0) {
         return TL_SCAN_FAIL(&reader->scan, "this is a Git LFS pointer, not the file it stands for");
     }
-    if (tl_mesh_is_binary_stl(bytes, length) || starts_with_word(bytes, length, "solid")) {
+    reader->unshared =
+        tl_mesh_is_binary_stl(bytes, length) || starts_with_word(bytes, length, "solid");
+    if (reader->unshared) {
         return tl_mesh_read_stl(reader, bytes, length);
     }
     if (starts_with_word(bytes, length, "ply") || strcasecmp(ending, ".ply") == 0) {
         return tl_mesh_read_ply(reader, bytes, length);
     }
     if (strcasecmp(ending, ".stl") == 0) {
+        reader->unshared = true;
         return tl_mesh_read_stl(reader, bytes, length);
     }
     if (strcasecmp(ending, ".obj") == 0) {
@@ -211,21 +214,51 @@ static bool read_format(tl_mesh_reader *reader, const char *name, const char *by
     return TL_SCAN_FAIL(&reader->scan, "this is no OBJ, STL or PLY file; export it as one of them");
 }
 
+static bool read_all(tl_mesh_reader *reader, const char *name, const char *bytes, size_t length)
+{
+    return read_format(reader, name, bytes, length) &&
+           (reader->vertex_count > 0 ||
+            tl_file_fault_set(reader->scan.fault, 0, "the file has no vertices"));
+}
+
+/* All but its vertices. */
+static void free_reader(tl_mesh_reader *reader)
+{
+    tl_scan_free(&reader->scan);
+    free(reader->corners);
+    free(reader->faces);
+    free(reader->names);
+}
+
+bool tl_mesh_file_read_polygons(const char *name, const char *bytes, size_t length,
+                                tl_polygons *polygons, tl_file_fault *fault)
+{
+    tl_arena names = {0};
+    tl_mesh_reader reader = {.scan.fault = fault, .arena = &names, .lines = polygons};
+    *polygons = (tl_polygons){0};
+    const bool read = read_all(&reader, name, bytes, length);
+    polygons->vertices = reader.vertices;
+    polygons->vertex_count = reader.vertex_count;
+    polygons->vertex_capacity = reader.vertex_capacity;
+    polygons->unshared = reader.unshared;
+    for (size_t i = 0, first = 0; read && i < reader.face_count; first = reader.faces[i++].end) {
+        tl_polygons_add(polygons, reader.corners + first, reader.faces[i].end - first);
+    }
+    free_reader(&reader);
+    tl_arena_free(&names);
+    return read;
+}
+
 bool tl_mesh_file_read(const char *name, const char *bytes, size_t length, tl_arena *arena,
                        tl_mesh_file *file, tl_file_fault *fault)
 {
     tl_mesh_reader reader = {.scan.fault = fault, .arena = arena};
-    const bool read =
-        read_format(&reader, name, bytes, length) &&
-        (reader.vertex_count > 0 || tl_file_fault_set(fault, 0, "the file has no vertices"));
+    const bool read = read_all(&reader, name, bytes, length);
     *file = (tl_mesh_file){.soup = {3, reader.vertices, reader.vertex_count, NULL, 0, NULL}};
     if (read) {
         make_triangles(&reader, file);
     }
-    tl_scan_free(&reader.scan);
-    free(reader.corners);
-    free(reader.faces);
-    free(reader.names);
+    free_reader(&reader);
     return read;
 }
 

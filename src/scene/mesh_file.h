@@ -3,6 +3,7 @@
 #define TALUS_SCENE_MESH_FILE_H
 
 #include "geometry/trimesh.h"
+#include "scene/polygons.h"
 #include "scene/scan.h"
 
 /* A surface may have no name, or several: those of its object, its groups and its material, which
@@ -24,5 +25,9 @@ typedef struct tl_mesh_file {
 bool tl_mesh_file_read(const char *name, const char *bytes, size_t length, tl_arena *arena,
                        tl_mesh_file *file, tl_file_fault *fault);
 void tl_mesh_file_free(tl_mesh_file *file);
+
+/* The same file with its polygons uncut, and with the lines of an OBJ. Free them either way. */
+bool tl_mesh_file_read_polygons(const char *name, const char *bytes, size_t length,
+                                tl_polygons *polygons, tl_file_fault *fault);
 
 #endif

@@ -1,4 +1,4 @@
-/* Wavefront OBJ. Only vertices, faces and what names them are read. */
+/* Wavefront OBJ. Only vertices, faces, lines and what names them are read. */
 #include "scene/mesh_reader.h"
 
 #include <inttypes.h>
@@ -55,6 +55,23 @@ static bool read_face(tl_mesh_reader *reader, obj_state *state)
     return tl_mesh_end_face(reader);
 }
 
+/* Its corners pass through the reader's on their way. */
+static bool read_line(tl_mesh_reader *reader, obj_state *state)
+{
+    tl_scan *scan = &reader->scan;
+    const size_t first = reader->corner_count;
+    for (tl_word word = tl_scan_word(scan); word.length > 0; word = tl_scan_word(scan)) {
+        if (!read_corner(reader, word, state)) {
+            return false;
+        }
+    }
+    for (size_t i = first; i + 1 < reader->corner_count; i++) {
+        tl_polygons_add(reader->lines, reader->corners + i, 2);
+    }
+    reader->corner_count = first;
+    return true;
+}
+
 /* Without a comment after it. A # that follows no space, or that no space follows, is text: 3ds Max
  * names materials "Material #25". */
 static tl_word read_name(tl_scan *scan)
@@ -78,6 +95,9 @@ static bool read_statement(tl_mesh_reader *reader, tl_word keyword, obj_state *s
     }
     if (tl_word_is(keyword, "f") || tl_word_is(keyword, "fo")) {
         return read_face(reader, state);
+    }
+    if (tl_word_is(keyword, "l") && reader->lines != NULL) {
+        return read_line(reader, state);
     }
     if (tl_word_is(keyword, "o")) {
         tl_mesh_set_label(reader, TL_LABEL_OBJECT, read_name(scan));

@@ -32,6 +32,8 @@ typedef struct tl_mesh_reader {
     tl_mesh_face *faces;
     size_t face_count, face_capacity;
     size_t triangle_count;
+    tl_polygons *lines;             /* takes those of an OBJ; NULL if they are not wanted */
+    bool unshared;                  /* see tl_polygons */
     tl_word labels[TL_LABEL_COUNT]; /* of the faces to come */
     bool labelled;                  /* whether `surface` is that of `labels` */
     size_t surface, surface_count;

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "model/deformables.h"
+#include "scene/polygons.h"
 
 typedef enum tl_link_kind {
     TL_LINK_THREAD, /* others meet it, unless it is also a side of a triangle */
@@ -32,6 +33,14 @@ typedef struct tl_net {
 uint32_t tl_net_add_vertex(tl_net *net, tl_vec3 position);
 void tl_net_add_triangle(tl_net *net, uint32_t a, uint32_t b, uint32_t c);
 void tl_net_add_link(tl_net *net, uint32_t a, uint32_t b, tl_link_kind kind);
+
+/* Gives an empty net the vertices, with shares by area, and triangles that cover the polygons.
+ * Those of no area are left out. Neighbours are wound alike, and each closed shell outward. */
+void tl_net_cover(tl_net *net, const tl_polygons *polygons, int dimensions);
+
+/* After that, for a soft body: makes edges of the lines and of the polygons' sides, adds braces,
+ * and leaves the triangles' other sides slack. Returns whether there was anything to brace. */
+bool tl_net_spring(tl_net *net, const tl_polygons *polygons, int dimensions, bool braces);
 
 /* Sets the def's edges, faces, `closed` and `chain`. The edges are the links in their order, and
  * then the sides of the triangles in theirs. Of two alike, the first counts. */

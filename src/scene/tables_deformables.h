@@ -20,7 +20,7 @@ typedef struct tl_deformable_entry {
     tl_vec3 from, to;
     int segments;
     int up; /* an axis */
-    bool braces;
+    bool weld, braces;
     tl_vec3 velocity, angular_velocity;
     double mass, density;
     double stiffness, bending, twisting, damping, pressure, tear;
