@@ -4,6 +4,7 @@
 
 #include "geometry/filling.h"
 #include "scene/build_deformable.h"
+#include "scene/form.h"
 #include "scene/values.h"
 
 /* Without a spacing, a solid has about this many along the edge of a cube of its volume. */
@@ -12,14 +13,34 @@ static const double usual_spacings = 6;
 /* The share of its volume that the cells may miss without a warning. */
 static const double tolerated_loss = 0.05;
 
-static bool build_form(const tl_cursor *at, tl_shape *shape)
+static bool build_file_form(const tl_cursor *at, int up, tl_shape *shape)
+{
+    const tl_cursor file = tl_cursor_key(at, "file");
+    tl_basis map;
+    const tl_form *form = tl_build_file_map(at, up, &map)
+                              ? tl_form_mapped(&file, tl_form_of_file(&file), &map)
+                              : NULL;
+    if (form == NULL) {
+        return false;
+    }
+    *shape = (tl_shape){TL_SHAPE_MESH, .pose.rotation = TL_QUAT_IDENTITY, .mesh = &form->mesh};
+    return form->mesh.open_edges == 0 ||
+           tl_cursor_fail(&file, "has %zu open edges, so it has no inside to fill",
+                          form->mesh.open_edges);
+}
+
+static bool build_form(const tl_cursor *at, int up, tl_shape *shape)
 {
     const tl_cursor key = tl_cursor_key(at, "shape");
     tl_shape_entry keys = {0};
+    if (key.node == NULL && tl_cursor_has(at, "file")) {
+        return build_file_form(at, up, shape);
+    }
     if (key.node == NULL) {
         return tl_cursor_lacks(at, "\"shape\" or \"file\"");
     }
-    if (!tl_read_record(&key, &keys) || !tl_build_region(&key, &keys, shape)) {
+    if (!TL_FORBID(at, "beside shape", "file", "scale", "up") || !tl_read_record(&key, &keys) ||
+        !tl_build_region(&key, &keys, shape)) {
         return false;
     }
     if (shape->type == TL_SHAPE_PLANE || shape->type == TL_SHAPE_HEIGHTFIELD ||
@@ -71,7 +92,7 @@ bool tl_build_solid_net(const tl_cursor *at, const tl_deformable_entry *entry, t
 {
     const int dimensions = at->loader->dimensions;
     tl_shape shape = {0};
-    if (!build_form(at, &shape)) {
+    if (!build_form(at, entry->up, &shape)) {
         return false;
     }
     const double volume = tl_region_volume(&shape, dimensions);
@@ -94,7 +115,8 @@ bool tl_build_solid_net(const tl_cursor *at, const tl_deformable_entry *entry, t
     }
     if (fabs(filled / volume - 1) > tolerated_loss &&
         (at->copy == NULL || at->copy->numbers[3] == 0)) {
-        tl_cursor_warn(at, "has %.0f %% of its shape's volume at a spacing of %g m; give a smaller one",
+        tl_cursor_warn(at,
+                       "has %.0f %% of its shape's volume at a spacing of %g m; give a smaller one",
                        100 * filled / volume, spacing);
     }
     return true;

@@ -6,6 +6,7 @@ COMMAND_TESTS = \
     tests/cli/test_check.py \
     tests/cli/test_completion.py \
     tests/cli/test_coupling.py \
+    tests/cli/test_deformable_meshes.py \
     tests/cli/test_diff.py \
     tests/cli/test_example.py \
     tests/cli/test_expect.py \
