@@ -200,8 +200,8 @@ static void plan_round(void *context, tl_deformable_plan *plan)
     for (size_t n = 0; n < own->all->awake_count; n++) {
         const size_t id = own->all->awake[n];
         if (own->items[id].all != NULL) {
-            const double pace =
-                tl_max(tl_chain_pace(&own->items[id], plan->gravity), own->pacings[id].pace);
+            const double pace = own->pacings[id].pace;
+            tl_chain_plan(&own->items[id], plan);
             plan->wished = pace > 0 ? tl_min(plan->wished, 1 / pace) : plan->wished;
         }
     }

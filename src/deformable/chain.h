@@ -42,7 +42,7 @@ typedef struct tl_chain_edge {
 } tl_chain_edge;
 
 typedef struct tl_chain_vertex {
-    tl_tie *tie;               /* or NULL */
+    tl_body_pin *tie;          /* or NULL */
     bool pinned;               /* to the world */
     tl_vec3 velocity, impulse; /* within one solve */
 } tl_chain_vertex;
@@ -130,7 +130,7 @@ extern const tl_chain_kind tl_rope_kind, tl_rod_kind;
 
 void tl_rod_turn(tl_chain *chain, double duration);
 
-/* 1/s; the substeps a second that it wishes for. */
-double tl_chain_pace(const tl_chain *chain, double gravity);
+/* Asks for substeps and rounds that follow its motion. */
+void tl_chain_plan(const tl_chain *chain, tl_deformable_plan *plan);
 
 #endif

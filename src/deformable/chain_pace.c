@@ -6,6 +6,9 @@
 static const double accurate_phase = 0.07;
 static const double longest_turn = 0.15;
 
+/* Substeps of that, after which the speeds need another look: a whip's rise quickly. */
+static const double longest_round = 6;
+
 /* Edges that one part may pass another by in a substep, since a jerk can turn that into turning. */
 static const double longest_pass = 1;
 
@@ -92,12 +95,15 @@ static double pace_of_vibrations(const tl_chain *chain)
     return tl_max(tl_max(pace, bending), pace_of_vibration(def->twisting / length, inertia, step));
 }
 
-double tl_chain_pace(const tl_chain *chain, double gravity)
+void tl_chain_plan(const tl_chain *chain, tl_deformable_plan *plan)
 {
     if (chain->free_length == 0) {
-        return 0;
+        return;
     }
-    const double swing =
-        sqrt(1.5 * gravity * fabs(chain->one->def->gravity_weight) / chain->length);
-    return tl_max(tl_max(swing / accurate_phase, pace_of_motion(chain)), pace_of_vibrations(chain));
+    const double weight = plan->gravity * fabs(chain->one->def->gravity_weight);
+    const double swing = sqrt(1.5 * weight / chain->length) / accurate_phase;
+    const double motion = pace_of_motion(chain);
+    const double pace = tl_max(tl_max(swing, motion), pace_of_vibrations(chain));
+    plan->wished = pace > 0 ? tl_min(plan->wished, 1 / pace) : plan->wished;
+    plan->round = motion > 0 ? tl_min(plan->round, longest_round / motion) : plan->round;
 }

@@ -177,7 +177,7 @@ static void set_mobilities(tl_chain *chain)
     const tl_deformable_def *def = chain->one->def;
     for (size_t pin = 0; pin < def->pin_count; pin++) {
         const size_t i = def->pins[pin].vertex;
-        const tl_tie *tie = chain->vertices[i].tie;
+        const tl_body_pin *tie = chain->vertices[i].tie;
         node *it = &own->nodes[i];
         if (tie == NULL || !tie->grip->yields) {
             continue;
@@ -413,7 +413,7 @@ static void tell_clamps(tl_chain *chain)
 {
     for (size_t i = 0; i < chain->count; i++) {
         node *own = &nodes_of(chain)[i];
-        tl_tie *tie = chain->vertices[i].tie;
+        tl_body_pin *tie = chain->vertices[i].tie;
         if (own->clamped && tie != NULL) {
             tie->moment = tl_vec3_add(tie->moment, tl_vec3_sub(own->torque, own->told));
             own->told = own->torque;

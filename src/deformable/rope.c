@@ -1,5 +1,8 @@
 /* A chain that does not resist bending. Each edge is one row of the system, or three while it is
- * steadied or damped too strongly to leave that explicit. */
+ * steadied or damped too strongly to leave that explicit.
+ *
+ * In a jerk, pulls along the present edges may have no answer. That substep pulls along the coming
+ * ones instead, which is Euler's implicit step: it always has an answer, and loses some energy. */
 #include <string.h>
 
 #include "base/random.h"
@@ -7,13 +10,17 @@
 #include "deformable/chain.h"
 
 enum {
-    MOST_PASSES = 16,
+    MOST_PASSES = 24,
     WIDTH = 5 /* of the band, with three rows an edge */
 };
 
-/* An edge that will turn further than the angle of this cosine is pulled along its coming course.
- */
+/* It is a jerk if an edge will turn further than the angle of this cosine, or pulls so many times
+ * harder than it is ready for. */
 static const double wild_cosine = 0.9;
+static const double sudden_pull = 3;
+
+/* Of the tension that a substep bears: the push under which an edge would buckle within it. */
+static const double hardest_push = 0.25;
 
 /* Of the push in a straight rope: how much of it acts sideways, so that the rope buckles. */
 static const double crookedness = 0.01;
@@ -25,11 +32,15 @@ typedef struct strand {
     tl_vec3 along; /* the direction of its pull */
     tl_vec3 drag;  /* N s; its sideways impulse */
     double target; /* m; its length without a pull */
+    double bulge;  /* m; its coming length, less the part that is along its pull */
     bool slack;    /* whether it gives way to a push */
 } strand;
 
+/* The drag is `firmness` times the velocity across the edge, less `resting`. */
 typedef struct sides {
-    tl_vec3 axis[2]; /* across an edge; zero for a row that is not used */
+    tl_vec3 axis[2]; /* zero for a row that is not used */
+    double firmness; /* kg */
+    tl_vec3 resting; /* N s */
 } sides;
 
 typedef struct rope {
@@ -37,6 +48,7 @@ typedef struct rope {
     sides *sides;
     tl_sym3 *mobilities; /* by vertex; only those that `is_carried` */
     bool sideways;       /* whether edges have three rows */
+    bool jerked;
 } rope;
 
 static void make(tl_chain *chain, tl_arena *arena)
@@ -132,7 +144,7 @@ static void begin(tl_chain *chain)
 {
     rope *own = chain->work;
     const tl_deformable_def *def = chain->one->def;
-    own->sideways = false;
+    own->sideways = own->jerked = false;
     for (size_t i = 0; i < def->pin_count; i++) {
         const tl_chain_vertex *vertex = &chain->vertices[def->pins[i].vertex];
         if (is_carried(vertex)) {
@@ -172,13 +184,22 @@ static void choose_sides(tl_chain *chain)
 {
     const rope *own = chain->work;
     for (size_t i = 0; i < chain->count; i++) {
-        own->sides[i] = (sides){0};
-        if (!chain->edges[i].idle &&
-            tl_chain_steadying(chain, i) + tl_chain_damping(chain, i) > 0) {
-            const tl_vec3 side = tl_vec3_perpendicular(own->strands[i].along);
-            own->sides[i].axis[0] = side;
+        const strand *it = &own->strands[i];
+        double firmness = tl_chain_steadying(chain, i);
+        tl_vec3 sway = chain->memories[i].sway;
+        if (own->jerked) {
+            const double size = fabs(chain->edges[i].pull) + tl_vec3_length(it->drag);
+            firmness = size * chain->all->round.substep /
+                       tl_max(tl_vec3_length(coming_span(chain, i)), 0.5 * chain->edges[i].length);
+            sway = parting(chain, i);
+        }
+        sides *both = &own->sides[i];
+        *both = (sides){.firmness = firmness + tl_chain_damping(chain, i),
+                        .resting = tl_vec3_scale(sway, firmness)};
+        if (!chain->edges[i].idle && both->firmness > 1e-12 * chain->one->def->masses[i]) {
+            both->axis[0] = tl_vec3_perpendicular(it->along);
             if (chain->all->model->dimensions == 3) {
-                own->sides[i].axis[1] = tl_vec3_cross(own->strands[i].along, side);
+                both->axis[1] = tl_vec3_cross(it->along, both->axis[0]);
             }
         }
     }
@@ -190,8 +211,6 @@ TL_BAND_INLINE void factor(tl_chain *chain, const int rows)
     const int width = 2 * rows - 1;
     double *entries = chain->band;
     for (size_t i = 0; i < chain->count; i++) {
-        const double drag =
-            rows > 1 ? tl_chain_steadying(chain, i) + tl_chain_damping(chain, i) : 0;
         for (int row = 0; row < rows; row++, entries += width + 1) {
             const tl_vec3 axis = row_axis(own, chain, i, row);
             const tl_vec3 near = response(chain, i, axis);
@@ -204,7 +223,8 @@ TL_BAND_INLINE void factor(tl_chain *chain, const int rows)
                                  : 0;
             }
             if (tl_vec3_dot(axis, axis) > 0) {
-                entries[width] += row == 0 ? chain->edges[i].compliance : 1 / drag;
+                entries[width] +=
+                    row == 0 ? chain->edges[i].compliance : 1 / own->sides[i].firmness;
             }
         }
     }
@@ -216,11 +236,10 @@ static void spread_errors(tl_chain *chain)
 {
     const rope *own = chain->work;
     for (size_t i = chain->count; i-- > 0;) {
-        const double steadying = tl_chain_steadying(chain, i);
-        const double drag = steadying + tl_chain_damping(chain, i);
-        const tl_vec3 held =
-            tl_vec3_add_scaled(own->strands[i].drag, chain->memories[i].sway, steadying);
-        const tl_vec3 error = tl_vec3_add_scaled(parting(chain, i), held, drag > 0 ? -1 / drag : 0);
+        const sides *both = &own->sides[i];
+        const tl_vec3 error =
+            tl_vec3_add_scaled(parting(chain, i), tl_vec3_add(own->strands[i].drag, both->resting),
+                               both->firmness > 0 ? -1 / both->firmness : 0);
         chain->values[3 * i] = chain->values[i];
         chain->values[3 * i + 1] = tl_vec3_dot(error, own->sides[i].axis[0]);
         chain->values[3 * i + 2] = tl_vec3_dot(error, own->sides[i].axis[1]);
@@ -249,25 +268,44 @@ TL_BAND_INLINE void correct(tl_chain *chain, const int rows)
     push(chain, chain->count, tl_vec3_scale(before, -1));
 }
 
-/* Steadies edges that pull hard. One that pushes hard would buckle within the substep, so it gives
- * way. Returns whether the system has changed. */
-static bool review(tl_chain *chain)
+/* Lets edges that push too hard give way. Returns whether any does. That leaves the velocities far
+ * out, so the errors are those of the last pass's linear system. */
+static bool slacken(tl_chain *chain)
 {
-    rope *own = chain->work;
+    const rope *own = chain->work;
     const double substep = chain->all->round.substep;
-    const double rate = 1 / substep;
-    bool changed = false;
+    bool any = false;
     for (size_t i = 0; i < chain->count; i++) {
         tl_chain_edge *edge = &chain->edges[i];
-        strand *it = &own->strands[i];
-        if (tl_chain_steady(&chain->memories[i], edge, edge->pull * rate)) {
-            changed = own->sideways = true;
-        } else if (!it->slack && edge->pull < -edge->bearable * substep) {
-            pull(chain, i, tl_vec3_scale(it->along, -edge->bearable * substep - edge->pull));
-            edge->pull = -edge->bearable * substep;
-            changed = it->slack = true;
+        const double least = -hardest_push * edge->bearable * substep;
+        if (!own->strands[i].slack && edge->pull < least) {
+            pull(chain, i, tl_vec3_scale(own->strands[i].along, least - edge->pull));
+            edge->pull = least;
+            any = own->strands[i].slack = true;
         }
     }
+    for (size_t i = 0; any && i < chain->count; i++) {
+        const strand *it = &own->strands[i];
+        const double length = tl_vec3_dot(coming_span(chain, i), it->along) + it->bulge;
+        chain->values[i] =
+            (length - it->target) / substep - chain->edges[i].compliance * chain->edges[i].pull;
+    }
+    return any;
+}
+
+/* Returns whether the system has changed. */
+static bool steady(tl_chain *chain)
+{
+    rope *own = chain->work;
+    const double rate = 1 / chain->all->round.substep;
+    bool changed = false;
+    for (size_t i = 0; i < chain->count; i++) {
+        const tl_chain_edge *edge = &chain->edges[i];
+        tl_chain_memory *memory = &chain->memories[i];
+        own->jerked |= edge->pull * rate > sudden_pull * (memory->steadied + edge->bearable);
+        changed |= tl_chain_steady(memory, edge, edge->pull * rate);
+    }
+    own->sideways |= changed;
     return changed;
 }
 
@@ -298,66 +336,87 @@ static verdict find_errors(tl_chain *chain)
         if (counts && fabs(error) > result.worst * edge->length) {
             result.worst = fabs(error) / edge->length;
         }
-        result.wild |= counts && tl_vec3_dot(span, it->along) < wild_cosine * length;
+        it->bulge = length - tl_vec3_dot(span, it->along);
+        result.wild |= counts && it->bulge > (1 - wild_cosine) * length;
     }
     return result;
 }
 
-/* Pulls along the coming edges always find a way (Goldenthal et al. 2007), but lose some energy. */
 static void aim_ahead(tl_chain *chain)
 {
-    const rope *own = chain->work;
+    rope *own = chain->work;
+    const double substep = chain->all->round.substep;
+    own->sideways = true;
     for (size_t i = 0; i < chain->count; i++) {
+        tl_chain_edge *edge = &chain->edges[i];
+        strand *it = &own->strands[i];
         const tl_vec3 span = coming_span(chain, i);
-        if (tl_vec3_dot(span, span) > 0) {
-            own->strands[i].along = tl_vec3_normalize(span);
+        const double length = tl_vec3_length(span);
+        if (length > 0 && !it->slack && !edge->idle) {
+            const tl_vec3 whole = tl_vec3_add_scaled(it->drag, it->along, edge->pull);
+            it->along = tl_vec3_scale(span, 1 / length);
+            it->bulge = 0;
+            edge->pull = tl_vec3_dot(whole, it->along);
+            it->drag = tl_vec3_add_scaled(whole, it->along, -edge->pull);
+            chain->values[i] = (length - it->target) / substep - edge->compliance * edge->pull;
         }
     }
 }
 
 static void take_pass(tl_chain *chain, bool changed)
 {
-    if (!((const rope *)chain->work)->sideways) {
+    if (((const rope *)chain->work)->sideways) {
+        if (changed) {
+            factor(chain, 3);
+        }
+        spread_errors(chain);
+        correct(chain, 3);
+    } else {
         if (changed) {
             factor(chain, 1);
         }
         correct(chain, 1);
-        return;
     }
-    if (changed) {
-        choose_sides(chain);
-        factor(chain, 3);
-    }
-    spread_errors(chain);
-    correct(chain, 3);
 }
 
 static void solve(tl_chain *chain)
 {
+    rope *own = chain->work;
     double before = HUGE_VAL;
     for (int pass = 0; pass < MOST_PASSES; pass++) {
-        bool changed = pass == 0 || review(chain);
+        bool changed = pass == 0 || (!own->jerked && steady(chain));
         const verdict now = find_errors(chain);
         changed |= now.changed;
         if (!changed && !(now.worst > TL_CHAIN_TOLERANCE)) {
             return;
         }
-        if (now.wild || (now.worst > 0.3 * before && (!changed || pass > 2))) {
+        own->jerked |= now.wild || (now.worst > 0.5 * before && (!changed || pass > 2));
+        if (own->jerked) {
             aim_ahead(chain);
             changed = true;
         }
+        if (changed && own->sideways) {
+            choose_sides(chain);
+        }
         before = now.worst;
         take_pass(chain, changed);
+        for (int again = 0; again < MOST_PASSES && slacken(chain); again++) {
+            take_pass(chain, true);
+        }
     }
 }
 
-/* What a slack edge gave way by comes back slowly. */
+/* What a slack edge gave way by comes back slowly. After a jerk, steadying starts afresh. */
 static void finish(tl_chain *chain)
 {
     const rope *own = chain->work;
     for (size_t i = 0; i < chain->count; i++) {
         const tl_chain_edge *edge = &chain->edges[i];
         strand *it = &own->strands[i];
+        if (own->jerked) {
+            chain->memories[i].steadied = HUGE_VAL;
+            chain->memories[i].sway = (tl_vec3){0};
+        }
         if (it->slack) {
             const double lack = tl_vec3_length(coming_span(chain, i)) - it->target -
                                 edge->compliance * edge->pull * chain->all->round.substep;

@@ -9,27 +9,38 @@
 static const double longest_turn = 0.2;
 static const double longest_rocking = 0.7;
 
+/* A partner knows nothing of its body's contacts and joints, so the two part by the square of the
+ * round. That shortens until a vertex jumps at most this share of its deformable's size, and the
+ * pace falls again by the second share in a step. */
+static const double longest_jump = 0.001;
+static const double easing = 0.1;
+
 typedef struct tl_ties {
     tl_deformables *all;
-    tl_tie *items;
+    tl_body_pin *items;
     tl_tie_memory *memories;
     size_t count;
     tl_grip *grips;
     size_t grip_count;
-    tl_tie **by_vertex;
+    tl_body_pin **by_vertex;
     tl_arena arena;
 } tl_ties;
 
 extern const tl_law tl_ties_law;
 
-tl_tie *tl_tie_of(const tl_deformables *all, size_t vertex)
+static const tl_ties *ties_of(const tl_deformables *all)
 {
-    for (size_t i = 0; i < tl_law_count; i++) {
-        if (tl_laws[i] == &tl_ties_law && all->laws[i] != NULL) {
-            return ((const tl_ties *)all->laws[i])->by_vertex[vertex];
-        }
+    size_t law = 0;
+    while (tl_laws[law] != &tl_ties_law) {
+        law++;
     }
-    return NULL;
+    return all->laws[law];
+}
+
+tl_body_pin *tl_tie_of(const tl_deformables *all, size_t vertex)
+{
+    const tl_ties *own = ties_of(all);
+    return own != NULL ? own->by_vertex[vertex] : NULL;
 }
 
 /* ---- Making ---- */
@@ -39,13 +50,13 @@ static void add_tie(tl_ties *own, const tl_deformable *one, tl_pin_def pin, tl_g
     tl_deformables *all = own->all;
     const tl_body_def *body = tl_model_body(all->model, (size_t)pin.body);
     const tl_body_start start = tl_model_body_start(all->model, (size_t)pin.body);
-    tl_tie *tie = &own->items[own->count];
-    *tie = (tl_tie){.vertex = one->first + pin.vertex,
-                    .one = one,
-                    .grip = grip,
-                    .memory = &own->memories[own->count++],
-                    .anchor = tl_pose_unapply(start.pose, one->def->vertices[pin.vertex]),
-                    .mass = one->def->masses[pin.vertex]};
+    tl_body_pin *tie = &own->items[own->count];
+    *tie = (tl_body_pin){.vertex = one->first + pin.vertex,
+                         .one = one,
+                         .grip = grip,
+                         .memory = &own->memories[own->count++],
+                         .anchor = tl_pose_unapply(start.pose, one->def->vertices[pin.vertex]),
+                         .mass = one->def->masses[pin.vertex]};
     own->by_vertex[tie->vertex] = tie;
     grip->body = (size_t)pin.body;
     grip->first_turn = start.pose.rotation;
@@ -62,7 +73,7 @@ static void count_shares(tl_grip *grip)
 {
     bool others = false;
     for (size_t n = 0; n < grip->count; n++) {
-        const tl_tie *tie = grip->ties[n];
+        const tl_body_pin *tie = grip->ties[n];
         const bool follows = n > 0 && grip->ties[n - 1]->one == tie->one &&
                              grip->ties[n - 1]->vertex + 1 == tie->vertex;
         others |= !tie->one->def->chain;
@@ -74,10 +85,11 @@ static void count_shares(tl_grip *grip)
 static void gather_ties(tl_ties *own)
 {
     for (tl_grip *grip = own->grips; grip < own->grips + own->grip_count; grip++) {
-        grip->ties = (tl_tie **)tl_arena_allocate(&own->arena, grip->count, sizeof(tl_tie *));
+        grip->ties =
+            (tl_body_pin **)tl_arena_allocate(&own->arena, grip->count, sizeof(tl_body_pin *));
         grip->count = 0;
     }
-    for (tl_tie *tie = own->items; tie < own->items + own->count; tie++) {
+    for (tl_body_pin *tie = own->items; tie < own->items + own->count; tie++) {
         tie->grip->ties[tie->grip->count++] = tie;
     }
     for (size_t n = 0; n < own->grip_count; n++) {
@@ -102,7 +114,8 @@ static void *create(tl_deformables *all)
     own->items = tl_arena_allocate(&own->arena, count, sizeof *own->items);
     own->memories = tl_arena_allocate(&own->arena, count, sizeof *own->memories);
     own->grips = tl_arena_allocate(&own->arena, count < bodies ? count : bodies, sizeof(tl_grip));
-    own->by_vertex = (tl_tie **)tl_arena_allocate(&own->arena, all->vertex_count, sizeof(tl_tie *));
+    own->by_vertex =
+        (tl_body_pin **)tl_arena_allocate(&own->arena, all->vertex_count, sizeof(tl_body_pin *));
     size_t *places = tl_allocate(bodies, sizeof *places);
     for (const tl_deformable *one = all->items; one < all->items + all->count; one++) {
         for (size_t i = 0; i < one->def->pin_count; i++) {
@@ -127,11 +140,11 @@ static void destroy(void *context)
 static void declare(void *context, tl_state_table *table)
 {
     const tl_ties *own = context;
-    tl_state_add(table,
-                 (tl_state_array){"deformables/ties", "m, m, 1/kg, N",
-                                  "The offset, jump, inverse mass and load of each pin on a body",
-                                  TL_FLOAT64, own->count * sizeof(tl_tie_memory) / sizeof(double),
-                                  own->memories, false});
+    tl_state_add(table, (tl_state_array){
+                            "deformables/ties", "m, m, 1/kg, N, 1/s",
+                            "The offset, jump, inverse mass, load and pace of each pin on a body",
+                            TL_FLOAT64, own->count * sizeof(tl_tie_memory) / sizeof(double),
+                            own->memories, false});
 }
 
 static tl_status restored(void *context, const tl_state_table *saved, tl_error *error)
@@ -139,11 +152,11 @@ static tl_status restored(void *context, const tl_state_table *saved, tl_error *
     const tl_ties *own = context;
     const bool flat = own->all->model->dimensions == 2;
     (void)saved;
-    for (const tl_tie *tie = own->items; tie < own->items + own->count; tie++) {
+    for (const tl_body_pin *tie = own->items; tie < own->items + own->count; tie++) {
         const tl_tie_memory *memory = tie->memory;
         TL_TRY(tl_state_require(memory->inverse_mass >= 0 &&
                                     memory->inverse_mass * tie->mass < 1.001 && memory->load >= 0 &&
-                                    tl_vec3_length(memory->offset) < 1e12 &&
+                                    memory->pace >= 0 && tl_vec3_length(memory->offset) < 1e12 &&
                                     tl_vec3_length(memory->jump) < 1e12 &&
                                     (!flat || (memory->offset.z == 0 && memory->jump.z == 0)),
                                 "deformables/ties", error));
@@ -154,7 +167,7 @@ static tl_status restored(void *context, const tl_state_table *saved, tl_error *
 
 /* ---- A round ---- */
 
-static tl_vec3 anchor_at(const tl_tie *tie, tl_pose pose)
+static tl_vec3 anchor_at(const tl_body_pin *tie, tl_pose pose)
 {
     const tl_vec3 local = tl_vec3_sub(tie->anchor, tie->grip->partner->def->mass.center);
     return tl_pose_apply(pose, local);
@@ -163,7 +176,7 @@ static tl_vec3 anchor_at(const tl_tie *tie, tl_pose pose)
 static void measure_arms(const tl_deformables *all, const tl_grip *grip)
 {
     for (size_t n = 0; n < grip->count; n++) {
-        tl_tie *tie = grip->ties[n];
+        tl_body_pin *tie = grip->ties[n];
         tie->arm = tl_vec3_sub(tl_vertex_position(all, tie->vertex), grip->partner->pose.position);
     }
 }
@@ -172,7 +185,7 @@ static void measure_arms(const tl_deformables *all, const tl_grip *grip)
 static void follow(tl_deformables *all, const tl_grip *grip)
 {
     for (size_t n = 0; n < grip->count; n++) {
-        const tl_tie *tie = grip->ties[n];
+        const tl_body_pin *tie = grip->ties[n];
         if (tie->one->awake) {
             const tl_vec3 place =
                 tl_vec3_add(anchor_at(tie, grip->partner->pose), tie->memory->offset);
@@ -183,12 +196,35 @@ static void follow(tl_deformables *all, const tl_grip *grip)
     }
 }
 
+void tl_ties_follow(tl_deformables *all)
+{
+    const tl_ties *own = ties_of(all);
+    for (size_t n = 0; own != NULL && n < own->grip_count; n++) {
+        if (own->grips[n].partner != NULL) {
+            follow(all, &own->grips[n]);
+        }
+    }
+    const double duration = all->round.duration;
+    for (size_t n = 0; own != NULL && n < own->count; n++) {
+        tl_tie_memory *memory = &own->memories[n];
+        const double excess =
+            tl_vec3_length(memory->jump) / (longest_jump * own->items[n].one->size);
+        memory->pace = tl_max(sqrt(excess < 16 ? excess : 16) / duration,
+                              memory->pace * (1 - easing * duration / all->model->step));
+    }
+}
+
 /* A load at the end of an arm rocks a body as gravity does a pendulum. */
 static void limit_by_turning(tl_grip *grip, tl_deformable_plan *plan)
 {
     double stiffness = 0;
     for (size_t n = 0; n < grip->count; n++) {
-        stiffness += grip->ties[n]->memory->load * tl_vec3_length(grip->ties[n]->arm);
+        const tl_tie_memory *memory = grip->ties[n]->memory;
+        stiffness += memory->load * tl_vec3_length(grip->ties[n]->arm);
+        if (memory->pace > 0) {
+            plan->round = tl_min(plan->round, 1 / memory->pace);
+            plan->wished = tl_min(plan->wished, 1 / memory->pace);
+        }
     }
     const tl_mobility whole = tl_mobility_of_grip(grip);
     const double inverse = tl_max(whole.at[3][3], tl_max(whole.at[4][4], whole.at[5][5]));
@@ -212,7 +248,7 @@ static void plan_round(void *context, tl_deformable_plan *plan)
         }
         grip->yields = grip->partner != NULL && share < HUGE_VAL;
         for (size_t n = 0; n < grip->count; n++) {
-            const tl_tie *tie = grip->ties[n];
+            const tl_body_pin *tie = grip->ties[n];
             tie->memory->inverse_mass = (float)(1 / (tie->mass + share));
             own->all->shift[tie->vertex].value[3] = (float)tie->memory->inverse_mass;
         }
@@ -234,7 +270,7 @@ static void unite(tl_deformables *all, const tl_grip *grip, double fallen)
     tl_screw given = {0};
     tl_screw excess = {0};
     for (size_t n = 0; n < grip->count; n++) {
-        tl_tie *tie = grip->ties[n];
+        tl_body_pin *tie = grip->ties[n];
         if (!tie->one->awake) {
             continue;
         }
@@ -257,7 +293,7 @@ static void unite(tl_deformables *all, const tl_grip *grip, double fallen)
     const tl_screw change =
         tl_mobility_apply(&grip->mobility, tl_screw_add_scaled(given, excess, 1));
     for (size_t n = 0; n < grip->count; n++) {
-        tl_tie *tie = grip->ties[n];
+        tl_body_pin *tie = grip->ties[n];
         if (tie->one->awake) {
             const tl_vec3 gain =
                 tl_vec3_add(change.linear, tl_vec3_cross(change.angular, tie->arm));
@@ -276,7 +312,7 @@ static void unite(tl_deformables *all, const tl_grip *grip, double fallen)
 static void carry(tl_deformables *all, const tl_grip *grip, tl_screw motion)
 {
     for (size_t n = 0; n < grip->count; n++) {
-        tl_tie *tie = grip->ties[n];
+        tl_body_pin *tie = grip->ties[n];
         if (tie->one->awake) {
             const tl_vec3 before = tl_vertex_velocity(all, tie->vertex);
             const tl_vec3 velocity = tl_vec3_add(
@@ -298,7 +334,7 @@ static void match_velocities(tl_deformables *all, tl_grip *grip)
 {
     measure_arms(all, grip);
     for (size_t n = 0; n < grip->count; n++) {
-        tl_tie *tie = grip->ties[n];
+        tl_body_pin *tie = grip->ties[n];
         tie->bias = (tl_vec3){0};
         tie->velocity = tl_vertex_velocity(all, tie->vertex);
     }
@@ -333,7 +369,7 @@ static void aim(const tl_deformables *all, const tl_grip *grip, tl_screw motion)
     mover.spin = motion.angular;
     tl_mover_drift(&mover, substep);
     for (size_t n = 0; n < grip->count; n++) {
-        tl_tie *tie = grip->ties[n];
+        tl_body_pin *tie = grip->ties[n];
         const tl_vec3 way = tl_vec3_sub(anchor_at(tie, mover.pose), tie->arm);
         tie->bias =
             tl_vec3_sub(tl_vec3_scale(way, 1 / substep), tl_vec3_cross(motion.angular, tie->arm));
@@ -384,7 +420,7 @@ static void solve(void *context)
 static void weigh(const tl_deformables *all, const tl_grip *grip)
 {
     for (size_t n = 0; n < grip->count; n++) {
-        tl_tie *tie = grip->ties[n];
+        tl_body_pin *tie = grip->ties[n];
         if (tie->one->awake) {
             const tl_vec3 load =
                 tl_vec3_add_scaled(tl_vec3_load(all->force[tie->vertex].value), all->gravity,
@@ -415,7 +451,7 @@ static void end_round(void *context)
 {
     const tl_ties *own = context;
     tl_deformables *all = own->all;
-    for (const tl_tie *tie = own->items; tie < own->items + own->count; tie++) {
+    for (const tl_body_pin *tie = own->items; tie < own->items + own->count; tie++) {
         if (tie->grip->partner == NULL || !tie->one->awake) {
             continue;
         }

@@ -15,7 +15,7 @@ typedef struct tl_mobility {
 /* All the ties on one body. */
 typedef struct tl_grip {
     size_t body;
-    struct tl_tie **ties;
+    struct tl_body_pin **ties;
     size_t count;
     double shares;       /* how many pull on it at once, each as if alone */
     tl_quat first_turn;  /* the body's rotation at the start */
@@ -29,9 +29,10 @@ typedef struct tl_tie_memory {
     tl_vec3 jump;   /* m; how far it was put after its body since the last round */
     double inverse_mass;
     double load; /* N, in the last substep */
+    double pace; /* 1/s; the rounds that its jumps have asked for */
 } tl_tie_memory;
 
-typedef struct tl_tie {
+typedef struct tl_body_pin {
     size_t vertex; /* among all */
     const tl_deformable *one;
     tl_grip *grip;
@@ -45,14 +46,17 @@ typedef struct tl_tie {
     tl_vec3 velocity; /* m/s; as last given */
     tl_vec3 impulse;  /* N s; all that it has got */
     tl_vec3 moment;   /* N m s; from a rod that it clamps, until the body takes it */
-} tl_tie;
+} tl_body_pin;
 
 /* NULL unless the vertex is pinned to a body. From the first `plan` on. */
-tl_tie *tl_tie_of(const tl_deformables *all, size_t vertex);
+tl_body_pin *tl_tie_of(const tl_deformables *all, size_t vertex);
+
+/* After a round, once the partners have the poses that their bodies came to. */
+void tl_ties_follow(tl_deformables *all);
 
 /* In `solve`, for a tie whose body yields: how its share of the whole gives way at its vertex.
  * A run of neighbouring pins on a rod has one share. */
-tl_mobility tl_tie_mobility(const tl_tie *tie);
+tl_mobility tl_tie_mobility(const tl_body_pin *tie);
 
 tl_screw tl_mobility_apply(const tl_mobility *mobility, tl_screw impulse);
 

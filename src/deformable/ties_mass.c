@@ -55,7 +55,7 @@ static tl_mobility inertia_of_vertices(const tl_grip *grip, bool weighed)
     tl_vec3 moment = {0};
     tl_sym3 spread = {0};
     for (size_t n = 0; n < grip->count; n++) {
-        const tl_tie *tie = grip->ties[n];
+        const tl_body_pin *tie = grip->ties[n];
         const double own = !tie->one->awake ? 0 : weighed ? tie->mass : 1;
         mass += own;
         moment = tl_vec3_add_scaled(moment, tie->arm, own);
@@ -134,7 +134,7 @@ double tl_grip_share(const tl_grip *grip)
     return trace > 0 ? 1 / (grip->shares * sqrt(sqrt(sqrt(trace)))) : HUGE_VAL;
 }
 
-tl_mobility tl_tie_mobility(const tl_tie *tie)
+tl_mobility tl_tie_mobility(const tl_body_pin *tie)
 {
     tl_mobility own;
     for (int column = 0; column < 6; column++) {

@@ -44,6 +44,16 @@ typedef struct flying {
     bool steady;
 } flying;
 
+static void follow_guide(const tl_body *body, tl_mover *mover, double duration)
+{
+    tl_guide *guide = body->guide;
+    guide->rest -= duration;
+    if (guide->rest < 1e-6 * duration) {
+        mover->pose = (tl_pose){tl_vec3_add(mover->pose.position, guide->lead), guide->rotation};
+        mover->spin = body->def->angular_damping > 0 ? mover->spin : guide->spin;
+    }
+}
+
 static void fly(const flying *job, size_t index)
 {
     tl_rigid *rigid = job->rigid;
@@ -62,6 +72,14 @@ static void fly(const flying *job, size_t index)
         tl_flight_kick(body, mover, gravity, h / 2);
         tl_mover_drift(mover, h);
         tl_flight_kick(body, mover, gravity, h / 2);
+    }
+    if (body->pushed && body->guide != NULL) {
+        const tl_quat before = mover->pose.rotation;
+        follow_guide(body, mover, job->round->duration);
+        const tl_vec3 more = tl_turn_between(before, mover->pose.rotation);
+        tl_pace_record(rigid, index, tl_vec3_sub(mover->pose.position, start),
+                       tl_vec3_add(turn, more));
+        return;
     }
     tl_pace_record(rigid, index, tl_vec3_sub(mover->pose.position, start), turn);
 }

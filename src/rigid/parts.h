@@ -42,6 +42,7 @@ typedef struct tl_body {
     tl_vec3 pole;       /* its own; the principal axis whose moment is most unlike the others */
     tl_vec3 axis;       /* its own, about which turning does not move its outline */
     tl_screw shares[2]; /* of tl_rigid_push and tl_rigid_pull, if it is pushed */
+    tl_guide *guide;    /* or NULL */
 } tl_body;
 
 /* How a body moves in a round. It is zero for one that is not awake. */

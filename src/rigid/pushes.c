@@ -25,6 +25,11 @@ void tl_rigid_pull(tl_rigid *rigid, size_t index, tl_screw load)
     set_share(rigid, index, 1, load);
 }
 
+void tl_rigid_guide(tl_rigid *rigid, size_t index, tl_guide *guide)
+{
+    rigid->bodies[index].guide = guide;
+}
+
 tl_screw tl_rigid_known_load(const tl_rigid *rigid, size_t index, tl_vec3 gravity)
 {
     const tl_body *body = &rigid->bodies[index];

@@ -61,6 +61,18 @@ void tl_rigid_push(tl_rigid *rigid, size_t index, tl_screw load, bool buoys);
 /* The same from the deformables, which adds to it. */
 void tl_rigid_pull(tl_rigid *rigid, size_t index, tl_screw load);
 
+/* Where a pull that was not steady has led a body. */
+typedef struct tl_guide {
+    double rest;  /* s until it is there */
+    tl_vec3 lead; /* m; beyond where the mean pull takes it */
+    tl_quat rotation;
+    tl_vec3 spin;
+} tl_guide;
+
+/* The body arrives there if it touches nothing on the way. Its guide must last until it has
+ * another, or NULL. */
+void tl_rigid_guide(tl_rigid *rigid, size_t index, tl_guide *guide);
+
 /* A body's weight and its push. */
 tl_screw tl_rigid_known_load(const tl_rigid *rigid, size_t index, tl_vec3 gravity);
 

@@ -1,6 +1,10 @@
 #include "world/partners.h"
 
+#include <stdlib.h>
+
+#include "base/memory.h"
 #include "deformable/partners.h"
+#include "deformable/ties.h"
 #include "world/parts.h"
 
 static void add_partner(tl_world *world, size_t index)
@@ -108,11 +112,48 @@ static void pull_bodies(tl_world *world, double factor)
     }
 }
 
+/* A steady pull gives a body its partner's velocity, but not its place. */
+static tl_guide *guide_bodies(tl_world *world, double duration)
+{
+    const tl_partners *partners = &world->deformables.partners;
+    tl_guide *guides = tl_allocate(partners->count, sizeof *guides);
+    for (size_t i = 0; i < partners->count; i++) {
+        const tl_partner *partner = &partners->items[i];
+        const tl_screw *impulse = &partner->impulse;
+        if (partner->yields &&
+            tl_vec3_length(impulse->linear) + tl_vec3_length(impulse->angular) > 0) {
+            const tl_vec3 way = tl_vec3_sub(partner->pose.position, partner->start.pose.position);
+            const tl_vec3 both = tl_vec3_add(partner->velocity, partner->start.velocity);
+            guides[i] = (tl_guide){duration, tl_vec3_add_scaled(way, both, -duration / 2),
+                                   partner->pose.rotation, partner->spin};
+            tl_rigid_guide(world->bodies.rigid, index_of(world, partner), &guides[i]);
+        }
+    }
+    return guides;
+}
+
+/* The partners take their bodies' poses, for the vertices that are tied to them. */
+static void rejoin_bodies(tl_world *world)
+{
+    const tl_partners *partners = &world->deformables.partners;
+    for (tl_partner *partner = partners->items; partner < partners->items + partners->count;
+         partner++) {
+        const size_t index = index_of(world, partner);
+        tl_rigid_guide(world->bodies.rigid, index, NULL);
+        partner->pose = tl_rigid_body_at(world->bodies.rigid, index).mover->pose;
+    }
+}
+
 tl_status tl_partners_settle(tl_world *world, double start, tl_error *error)
 {
     const double duration = world->deformables.round.duration;
     pull_bodies(world, 1 / duration);
-    TL_TRY(tl_bodies_advance(world, start, duration, error));
+    tl_guide *guides = guide_bodies(world, duration);
+    const tl_status status = tl_bodies_advance(world, start, duration, error);
+    rejoin_bodies(world);
+    free(guides);
+    TL_TRY(status);
     pull_bodies(world, 0);
+    tl_ties_follow(&world->deformables);
     return TL_OK;
 }
