@@ -8,6 +8,7 @@ extern const tl_law tl_pressure_law;
 extern const tl_law tl_taut_law;
 extern const tl_law tl_chain_law;
 extern const tl_law tl_ties_law;
+extern const tl_law tl_mutual_law;
 
 const tl_law *const tl_laws[] = {
     /* Forces */
@@ -19,6 +20,7 @@ const tl_law *const tl_laws[] = {
     &tl_chain_law,
     /* Constraints with other things */
     &tl_ties_law,
+    &tl_mutual_law,
 };
 
 const size_t tl_law_count = TL_COUNT(tl_laws);

@@ -4,6 +4,11 @@ libcore_a_SOURCES += \
     src/deformable/deformable.c src/deformable/deformable.h \
     src/deformable/law.h src/deformable/laws.c \
     src/deformable/motion.h \
+    src/deformable/closest.c src/deformable/closest.h \
+    src/deformable/mutual.c src/deformable/mutual.h \
+    src/deformable/mutual_contacts.c src/deformable/mutual_guard.c \
+    src/deformable/nearby.c src/deformable/nearby.h \
+    src/deformable/swatches.c src/deformable/swatches.h src/deformable/quad.h \
     src/deformable/partners.c src/deformable/partners.h \
     src/deformable/pressure.c \
     src/deformable/schedule.c src/deformable/schedule.h \
@@ -14,6 +19,7 @@ libcore_a_SOURCES += \
     src/deformable/ties.c src/deformable/ties.h src/deformable/ties_mass.c \
     src/deformable/vertex_lanes.h
 KERNELS += src/deformable/motion_kernel.c
+KERNELS += src/deformable/nearby_kernel.c
 KERNELS += src/deformable/solid_kernel.c
 KERNELS += src/deformable/springs_kernel.c
 KERNELS += src/deformable/taut_kernel.c

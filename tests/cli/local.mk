@@ -49,6 +49,7 @@ TESTS += $(COMMAND_TESTS)
 TEST_EXTENSIONS = .py
 PY_LOG_COMPILER = $(srcdir)/tests/cli/pytest.sh
 EXTRA_DIST += $(COMMAND_TESTS) tests/cli/conftest.py tests/cli/exported.py tests/cli/pytest.sh \
+    tests/cli/crossings.py \
     tests/cli/recorded.py
 $(COMMAND_TESTS:.py=.log): | test-tools
 

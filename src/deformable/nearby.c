@@ -1,0 +1,426 @@
+#include "deformable/nearby.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "deformable/quad.h"
+
+/* Normals in a ball of this radius are within 58° of its axis. A fold that is no sharper keeps its
+ * sides over TL_REST_SHARE of their distance apart (after Volino and Magnenat-Thalmann 1994). */
+static const float most_bend = 0.85F;
+
+/* The widest margins, in edges, unless a single move is longer. */
+static const float widest_for_links = 1.0F;
+static const float widest_for_candidates = 0.4F;
+
+tl_nearby tl_nearby_make(const tl_swatches *swatches)
+{
+    const size_t nodes = 2 * swatches->count;
+    const size_t vertices = swatches->all->vertex_count + TL_SPARE_VERTICES;
+    const size_t parts = swatches->part_count + TL_SPARE_VERTICES;
+    tl_nearby nearby = {.swatches = swatches,
+                        .nodes = swatches->nodes,
+                        .reaches = tl_allocate(nodes, sizeof *nearby.reaches),
+                        .links = tl_allocate(nodes, sizeof *nearby.links),
+                        .looks = tl_allocate(swatches->count, sizeof *nearby.looks),
+                        .start = tl_allocate(vertices, sizeof *nearby.start),
+                        .ahead = tl_allocate(vertices, sizeof *nearby.ahead),
+                        .move = tl_allocate(vertices, sizeof *nearby.move)};
+    for (int i = 0; i < 3; i++) {
+        nearby.low[i] = tl_allocate(parts, sizeof(float));
+        nearby.high[i] = tl_allocate(parts, sizeof(float));
+        nearby.corners[i] = tl_allocate(parts, sizeof(uint32_t));
+        for (size_t part = 0; part < swatches->part_count; part++) {
+            nearby.corners[i][part] = swatches->parts[part].corners[i];
+        }
+    }
+    return nearby;
+}
+
+static void drop_candidates(tl_swatch_link *link)
+{
+    if (link->candidates != NULL) {
+        free(link->candidates->items);
+        free(link->candidates->due);
+        free(link->candidates);
+        link->candidates = NULL;
+    }
+}
+
+static void drop_links(tl_node_links *links)
+{
+    for (size_t n = 0; n < links->count; n++) {
+        drop_candidates(&links->items[n]);
+    }
+    links->count = 0;
+    links->slack = -1;
+}
+
+void tl_nearby_free(tl_nearby *nearby)
+{
+    for (size_t node = 0; node < 2 * nearby->swatches->count; node++) {
+        drop_links(&nearby->links[node]);
+        free(nearby->links[node].items);
+    }
+    for (int i = 0; i < 3; i++) {
+        free(nearby->low[i]);
+        free(nearby->high[i]);
+        free(nearby->corners[i]);
+    }
+    free(nearby->reaches);
+    free(nearby->links);
+    free(nearby->looks);
+    free(nearby->start);
+    free(nearby->ahead);
+    free(nearby->move);
+    free(nearby->found);
+}
+
+static bool takes_part(const tl_nearby *nearby, size_t id)
+{
+    return nearby->swatches->roots[id] != TL_NO_INDEX && !nearby->swatches->all->items[id].gone;
+}
+
+static uint32_t join_roots(tl_nearby *nearby, uint32_t *ids, size_t count, const tl_vec3 *centers)
+{
+    if (count == 1) {
+        return nearby->swatches->roots[ids[0]];
+    }
+    tl_sort_by_spread(ids, count, centers);
+    const uint32_t left = join_roots(nearby, ids, count / 2, centers);
+    const uint32_t right = join_roots(nearby, ids + count / 2, count - count / 2, centers);
+    nearby->nodes[nearby->node_count] = (tl_swatch_node){{left, right}, TL_NO_INDEX};
+    return (uint32_t)nearby->node_count++;
+}
+
+/* Joins the deformables' trees by where they are now, and puts `center` among them. */
+static void plant_top(tl_nearby *nearby)
+{
+    const tl_deformables *all = nearby->swatches->all;
+    uint32_t *ids = tl_allocate(all->count, sizeof *ids);
+    tl_vec3 *centers = tl_allocate(all->count, sizeof *centers);
+    size_t count = 0;
+    nearby->center = (tl_vec3){0};
+    for (uint32_t id = 0; id < all->count; id++) {
+        if (takes_part(nearby, id)) {
+            const tl_deformable *one = &all->items[id];
+            centers[id] = all->position[one->first + one->def->vertex_count / 2];
+            ids[count++] = id;
+        }
+    }
+    nearby->node_count = nearby->swatches->node_count;
+    if (count > 0) {
+        /* The median, which one that has fallen far away does not move. */
+        tl_sort_by_spread(ids, count, centers);
+        nearby->center = centers[ids[count / 2]];
+        join_roots(nearby, ids, count, centers);
+    }
+    free(centers);
+    free(ids);
+}
+
+static void forget_all(tl_nearby *nearby)
+{
+    const tl_swatches *swatches = nearby->swatches;
+    for (size_t node = 0; node < 2 * swatches->count; node++) {
+        drop_links(&nearby->links[node]);
+    }
+    for (size_t n = 0; n < swatches->count; n++) {
+        const tl_swatch *swatch = &swatches->items[n];
+        const bool torn = swatches->all->items[nearby->nodes[n].owner].torn;
+        nearby->looks[n].plain = swatch->plain;
+        for (uint32_t i = swatch->parts[TL_PART_EDGE]; torn && i < swatch->parts[TL_PART_KINDS];
+             i++) {
+            nearby->looks[n].plain &= tl_part_is_whole(swatches->all, &swatches->parts[i]);
+        }
+    }
+    plant_top(nearby);
+    nearby->fresh = true;
+}
+
+void tl_nearby_begin(tl_nearby *nearby, bool forget)
+{
+    const tl_deformables *all = nearby->swatches->all;
+    if (forget) {
+        forget_all(nearby);
+    }
+    for (size_t id = 0; id < all->count; id++) {
+        const tl_deformable *one = &all->items[id];
+        if (!takes_part(nearby, id) || !(forget || one->awake)) {
+            continue;
+        }
+        for (size_t i = one->first; i < one->first + one->def->vertex_count; i++) {
+            tl_quad_store(&nearby->start[i],
+                          tl_quad_of(tl_vec3_sub(all->position[i], nearby->center)));
+        }
+        if (forget) {
+            memcpy(nearby->ahead + one->first, nearby->start + one->first,
+                   one->def->vertex_count * sizeof *nearby->ahead);
+            memset(nearby->move + one->first, 0, one->def->vertex_count * sizeof *nearby->move);
+        }
+    }
+}
+
+/* ---- Boxes ---- */
+
+static void fit_swatch(tl_nearby *nearby, size_t n, float radius)
+{
+    const tl_swatch *swatch = &nearby->swatches->items[n];
+    const uint32_t *corners = nearby->swatches->corners + swatch->first_corner;
+    tl_floats low = tl_quad(&nearby->ahead[corners[0]]);
+    tl_floats least = tl_quad(&nearby->move[corners[0]]);
+    tl_floats high = low;
+    tl_floats most = least;
+    for (uint32_t i = 1; i < swatch->corner_count; i++) {
+        const tl_floats point = tl_quad(&nearby->ahead[corners[i]]);
+        const tl_floats move = tl_quad(&nearby->move[corners[i]]);
+        low = tl_lesser(low, point);
+        high = tl_greater(high, point);
+        least = tl_lesser(least, move);
+        most = tl_greater(most, move);
+    }
+    /* Rounding grows with the distance from the centre. */
+    const tl_floats pad = TL_NEAR * radius + 0x1p-22F * tl_greater(high, -low);
+    tl_node_reach *reach = &nearby->reaches[n];
+    tl_quad_store(&reach->low, low - pad);
+    tl_quad_store(&reach->high, high + pad);
+    tl_quad_store(&reach->least_move, least);
+    tl_quad_store(&reach->most_move, most);
+    nearby->looks[n].spread = tl_quad_length(most - least);
+}
+
+static void fit_node(tl_nearby *nearby, size_t node)
+{
+    const tl_node_reach *a = &nearby->reaches[nearby->nodes[node].children[0]];
+    const tl_node_reach *b = &nearby->reaches[nearby->nodes[node].children[1]];
+    tl_node_reach *reach = &nearby->reaches[node];
+    tl_quad_store(&reach->low, tl_lesser(tl_quad(&a->low), tl_quad(&b->low)));
+    tl_quad_store(&reach->high, tl_greater(tl_quad(&a->high), tl_quad(&b->high)));
+    tl_quad_store(&reach->least_move, tl_lesser(tl_quad(&a->least_move), tl_quad(&b->least_move)));
+    tl_quad_store(&reach->most_move, tl_greater(tl_quad(&a->most_move), tl_quad(&b->most_move)));
+}
+
+static void fit_all(tl_nearby *nearby)
+{
+    const tl_swatches *swatches = nearby->swatches;
+    for (size_t n = 0; n < swatches->count; n++) {
+        const tl_deformable *one = &swatches->all->items[nearby->nodes[n].owner];
+        if (one->awake || (nearby->fresh && !one->gone)) {
+            fit_swatch(nearby, n, (float)one->def->radius);
+        }
+    }
+    for (size_t node = swatches->count; node < nearby->node_count; node++) {
+        fit_node(nearby, node);
+    }
+}
+
+/* m²; between two nodes' boxes. */
+static float squared_gap(const tl_nearby *nearby, uint32_t first, uint32_t second)
+{
+    const tl_node_reach *a = &nearby->reaches[first];
+    const tl_node_reach *b = &nearby->reaches[second];
+    const tl_floats gap = tl_positive(
+        tl_greater(tl_quad(&a->low) - tl_quad(&b->high), tl_quad(&b->low) - tl_quad(&a->high)));
+    return tl_quad_dot(gap, gap);
+}
+
+/* m; the most by which a point of one has just moved against a point of the other. */
+static float relative_step(const tl_nearby *nearby, const uint32_t nodes[2])
+{
+    const tl_node_reach *a = &nearby->reaches[nodes[0]];
+    const tl_node_reach *b = &nearby->reaches[nodes[1]];
+    return tl_quad_length(tl_greater(tl_quad(&a->most_move) - tl_quad(&b->least_move),
+                                     tl_quad(&b->most_move) - tl_quad(&a->least_move)));
+}
+
+/* Enough for the rest of the step, if that is not too wide. */
+static float margin_for(const tl_nearby *nearby, float step, float widest)
+{
+    return (float)tl_max(step, tl_min(widest / 16 + step * nearby->searches_left, widest));
+}
+
+/* ---- Links ---- */
+
+static bool adjoin(const tl_nearby *nearby, uint32_t a, uint32_t b)
+{
+    const tl_swatch *swatch = &nearby->swatches->items[a];
+    const tl_swatch *other = &nearby->swatches->items[b];
+    const uint32_t *neighbors = nearby->swatches->neighbors + swatch->first_neighbor;
+    bool shared = false;
+    for (uint32_t i = 0; i < swatch->neighbor_count; i++) {
+        shared |= neighbors[i] == b;
+    }
+    return shared && nearby->looks[a].plain && nearby->looks[b].plain &&
+           (swatch->parts[TL_PART_FACE] == swatch->parts[TL_PART_KINDS]) ==
+               (other->parts[TL_PART_FACE] == other->parts[TL_PART_KINDS]);
+}
+
+static void add_link(const tl_nearby *nearby, tl_node_links *links, uint32_t a, uint32_t b)
+{
+    if (links->count == links->capacity) {
+        links->items =
+            tl_reserve(links->items, &links->capacity, links->count + 1, sizeof *links->items);
+    }
+    links->items[links->count++] =
+        (tl_swatch_link){.swatches = {a, b}, .slack = -1, .adjoining = adjoin(nearby, a, b)};
+}
+
+/* TL_NO_INDEX stands for several. */
+static bool may_meet(const tl_deformables *all, uint32_t a, uint32_t b)
+{
+    return a == TL_NO_INDEX || b == TL_NO_INDEX ||
+           ((all->items[a].awake || all->items[b].awake) && tl_deformables_collide(all, a, b));
+}
+
+static float extent_of(const tl_nearby *nearby, uint32_t node)
+{
+    const tl_floats size =
+        tl_quad(&nearby->reaches[node].high) - tl_quad(&nearby->reaches[node].low);
+    return node < nearby->swatches->count ? -1 : size[0] + size[1] + size[2];
+}
+
+static void find_links(const tl_nearby *nearby, tl_node_links *links, uint32_t a, uint32_t b)
+{
+    const tl_swatch_node *nodes = nearby->nodes;
+    if (!(squared_gap(nearby, a, b) <= links->slack * links->slack) ||
+        (nodes[a].owner != nodes[b].owner &&
+         !may_meet(nearby->swatches->all, nodes[a].owner, nodes[b].owner))) {
+        return;
+    }
+    if (a < nearby->swatches->count && b < nearby->swatches->count) {
+        add_link(nearby, links, a, b);
+    } else if (extent_of(nearby, a) > extent_of(nearby, b)) {
+        find_links(nearby, links, nodes[a].children[0], b);
+        find_links(nearby, links, nodes[a].children[1], b);
+    } else {
+        find_links(nearby, links, a, nodes[b].children[0]);
+        find_links(nearby, links, a, nodes[b].children[1]);
+    }
+}
+
+static void renew_links(tl_nearby *nearby, uint32_t node)
+{
+    tl_node_links *links = &nearby->links[node];
+    const uint32_t *children = nearby->nodes[node].children;
+    if (node < nearby->swatches->count) {
+        if (links->count == 0) {
+            add_link(nearby, links, node, node);
+        }
+        return;
+    }
+    const float step = relative_step(nearby, children);
+    links->slack -= step;
+    if (links->slack >= 0) {
+        return;
+    }
+    uint32_t swatch = node;
+    while (swatch >= nearby->swatches->count) {
+        swatch = nearby->nodes[swatch].children[0];
+    }
+    drop_links(links);
+    links->slack =
+        margin_for(nearby, step, widest_for_links * nearby->swatches->items[swatch].edge);
+    find_links(nearby, links, children[0], children[1]);
+    /* What is well apart stays so for longer. */
+    const float gap = sqrtf(squared_gap(nearby, children[0], children[1]));
+    links->slack = gap > links->slack ? gap : links->slack;
+}
+
+static const tl_swatch_look *bend_of(tl_nearby *nearby, uint32_t swatch)
+{
+    tl_swatch_look *look = &nearby->looks[swatch];
+    if (look->bent_at != nearby->searches) {
+        look->bent_at = nearby->searches;
+        TL_VARIANT_FOR(tl_nearby_bend, nearby->swatches->all->simd)(nearby, swatch);
+    }
+    return look;
+}
+
+static float spread_of(const tl_nearby *nearby, const tl_swatch_link *link)
+{
+    const float a = nearby->looks[link->swatches[0]].spread;
+    const float b = nearby->looks[link->swatches[1]].spread;
+    return a > b ? a : b;
+}
+
+/* m by which the moves within either swatch may differ while the two stay nearly flat; or negative,
+ * if they are not, or may have folded over on the way here. */
+static float room_to_bend(tl_nearby *nearby, const tl_swatch_link *link)
+{
+    const tl_swatch_look *a = bend_of(nearby, link->swatches[0]);
+    const tl_swatch_look *b = bend_of(nearby, link->swatches[1]);
+    const float apart = tl_quad_length(tl_quad(&a->axis) - tl_quad(&b->axis));
+    const float bend = (float)tl_max(tl_max(a->bend, b->bend), (a->bend + b->bend + apart) / 2);
+    const float width = a->width < b->width ? a->width : b->width;
+    if (!(bend < most_bend && spread_of(nearby, link) * (2 - bend) < width * (1 - bend))) {
+        return -1;
+    }
+    return width * (most_bend - bend) / (1 + most_bend - bend);
+}
+
+static void renew_link(tl_nearby *nearby, tl_swatch_link *link)
+{
+    const tl_swatch *swatches = nearby->swatches->items;
+    link->slack = link->adjoining ? room_to_bend(nearby, link) : -1;
+    link->flat = link->slack >= 0;
+    if (link->flat) {
+        drop_candidates(link);
+        return;
+    }
+    const float step = relative_step(nearby, link->swatches);
+    link->slack = sqrtf(squared_gap(nearby, link->swatches[0], link->swatches[1]));
+    if (link->slack > step) {
+        drop_candidates(link);
+        return;
+    }
+    const double edge = tl_min(swatches[link->swatches[0]].edge, swatches[link->swatches[1]].edge);
+    link->slack = margin_for(nearby, step, widest_for_candidates * (float)edge);
+    if (link->candidates == NULL) {
+        link->candidates = tl_allocate(1, sizeof *link->candidates);
+    }
+    link->candidates->count = 0;
+    link->candidates->travel = 0;
+    link->candidates->margin = link->slack;
+    TL_VARIANT_FOR(tl_nearby_list, nearby->swatches->all->simd)(nearby, link);
+}
+
+static void follow_link(tl_nearby *nearby, tl_swatch_link *link)
+{
+    link->slack -= link->flat ? spread_of(nearby, link) : relative_step(nearby, link->swatches);
+    if (link->slack < 0) {
+        renew_link(nearby, link);
+    }
+    tl_candidates *list = link->candidates;
+    if (list != NULL && list->count > 0) {
+        list->travel = list->margin - link->slack;
+        TL_VARIANT_FOR(tl_nearby_sift, nearby->swatches->all->simd)
+        (nearby, list, relative_step(nearby, link->swatches));
+    }
+}
+
+void tl_nearby_search(tl_nearby *nearby, double duration)
+{
+    const tl_deformables *all = nearby->swatches->all;
+    const double end = (double)(all->steps + 1) * all->model->step;
+    const double left = (end - all->round.time) / all->round.substep - all->done;
+    nearby->searches++;
+    nearby->searches_left = (float)(1.5 * left * all->round.substep / duration);
+    nearby->found_count = 0;
+    for (size_t n = 0; n < all->awake_count; n++) {
+        const tl_deformable *one = &all->items[all->awake[n]];
+        if (takes_part(nearby, all->awake[n])) {
+            TL_VARIANT_FOR(tl_nearby_aim, all->simd)
+            (nearby, one->first, one->first + one->def->vertex_count, (float)duration);
+        }
+    }
+    fit_all(nearby);
+    nearby->fresh = false;
+    for (uint32_t node = 0; node < nearby->node_count; node++) {
+        if (may_meet(all, nearby->nodes[node].owner, nearby->nodes[node].owner)) {
+            renew_links(nearby, node);
+            for (size_t n = 0; n < nearby->links[node].count; n++) {
+                follow_link(nearby, &nearby->links[node].items[n]);
+            }
+        }
+    }
+}
