@@ -92,6 +92,19 @@ static void check_budget(const char *name, const tl_model *model, const tl_surve
     }
 }
 
+static void check_stiffness(const tl_model *model, const tl_survey *survey, findings *found)
+{
+    if (survey->deformable_substeps > model->max_substeps) {
+        char message[400];
+        snprintf(message, sizeof message,
+                 "deformables.%.80s wants %" PRId64 " substeps a step, but solver.max_substeps is "
+                 "%d; raise that, shorten the step or use a coarser mesh, or it will be softer "
+                 "than asked",
+                 survey->stiffest->name, survey->deformable_substeps, model->max_substeps);
+        note(found, true, survey->stiffest->place, message);
+    }
+}
+
 static void check_emitters(const tl_model *model, const tl_survey *survey, findings *found)
 {
     if (survey->covered != NULL) {
@@ -123,6 +136,7 @@ static tl_status examine(const char *path, const check_settings *settings, tl_ma
     status = tl_survey_take(&scene->model, machine, survey, &error);
     if (status == TL_OK) {
         check_budget(name, &scene->model, survey, found);
+        check_stiffness(&scene->model, survey, found);
         check_emitters(&scene->model, survey, found);
         tl_check_overlaps(&scene->model, note_warning, found);
     } else {

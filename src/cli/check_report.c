@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "cli/check_bodies.h"
+#include "cli/check_deformables.h"
 #include "record/recorder.h"
 
 enum {
@@ -19,6 +20,12 @@ static const char *plural(int64_t count)
 static int64_t mean_count(const tl_survey *survey)
 {
     return survey->particle_count + survey->later_count + survey->emitted_count / 2;
+}
+
+static int64_t most_substeps(const tl_survey *survey)
+{
+    return survey->substeps > survey->deformable_substeps ? survey->substeps
+                                                          : survey->deformable_substeps;
 }
 
 static void print_fluid(const tl_model *model, const tl_survey *survey, size_t fluid,
@@ -60,6 +67,7 @@ void tl_check_report_text(const char *name, const tl_scene *scene, const tl_surv
                     model->dimensions, (double)model->step_count * model->step, model->step_count,
                     plural(model->step_count), model->step);
     tl_check_bodies_text(model, out);
+    tl_check_deformables_text(model, out);
     if (model->fluid_count > 0) {
         tl_buffer_print(out, "  particles  %" PRId64 " at a spacing of %.6g m\n",
                         survey->particle_count, model->particles.spacing);
@@ -78,7 +86,7 @@ void tl_check_report_text(const char *name, const tl_scene *scene, const tl_surv
     tl_buffer_print(out, "  probes     %zu\n  expect     %zu\n", model->probe_count,
                     model->expect_count);
     tl_buffer_print(out, "  substeps   %" PRId64 " in the first step, of a budget of %d\n",
-                    survey->substeps, model->max_substeps);
+                    most_substeps(survey), model->max_substeps);
     tl_buffer_append_text(out, "  memory     about ");
     tl_text_bytes(out, survey->memory);
     tl_buffer_append_text(out, "\n  file       about ");
@@ -116,6 +124,7 @@ void tl_check_report_json(const tl_scene *scene, const tl_survey *survey, tl_jso
     tl_json_number(json, "step", model->step);
     tl_json_number(json, "steps", (double)model->step_count);
     tl_check_bodies_json(model, json);
+    tl_check_deformables_json(model, json);
     tl_json_number(json, "particles", (double)survey->particle_count);
     tl_json_number(json, "later_particles", (double)survey->later_count);
     tl_json_number(json, "emitted_particles", (double)survey->emitted_count);
@@ -128,7 +137,7 @@ void tl_check_report_json(const tl_scene *scene, const tl_survey *survey, tl_jso
     tl_json_close(json, ']');
     tl_json_number(json, "probes", (double)model->probe_count);
     tl_json_number(json, "expect", (double)model->expect_count);
-    tl_json_number(json, "substeps", (double)survey->substeps);
+    tl_json_number(json, "substeps", (double)most_substeps(survey));
     tl_json_number(json, "max_substeps", model->max_substeps);
     tl_json_number(json, "memory_bytes", floor(survey->memory));
     tl_json_number(json, "frames", (double)file.frames);

@@ -54,11 +54,11 @@ bool tl_names_claim(const tl_cursor *at, const tl_model *model, const char *name
     tl_buffer_append(&whole, name, strcspn(name, "/"));
     const char *owner = tl_names_owner(at->loader, model, tl_buffer_text(&whole));
     tl_buffer_free(&whole);
-    return owner == NULL ||
-           tl_cursor_fail(at,
-                          "has the name of a %s; bodies, joints, triggers and fluids need names of "
-                          "their own",
-                          owner);
+    return owner == NULL || tl_cursor_fail(at,
+                                           "has the name of a %s; bodies, joints, deformables, "
+                                           "triggers and fluids need names of "
+                                           "their own",
+                                           owner);
 }
 
 static void explain_body(const tl_cursor *at, const char *name)
@@ -66,9 +66,13 @@ static void explain_body(const tl_cursor *at, const char *name)
     const char *whole = tl_arena_copy(&at->loader->arena, name, strcspn(name, "/"));
     const tl_selection parts = tl_roster_select(&at->loader->roster, whole);
     const tl_pair *imports = tl_node_find(at->loader->root, "imports");
+    const tl_pair *deformables = tl_node_find(at->loader->root, "deformables");
     if (imports != NULL && tl_node_find(imports->value, whole) != NULL) {
         tl_cursor_fail(at, "is \"%.80s\", but imports.%.80s brings no body of just that name", name,
                        whole);
+    } else if (parts.count == 0 && deformables != NULL &&
+               tl_node_find(deformables->value, whole) != NULL) {
+        tl_cursor_fail(at, "is \"%.80s\", which is a deformable; this takes a rigid body", name);
     } else if (parts.count == 0 || !parts.spawned) {
         tl_section_explain(at, "bodies", name);
     } else if (strcmp(whole, name) == 0) {

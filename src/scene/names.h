@@ -1,11 +1,11 @@
-/* The one set of names that bodies, joints, triggers and fluids share. */
+/* The one set of names that bodies, joints, deformables, triggers and fluids share. */
 #ifndef TALUS_SCENE_NAMES_H
 #define TALUS_SCENE_NAMES_H
 
 #include "scene/cursor.h"
 
-/* "body", "joint", "trigger" or "fluid": what has this name or is a part of it, among those built
- * so far. NULL if nothing. */
+/* "body", "joint", "deformable", "trigger" or "fluid": what has this name or is a part of it, among
+ * those built so far. NULL if nothing. */
 const char *tl_names_owner(const tl_loader *loader, const tl_model *model, const char *name);
 
 /* Reports at `at` if `name`, or what it is a part of, has an owner. */

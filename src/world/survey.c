@@ -80,6 +80,19 @@ static double spawned_bytes(const tl_model *model)
     return most + lasting_bytes(model);
 }
 
+/* The mesh, the laws' columns, contacts, and a frame on its way to the file. */
+static double deformable_bytes(const tl_model *model)
+{
+    double bytes = 0;
+    for (size_t id = 0; id < model->deformable_count; id++) {
+        const tl_deformable_def *def = &model->deformables[id];
+        const double edge = def->chain ? 1000 : 150 + (def->bending > 0 ? 150 : 0);
+        bytes += 350 * (double)def->vertex_count + edge * (double)def->edge_count +
+                 200 * (double)def->tetrahedron_count;
+    }
+    return bytes;
+}
+
 static tl_status refuse_memory(tl_place place, double count, const char *things, double needed,
                                tl_machine machine, const char *remedy, tl_error *error)
 {
@@ -114,6 +127,23 @@ static tl_status check_body_memory(const tl_model *model, tl_machine machine, tl
     }
     return refuse_memory(tl_model_body(model, model->body_count - 1)->place,
                          (double)model->body_count, "bodies", needed, machine, "use fewer", error);
+}
+
+tl_status tl_survey_check_deformables(const tl_model *model, tl_machine machine, tl_error *error)
+{
+    const double needed = base_memory + deformable_bytes(model);
+    if (machine.memory == 0 || needed <= machine.memory || model->deformable_count == 0) {
+        return TL_OK;
+    }
+    const tl_deformable_def *largest = model->deformables;
+    double count = 0;
+    for (const tl_deformable_def *def = largest; def < model->deformables + model->deformable_count;
+         def++) {
+        largest = def->vertex_count > largest->vertex_count ? def : largest;
+        count += (double)def->vertex_count;
+    }
+    return refuse_memory(largest->place, count, "vertices", needed, machine, "use coarser meshes",
+                         error);
 }
 
 /* Refuses, without visiting their sites, fills that would be too large even if walls and other
@@ -323,7 +353,7 @@ tl_status tl_survey_with(const tl_model *model, const tl_surfaces *surfaces, tl_
 {
     *survey = (tl_survey){.substeps = 1,
                           .memory = base_memory + body_bytes(model, model->body_count) +
-                                    spawned_bytes(model)};
+                                    spawned_bytes(model) + deformable_bytes(model)};
     const tl_vec3 gravity = tl_track_value(&model->gravity, 0);
     if (!(tl_vec3_length(gravity) < HUGE_VAL)) {
         return tl_fail_at(error, TL_BAD_INPUT, model->gravity_place,
@@ -361,13 +391,37 @@ tl_status tl_survey_check_saved(const tl_model *model, const tl_surfaces *surfac
     return check_memory(model, machine, (double)particle_count, error);
 }
 
+/* Asks their solver, as if they were alone and awake. */
+static void plan_deformables(const tl_model *model, tl_machine machine, tl_survey *survey)
+{
+    tl_deformables all;
+    tl_deformables_init(&all, model, machine.pool, machine.simd);
+    for (size_t id = 0; id < all.count; id++) {
+        all.items[id].awake = true;
+    }
+    const tl_deformable_round round = tl_deformables_plan(&all, 0, 0, model->step);
+    const double wanted = tl_max(round.wanted, floor(model->step / round.substep + 0.5));
+    size_t stiffest = 0;
+    for (size_t id = 0; id < all.count; id++) {
+        stiffest = all.items[id].stiffness > all.items[stiffest].stiffness ? id : stiffest;
+    }
+    survey->deformable_substeps = (int64_t)tl_min(wanted, 0x1p62);
+    survey->stiffest = &model->deformables[stiffest];
+    tl_deformables_free(&all);
+}
+
 tl_status tl_survey_take(const tl_model *model, tl_machine machine, tl_survey *survey,
                          tl_error *error)
 {
     tl_surfaces surfaces = tl_world_surfaces(model);
     const tl_status status = tl_survey_with(model, &surfaces, machine, survey, error);
     tl_surfaces_free(&surfaces);
-    return status;
+    TL_TRY(status);
+    TL_TRY(tl_survey_check_deformables(model, machine, error));
+    if (model->deformable_count > 0) {
+        plan_deformables(model, machine, survey);
+    }
+    return TL_OK;
 }
 
 void tl_survey_free(tl_survey *survey)

@@ -24,7 +24,13 @@ typedef struct tl_survey {
     size_t fill_count;
     int64_t substeps; /* wanted in the first step; the run takes at most max_substeps */
     double memory;    /* bytes, about, recording included */
+    /* Only from tl_survey_take: the same for the deformables, and the one that wants the most. */
+    int64_t deformable_substeps;
+    const tl_deformable_def *stiffest;
 } tl_survey;
+
+/* Before the deformables take their memory. */
+tl_status tl_survey_check_deformables(const tl_model *model, tl_machine machine, tl_error *error);
 
 /* Fails wherever tl_world_create would. Free the survey either way. */
 tl_status tl_survey_take(const tl_model *model, tl_machine machine, tl_survey *survey,

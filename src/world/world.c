@@ -125,6 +125,8 @@ tl_world *tl_world_allocate(const tl_model *model, tl_machine machine)
 tl_status tl_world_create(const tl_model *model, tl_machine machine, tl_world **world,
                           tl_error *error)
 {
+    *world = NULL;
+    TL_TRY(tl_survey_check_deformables(model, machine, error));
     tl_world *made = tl_world_allocate(model, machine);
     tl_survey survey;
     tl_status status = tl_survey_with(model, &made->surfaces, machine, &survey, error);
@@ -137,7 +139,6 @@ tl_status tl_world_create(const tl_model *model, tl_machine machine, tl_world **
     tl_survey_free(&survey);
     if (status != TL_OK) {
         tl_world_destroy(made);
-        *world = NULL;
         return status;
     }
     tl_timeline_init(&made->timeline, model);

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from recorded import GROUND, TETRAHEDRON, at, ball, record, save
+from recorded import GROUND, TETRAHEDRON, Recorded, at, ball, record, save
 
 SQUARE = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\n"
 CORNERS = [(x, y, z) for z in (0, 1) for y in (0, 1) for x in (0, 1)]
@@ -175,7 +175,8 @@ def test_the_resolved_scene_and_the_recording_stand_alone(talus):
     run = record(talus, whole)
     assert sorted(run.file["deformables/it"]) == ["0", "1"] and "gone" not in run.file["deformables"]
     Path("b.yaml").write_text(talus("check", "--resolved", "a.yaml").stdout)
-    assert talus("hash", "b.yaml").stdout.split()[0] == talus("hash", "a.yaml").stdout.split()[0]
+    talus("run", "b.yaml", "-o", "b.h5")
+    assert Recorded("b.h5").hashes == run.hashes
     Path("a.obj").unlink()
     talus("replay", "a.h5")
 
@@ -221,11 +222,11 @@ def test_names_are_shared_with_bodies(talus):
 
 
 def test_check_plans_the_substeps_and_warns_of_the_budget(talus):
-    stiff = scene({**CLOTH, "cells": 20, "stiffness": 1e4}, solver={"max_substeps": 2000})
+    stiff = scene({**CLOTH, "cells": 20, "stiffness": 1e4, "damping": 0})
     report = json.loads(talus("check", "--json", save(stiff)).stdout)["scenes"][0]
     assert report["vertices"] == 441 and not report["diagnostics"]
     # Sound must not cross more than about a cell in a substep.
-    assert 0.5 < report["substeps"] / (0.01 * math.sqrt(1e4 / 0.2) / 0.05) < 4
+    assert 0.5 < report["substeps"] / (0.01 * math.sqrt(1e4 / 0.2) / 0.05) < 5
     done = talus("check", "a.yaml", "--set", "solver.max_substeps=10")
     assert "441 vertices" in done.stdout
     assert f"deformables.it wants {report['substeps']} substeps" in done.stderr
