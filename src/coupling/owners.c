@@ -153,26 +153,48 @@ static bool surrounds(tl_bounds outer, tl_bounds inner, double gap, int dimensio
     return all;
 }
 
-/* Whether a box has a fill on every side and none inside: it bounds no ground and no vessel. */
-static bool is_in_a_fill(const tl_surfaces *surfaces, tl_bounds box)
+/* A bit for each corner of a box, and for the middle of each edge and face, that lies in `region`.
+ */
+static uint32_t marks_within(tl_bounds box, tl_bounds region, int dimensions)
+{
+    uint32_t marks = 0;
+    for (int mark = 0; mark < 27; mark++) {
+        bool within = true;
+        for (int axis = 0, rest = mark; axis < dimensions; axis++, rest /= 3) {
+            const double low = tl_vec3_at(box.min, axis);
+            const double at = low + 0.5 * (rest % 3) * (tl_vec3_at(box.max, axis) - low);
+            within &= tl_vec3_at(region.min, axis) < at && at < tl_vec3_at(region.max, axis);
+        }
+        marks |= (uint32_t)within << mark;
+    }
+    return marks;
+}
+
+bool tl_owner_is_in_a_fill(const tl_surfaces *surfaces, const tl_owner *owner)
 {
     const tl_model *model = surfaces->model;
     const int dimensions = surfaces->dimensions;
-    bool surrounded = false;
-    for (size_t fluid = 0; model != NULL && fluid < model->fluid_count; fluid++) {
-        const double gap = model->particles.spacing / 2;
-        const tl_bounds own = {tl_vec3_add(box.min, model->origin),
-                               tl_vec3_add(box.max, model->origin)};
+    if (fluid_count(surfaces) == 0 || owner->count == 0) {
+        return false;
+    }
+    /* Fills that only abut have no seam, since each counts as this much wider. */
+    const double gap = model->particles.spacing / 2;
+    const tl_bounds box = tl_owner_bounds(surfaces, owner);
+    const tl_bounds own = {tl_vec3_add(box.min, model->origin),
+                           tl_vec3_add(box.max, model->origin)};
+    uint32_t marks = 0;
+    for (size_t fluid = 0; fluid < model->fluid_count; fluid++) {
         for (size_t i = 0; i < model->fluids[fluid].fill_count; i++) {
             const tl_bounds fill =
                 tl_region_bounds(&model->fluids[fluid].fills[i].region, dimensions);
             if (surrounds(own, fill, -gap, dimensions)) {
                 return false;
             }
-            surrounded |= surrounds(fill, own, gap, dimensions);
+            marks |=
+                marks_within(tl_bounds_widen(own, 2 * gap), tl_bounds_widen(fill, gap), dimensions);
         }
     }
-    return surrounded;
+    return marks == (1U << 27) - 1;
 }
 
 /* The share of a kernel's width that a body spans, along each of its longer sides. A lone ball's
@@ -222,8 +244,7 @@ void tl_surfaces_add_body(tl_surfaces *surfaces, const tl_body_def *body, size_t
         tl_surfaces_place(surfaces, surfaces->owner_count - 1);
     }
     tl_owner *owner = &surfaces->owners[surfaces->owner_count - 1];
-    owner->displaces =
-        moves || (owner->count > 0 && is_in_a_fill(surfaces, tl_owner_bounds(surfaces, owner)));
+    owner->displaces = moves || tl_owner_is_in_a_fill(surfaces, owner);
     surfaces->displacers += owner->displaces;
 }
 

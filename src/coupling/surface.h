@@ -99,6 +99,9 @@ static inline tl_surfaces tl_surfaces_met_by(const tl_surfaces *surfaces, const 
 
 tl_bounds tl_owner_bounds(const tl_surfaces *surfaces, const tl_owner *owner);
 
+/* Whether it has fills on every side and none inside: it is no ground and no vessel. */
+bool tl_owner_is_in_a_fill(const tl_surfaces *surfaces, const tl_owner *owner);
+
 static inline tl_vec3 tl_owner_velocity_at(const tl_owner *owner, tl_vec3 point)
 {
     return tl_vec3_add(owner->velocity,

@@ -173,24 +173,27 @@ double tl_liquid_cube_edge(double count, int dimensions)
     return edge;
 }
 
+bool tl_liquid_faces_air(const tl_liquid *liquid, size_t i, tl_vec3 step)
+{
+    const tl_surfaces walls = walls_of(liquid, i);
+    const tl_vec3 own = tl_particle_position(liquid->particles, i);
+    const tl_vec3 site = tl_vec3_add_scaled(own, step, liquid->particles->spacing);
+    return tl_fills_leave_dry(liquid->model, &walls, site) && !tl_surfaces_part(&walls, own, site);
+}
+
 /* Whether a lattice site within a particle's kernel is open air. Otherwise a lack of density comes
  * from a gap along a wall or between fills, which stands for liquid. */
 static bool near_air(const tl_liquid *liquid, size_t i)
 {
     const tl_particles *particles = liquid->particles;
     const double reach = liquid->kernel.radius - 0.5;
-    const tl_surfaces walls = walls_of(liquid, i);
     const int most = (int)reach;
     const int depth = particles->dimensions == 3 ? most : 0;
     for (int z = depth; z >= -depth; z--) {
         for (int y = most; y >= -most; y--) {
             for (int x = most; x >= -most; x--) {
                 const tl_vec3 step = {x, y, z};
-                const tl_vec3 site = tl_vec3_add_scaled(tl_particle_position(particles, i), step,
-                                                        particles->spacing);
-                if (tl_vec3_length(step) < reach &&
-                    tl_fills_leave_dry(liquid->model, &walls, site) &&
-                    !tl_surfaces_part(&walls, tl_particle_position(particles, i), site)) {
+                if (tl_vec3_length(step) < reach && tl_liquid_faces_air(liquid, i, step)) {
                     return true;
                 }
             }

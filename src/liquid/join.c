@@ -60,12 +60,14 @@ void tl_liquid_adapt(tl_liquid *liquid, double speed)
     }
 }
 
-static bool is_near(const tl_liquid *liquid, size_t i, tl_bounds bounds)
+bool tl_liquid_is_within(const tl_liquid *liquid, size_t i, tl_bounds bounds)
 {
     const tl_vec3 middle = tl_vec3_scale(tl_vec3_add(bounds.min, bounds.max), 0.5);
-    const tl_vec3 point = tl_surfaces_image_near(
-        liquid->surfaces, tl_particle_position(liquid->particles, i), middle);
-    return tl_bounds_overlap(bounds, (tl_bounds){point, point});
+    const tl_vec3 point = tl_particle_position(liquid->particles, i);
+    const tl_vec3 image = tl_surfaces_image_near(liquid->surfaces, point, middle);
+    /* An endless box has no middle, and so no nearest image. */
+    return tl_bounds_overlap(bounds, (tl_bounds){point, point}) ||
+           tl_bounds_overlap(bounds, (tl_bounds){image, image});
 }
 
 /* The strain of a moving particle is that of half a substep ago, and so differs from a fresh one by
@@ -82,7 +84,8 @@ static tl_liquid_fault ease(tl_liquid *liquid, tl_bounds bounds, bool alone)
         const float rise = liquid->fresh_strain[i] - allowed;
         const double lag =
             alone ? tl_vec3_length(tl_particle_velocity(liquid->particles, i)) / sound : 0;
-        if (rise > lag + least_rise * liquid->rules.target && is_near(liquid, i, bounds)) {
+        if (rise > lag + least_rise * liquid->rules.target &&
+            tl_liquid_is_within(liquid, i, bounds)) {
             liquid->offset[i] += rise;
             liquid->strain[i] = allowed;
         }

@@ -94,6 +94,10 @@ double tl_liquid_cube_edge(double count, int dimensions);
 tl_liquid_fault tl_liquid_start(tl_liquid *liquid, const double *fill_tops, tl_vec3 gravity,
                                 double *compression);
 
+/* Before the first round: moves a still pool in round the bodies that start inside it, and keeps
+ * all velocities. Ids are below `next_id`. */
+tl_liquid_fault tl_liquid_settle(tl_liquid *liquid, tl_vec3 gravity, int64_t next_id);
+
 /* Between rounds: adds particles, at positions from the origin and with ids from `first_id` on.
  * They come from a liquid of this stiffness. Where the two meet, what they add to each other's
  * density is taken off again. Writes each fluid's mean compression. */

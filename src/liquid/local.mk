@@ -19,8 +19,10 @@ libcore_a_SOURCES += \
     src/liquid/restore.c \
     src/liquid/samples.c src/liquid/samples.h \
     src/liquid/screen.c src/liquid/screen.h \
+    src/liquid/settle.c \
     src/liquid/smoothing.c src/liquid/smoothing.h \
     src/liquid/stiffness.c src/liquid/stiffness.h \
+    src/liquid/still_pools.c \
     src/liquid/substep.c \
     src/liquid/touch.h \
     src/liquid/wall_forces.h \

@@ -116,6 +116,16 @@ void tl_liquid_free_walls(struct tl_liquid_worker *worker);
 
 void tl_liquid_note_crush(const tl_liquid *liquid, struct tl_liquid_worker *worker, size_t block);
 
+/* Between rounds: whether a particle, or its image across periodic sides, lies in a box. */
+bool tl_liquid_is_within(const tl_liquid *liquid, size_t i, tl_bounds bounds);
+
+/* Whether the fills leave open air so many spacings from a particle. */
+bool tl_liquid_faces_air(const tl_liquid *liquid, size_t i, tl_vec3 step);
+
+/* Before the first round: for each particle, whether it is in a still pool that has a body inside.
+ * The caller owns the array, which is NULL if none is. */
+bool *tl_liquid_find_still_pools(const tl_liquid *liquid, tl_vec3 gravity);
+
 /* The parts of a pass that the round fixes. */
 tl_liquid_pass tl_liquid_pass_make(tl_liquid *liquid);
 

@@ -140,12 +140,6 @@ static double rescue(tl_liquid *liquid, size_t i)
     return tl_vec3_length(tl_vec3_sub(it.point, it.start));
 }
 
-static bool is_within(const tl_liquid *liquid, size_t i, tl_bounds bounds)
-{
-    const tl_vec3 point = tl_particle_position(liquid->particles, i);
-    return tl_bounds_overlap(bounds, (tl_bounds){point, point});
-}
-
 void tl_liquid_rescue(tl_liquid *liquid, tl_bounds bounds)
 {
     const double spacing = liquid->particles->spacing;
@@ -160,7 +154,7 @@ void tl_liquid_rescue(tl_liquid *liquid, tl_bounds bounds)
     }
     double furthest = spacing;
     for (size_t i = 0; i < liquid->particles->count; i++) {
-        const double way = is_within(liquid, i, bounds) ? rescue(liquid, i) : 0;
+        const double way = tl_liquid_is_within(liquid, i, bounds) ? rescue(liquid, i) : 0;
         if (way > 0) {
             const tl_vec3 point = tl_particle_position(liquid->particles, i);
             crowded = tl_bounds_join(crowded, (tl_bounds){point, point});
@@ -178,7 +172,7 @@ void tl_liquid_rescue(tl_liquid *liquid, tl_bounds bounds)
     const float swelling = (float)(furthest / (swelling_share * flow_speed));
     for (size_t i = 0; i < liquid->particles->count; i++) {
         if (liquid->offset[i] > 0 && liquid->swelling[i] < swelling &&
-            is_within(liquid, i, tl_bounds_widen(crowded, radius))) {
+            tl_liquid_is_within(liquid, i, tl_bounds_widen(crowded, radius))) {
             liquid->swelling[i] = swelling;
         }
     }

@@ -13,8 +13,8 @@ enum {
 static const double wall_excess = 1.25;
 
 /* A wall keeps liquid off as if it were thicker by this share of its reach beyond the first layer.
- * That is from the buoyancy of boxes and balls of 3 to 12 spacings, in 2D and 3D. */
-static const double skin_share = 0.105;
+ * That is from the buoyancy of boxes and balls of 3 to 12 spacings, in 2D and then 3D. */
+static const double skin_shares[2] = {0.13, 0.08};
 
 static void add_material_sums(tl_smoothing *kernel, int dimensions)
 {
@@ -69,7 +69,7 @@ tl_smoothing tl_smoothing_make(double radius, int dimensions)
     kernel.wall_reach = (1.5 - 0.5 * ratio) / (1 - ratio);
     const double t = 1 - 0.5 / kernel.wall_reach;
     kernel.wall_cover = wall_excess * beyond[0] / kernel.rest_sum / (t * t * t * t);
-    kernel.wall_skin = skin_share * (kernel.wall_reach - 0.5);
+    kernel.wall_skin = skin_shares[dimensions - 2] * (kernel.wall_reach - 0.5);
     add_material_sums(&kernel, dimensions);
     return kernel;
 }

@@ -133,6 +133,17 @@ static tl_status advance(tl_world *world, tl_error *error)
     return TL_OK;
 }
 
+/* Not at the world's creation, since the first frame has each fill's lattice. */
+static tl_status settle_fills(tl_world *world, tl_error *error)
+{
+    if (world->steps > 0 || world->particles.count == 0) {
+        return TL_OK;
+    }
+    tl_vec3 gravity;
+    TL_TRY(gravity_at(world, 0, &gravity, error));
+    return explain(world, tl_liquid_settle(&world->liquid, gravity, world->next_id), error);
+}
+
 static void begin_step(tl_world *world)
 {
     world->substeps = world->deformable_substeps = 0;
@@ -147,6 +158,7 @@ static void begin_step(tl_world *world)
 tl_status tl_world_step(tl_world *world, tl_error *error)
 {
     begin_step(world);
+    TL_TRY(settle_fills(world, error));
     tl_slumber_hide(world);
     TL_TRY(tl_timeline_apply(world, error));
     tl_coupling_begin_step(world);

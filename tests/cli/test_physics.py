@@ -136,23 +136,70 @@ def test_the_ringing_of_a_tall_column_on_a_slope_dies_away(long_runner):
     assert share.std() < 0.15
 
 
-def test_overlapping_fills_round_a_sphere_start_quietly(long_runner, dimensions):
+def sunken(dimensions, kind, spacing, radius, center, ends):
+    """A fixed body in water 0.6 m deep, poured as one fill for each pair of `ends` along x."""
     def spot(x, y, z):
         return [x, y, z] if dimensions == 3 else [x, z]
 
-    spacing, radius, depth, center = 0.025, 0.1, 0.5, spot(0.3, 0.2, 0.22)
-    ball = {"type": "static", "shape": {"type": "sphere", "radius": radius}, "position": center}
-    tank = pool(spot(0.6, 0.4, 1), depth, spacing, 0.3, ball=ball)
-    tank.scene["fluids"]["water"]["fill"] = [
-        {"type": "box", "min": spot(0, 0, 0), "max": spot(0.4, 0.4, depth)},
-        {"type": "box", "min": spot(0.2, 0, 0), "max": spot(0.6, 0.4, depth)},
-    ]
-    with long_runner.run_made("fills", tank.scene) as run:
-        start = run.particles("water", frame=0)["position"]
+    shape = {"radius": radius} if kind == "sphere" else {"size": [2 * radius] * dimensions}
+    body = {"type": "static", "shape": {"type": kind, **shape}, "position": spot(*center)}
+    scene = pool(spot(0.6, 0.6, 1), 0.6, spacing, 0.2, body=body).scene
+    scene["fluids"]["water"]["fill"] = [
+        {"type": "box", "min": spot(low, 0, 0), "max": spot(high, 0.6, 0.6)} for low, high in ends]
+    scene["output"]["particles"] = ["position", "velocity"]
+    scene["probes"] = {"load": {"type": "force", "body": "body"}}
+    return scene
+
+
+@pytest.mark.parametrize("dimensions, kind, spacing, radius, center, ends", [
+    (2, "sphere", 0.025, 0.1, (0.3, 0, 0.22), [(0, 0.5), (0.1, 0.6)]),
+    (2, "sphere", 0.02, 0.13, (0.313, 0, 0.337), [(0, 0.35), (0.233, 0.6)]),
+    (2, "box", 0.025, 0.11, (0.29, 0, 0.3), [(0, 0.3), (0.3, 0.6)]),
+    (2, "box", 0.02, 0.1, (0.3, 0, 0.26), [(0, 0.6)]),
+    (3, "sphere", 0.04, 0.15, (0.3, 0.3, 0.3), [(0, 0.52), (0.08, 0.6)]),
+    (3, "box", 0.03, 0.13, (0.31, 0.3, 0.31), [(0, 0.35), (0.24, 0.6)]),
+])
+def test_fills_round_a_fixed_body_start_quietly_and_bear_it_at_once(
+        long_runner, dimensions, kind, spacing, radius, center, ends):
+    scene = sunken(dimensions, kind, spacing, radius, center, ends)
+    with long_runner.run_made("fills", scene) as run:
         squared = 2 * run.series("totals.kinetic_energy").values / run.series("totals.mass").values
-    assert numpy.linalg.norm(start - center, axis=1).min() > radius
-    assert len(numpy.unique(numpy.floor(start / spacing), axis=0)) == len(start)
-    assert math.sqrt(squared.max()) < 0.05 * math.sqrt(GRAVITY * depth)
+        frames = [run.particles("water", frame=frame) for frame in range(len(squared))]
+        load = run.series(f"probes.load.{'xyz'[dimensions - 1]}").values[1:].mean()
+    for places in frames[0]["position"], frames[1]["position"]:
+        offsets = places - scene["bodies"]["body"]["position"]
+        assert numpy.linalg.norm(offsets, 2 if kind == "sphere" else math.inf, 1).min() > radius
+        near = places[numpy.abs(offsets).max(axis=1) < radius + spacing]
+        gaps = numpy.linalg.norm(near[:, None] - near, axis=2) + numpy.eye(len(near))
+        assert gaps.min() > spacing / 2
+    wave = math.sqrt(GRAVITY * 0.6)
+    assert math.sqrt(squared.max()) < 0.02 * wave
+    assert max(numpy.linalg.norm(one["velocity"], axis=1).max() for one in frames) < 0.1 * wave
+    share = 1 if kind == "box" else math.pi / (2 * dimensions)
+    assert load == pytest.approx(DENSITY * GRAVITY * share * (2 * radius)**dimensions, rel=0.05)
+
+
+@pytest.mark.parametrize("unrest", ["a dam", "a slope", "oil below", "a drop above"])
+def test_liquid_that_is_about_to_move_does_not_settle_first(runner, unrest):
+    scene = sunken(2, "sphere", 0.025, 0.1, (0.25, 0, 0.3), [(0, 0.5 if unrest == "a dam" else 0.6)])
+    scene["duration"] = 0.02
+    fills = scene["fluids"]["water"]["fill"]
+    if unrest == "a slope":
+        scene["gravity"] = [2, -9.6]
+    if unrest == "oil below":
+        scene["fluids"]["oil"] = {"density": 500, "fill": {**fills[0], "max": [0.6, 0.1]}}
+        fills[0]["min"] = [0, 0.1]
+    if unrest == "a drop above":
+        fills.append({"type": "box", "min": [0.2, 0.7], "max": [0.3, 0.8], "velocity": [0.1, 0]})
+    with runner.run_made("unrest", scene) as run:
+        start, then = (run.particles("water", frame=frame) for frame in (0, 1))
+    moved = numpy.linalg.norm(then["position"] - start["position"], axis=1)
+    if unrest == "a drop above":
+        drop = start["position"][:, 1] > 0.7
+        assert moved[~drop].max() > 0.0125
+        assert then["velocity"][drop, 0] == pytest.approx(0.1, abs=0.001)
+        moved = moved[drop]
+    assert numpy.quantile(moved, 0.9) < 0.003  # a few swap places with oil
 
 
 @pytest.mark.parametrize("lean", [0, -0.1])
