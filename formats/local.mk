@@ -13,6 +13,7 @@ pythonpackagedir = $(pkgdatadir)/python/talus
 dist_pythonpackage_DATA = \
     formats/python/talus/__init__.py \
     formats/python/talus/_codec.py \
+    formats/python/talus/_deformables.py \
     formats/python/talus/_entries.py \
     formats/python/talus/_errors.py \
     formats/python/talus/_hdf5.py \

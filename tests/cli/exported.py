@@ -21,6 +21,7 @@ class Piece:
     points: np.ndarray
     triangles: np.ndarray = field(default_factory=lambda: np.zeros((0, 3), int))
     fields: dict = field(default_factory=dict)
+    lines: np.ndarray = field(default_factory=lambda: np.zeros((0, 2), int))
 
     def volume(self):
         a, b, c = (self.points[self.triangles[:, i]] - self.points[0] for i in range(3))
@@ -61,15 +62,20 @@ def vtkhdf_block(block, step):
     steps = block["Steps"]
     part, first = steps["PartOffsets"][step], steps["PointOffsets"][step]
     count = block["NumberOfPoints"][part]
-    start = steps["ConnectivityIdOffsets"][step, 2]
-    corners = block["Polygons/NumberOfConnectivityIds"][part]
+
+    def cells(kind, order):
+        start = steps["ConnectivityIdOffsets"][step, order - 1]
+        corners = block[f"{kind}/NumberOfConnectivityIds"][part]
+        return block[f"{kind}/Connectivity"][start:start + corners].reshape(-1, order)
+
     return Piece(
         block["Points"][first:first + count],
-        block["Polygons/Connectivity"][start:start + corners].reshape(-1, 3),
+        cells("Polygons", 3),
         {
             name: values[steps["PointDataOffsets"][name][step]:][:count]
             for name, values in block["PointData"].items()
         },
+        cells("Lines", 2),
     )
 
 
@@ -102,6 +108,8 @@ def vtp(path):
     piece.fields = {one.get("Name"): array(one) for one in root.findall(".//PointData/DataArray")}
     for one in root.findall(".//Polys/DataArray[@Name='connectivity']"):
         piece.triangles = array(one).reshape(-1, 3)
+    for one in root.findall(".//Lines/DataArray[@Name='connectivity']"):
+        piece.lines = array(one).reshape(-1, 2)
     return piece
 
 
@@ -118,7 +126,7 @@ def usda(path):
     rate = float(re.search(r"timeCodesPerSecond = (.*)", text)[1])
     shift = np.array(re.search(r"xformOp:translate = \((.*)\)", text)[1].split(","), float)
     prims = {}
-    for prim in re.split(r"\n {8}def (?:Points|Mesh) ", text)[1:]:
+    for prim in re.split(r"\n {8}def (?:Points|Mesh|BasisCurves) ", text)[1:]:
         samples = prims[json.loads(re.search(r"displayName = (.*)", prim)[1])] = {}
         for line in prim.split("\n"):
             if declared := re.match(r" +\w+\[\] (?:primvars:)?(\w+)", line):
@@ -128,10 +136,14 @@ def usda(path):
                 samples.setdefault(value[1] and float(value[1]), {})[name] = numbers
 
     def piece(samples, code):
-        values = {**samples[None], **samples.get(code, {})}
+        values = dict(samples[None])
+        for earlier in sorted(one for one in samples if one is not None and one <= code):
+            values.update(samples[earlier])
         points = values["points"].astype(np.float32).reshape(-1, 3) + shift
         triangles = values.get("faceVertexIndices", np.zeros(0)).astype(int).reshape(-1, 3)
-        return Piece(points, triangles, values)
+        ends = np.cumsum(values.get("curveVertexCounts", [])) - 1
+        lines = [[i, i + 1] for i in range(len(points) * (len(ends) > 0)) if i not in ends]
+        return Piece(points, triangles, values, np.array(lines, int).reshape(-1, 2))
 
     codes = sorted({code for samples in prims.values() for code in samples} - {None}) or [0]
     return [(c / rate, {name: piece(one, c) for name, one in prims.items()}) for c in codes]
@@ -176,8 +188,16 @@ class Glb:
         accessor = self.json["accessors"][index]
         width = {"SCALAR": 1, "VEC3": 3, "VEC4": 4}[accessor["type"]]
         kind = {5125: "<u4", 5126: "<f4"}[accessor["componentType"]]
-        start = self.json["bufferViews"][accessor["bufferView"]]["byteOffset"]
-        return np.frombuffer(self.binary, kind, accessor["count"] * width, start).reshape(-1, width)
+
+        def view(owner, kind, count):
+            start = self.json["bufferViews"][owner["bufferView"]]["byteOffset"]
+            return np.frombuffer(self.binary, kind, count, start)
+
+        if sparse := accessor.get("sparse"):
+            values, count = np.zeros((accessor["count"], 1), kind), sparse["count"]
+            values[view(sparse["indices"], "<u4", count), 0] = view(sparse["values"], kind, count)
+            return values
+        return view(accessor, kind, accessor["count"] * width).reshape(-1, width)
 
     def key(self, node, path, time, otherwise):
         """The last one that is not after `time`."""
@@ -185,8 +205,9 @@ class Glb:
             for channel in animation["channels"]:
                 if channel["target"] == {"node": node, "path": path}:
                     sampler = animation["samplers"][channel["sampler"]]
-                    key = np.searchsorted(self.array(sampler["input"])[:, 0], time, "right") - 1
-                    return self.array(sampler["output"])[max(key, 0)]
+                    times = self.array(sampler["input"])[:, 0]
+                    key = np.searchsorted(times, time, "right") - 1
+                    return self.array(sampler["output"]).reshape(len(times), -1)[max(key, 0)]
         return np.array(self.json["nodes"][node].get(path, otherwise))
 
     def shown(self, node, time):
@@ -204,6 +225,9 @@ class Glb:
             if "mesh" in nodes[node]:
                 (primitive,) = self.json["meshes"][nodes[node]["mesh"]]["primitives"]
                 points = self.array(primitive["attributes"]["POSITION"]).astype(float)
+                weights = self.key(node, "weights", time, [])
+                for weight, target in zip(weights, primitive.get("targets", [])):
+                    points += weight * self.array(target["POSITION"])
                 points = turned(self.key(node, "rotation", time, [0, 0, 0, 1]), points)
                 points += self.key(node, "translation", time, [0, 0, 0]) + root["translation"]
                 piece.points = points[:, [0, 2, 1]] * [1, -1, 1] if dimensions == 3 else points
@@ -218,6 +242,8 @@ def obj(path):
         points = np.array([line.split()[1:] for line in lines if line[:2] == "v "], float)
         faces = np.array([line.split()[1:] for line in lines if line[:2] == "f "], int)
         frame[name] = Piece(points.reshape(-1, 3), faces.reshape(-1, 3) - before - 1)
+        ends = np.array([line.split()[1:] for line in lines if line[:2] == "l "], int)
+        frame[name].lines = ends.reshape(-1, 2) - before - 1
         before += len(points)
     return frame
 
@@ -226,9 +252,12 @@ def ply(path):
     """The one Piece."""
     head, data = Path(path).read_bytes().split(b"\nend_header\n", 1)
     kinds = {"float": "<f4", "double": "<f8", "int": "<i4"}
+    head, _, edges = head.partition(b"element edge ")
+    end = len(data) - 8 * int(edges.split()[0] if edges else 0)
     properties = re.findall(r"^property (\w+) (\w+)$", head.decode(), re.M)
     count = int(re.search(rb"^element vertex (\d+)", head, re.M)[1])
     rows = np.frombuffer(data, [(name, kinds[kind]) for kind, name in properties], count)
-    faces = np.frombuffer(data[rows.nbytes:], [("count", "u1"), ("corners", "<i4", 3)])
+    faces = np.frombuffer(data[rows.nbytes:end], [("count", "u1"), ("corners", "<i4", 3)])
     points = np.stack([rows[axis] for axis in "xyz"], axis=1).astype(float)
-    return Piece(points, faces["corners"], {name: rows[name] for name in rows.dtype.names[3:]})
+    fields = {name: rows[name] for name in rows.dtype.names[3:]}
+    return Piece(points, faces["corners"], fields, np.frombuffer(data[end:], "<i4").reshape(-1, 2))

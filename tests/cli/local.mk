@@ -41,6 +41,7 @@ COMMAND_TESTS = \
     tests/cli/test_sources.py \
     tests/cli/test_timeline.py \
     tests/cli/test_usage.py \
+    tests/cli/test_view_deformables.py \
     tests/cli/test_walls.py \
     tests/cli/test_waves.py \
     tests/cli/test_wetting.py \

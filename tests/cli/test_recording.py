@@ -75,6 +75,8 @@ def test_a_file_has_just_the_datasets_types_and_shapes_of_the_specification(talu
         for path, kind, shapes in specified(talus, "/[^`]*"):
             if re.match("/joints|/contacts|/surfaces|/shapes/(mesh|look|visual|vert|face)", path):
                 continue  # test_record_bodies.py has those
+            if path.startswith("/deformables"):
+                continue  # and test_view_deformables.py these
             item = found.pop(path.replace("fluids/NAME", "fluids/water").replace("NAME", "left"))
             shape = shapes.split("; ")[0 if dimensions == 3 else -1].split(", ")
             assert item.shape == tuple(int(sizes.get(axis, axis)) for axis in shape), path
@@ -82,7 +84,9 @@ def test_a_file_has_just_the_datasets_types_and_shapes_of_the_specification(talu
         assert sorted(found) == [f"/probes/gauge/{i}/{n}" for i in "01" for n in ("time", "value")]
         assert file["probes/gauge/1/value"].shape == (17, dimensions)
 
-        kinds = {name: kind for name, kind, _ in specified(talus, r"\w+") if name != "window"}
+        root = specified(talus, r"\w+")
+        root = root[:[name for name, _, _ in root].index("window")]  # which only a copy has
+        kinds = {name: kind for name, kind, _ in root}
         assert sorted(file.attrs) == sorted(kinds)
         for name, kind in kinds.items():
             dtype = file.attrs.get_id(name).dtype

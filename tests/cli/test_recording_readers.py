@@ -44,6 +44,17 @@ SCENES = {
         expect:
           - {series: probes.eye, above: 0}
         """,
+    "deformables": """
+        duration: 0.1
+        deformables:
+          rag: {type: cloth, size: [1, 1], cells: [3, 3], mass: 1, stiffness: 20, tear: 0.02,
+                pins: [{vertices: [0, 3]}]}
+          cord: {type: rope, from: [0, 0, 1], to: [1, 0, 1], segments: 4, mass: 1}
+          gel: {type: solid, shape: {type: box, size: [1, 1, 1]}, position: [0, 0, 3], mass: 1,
+                spacing: 0.5, elastic_modulus: 100, tear: 0.05, angular_velocity: [0, 0, 600]}
+        probes:
+          eye: {type: ray, position: [0, 0, 9], direction: [0, 0, -1]}
+        """,
     "liquid": """
         dimensions: 2
         duration: 0.1
@@ -79,6 +90,15 @@ OWN_READERS = {
         query x.h5 --at end sphere 0,0,2 3.05
         query x.h5 --at end box -1,-1,-1 0.1,0.1,5.1
         query x.h5 --at end density 0,0,5""",
+    "deformables": """
+        dump x.h5 deformables deformables.cord.stretch.1 deformables.rag.position.5
+        dump x.h5 deformables.gel --at end
+        dump x.h5 deformables.rag.edges --at end
+        render x.h5 --color stretch --size 64x64 -j1 -o out.png
+        export x.h5 -j1 -o out.ply
+        query x.h5 --at end ray 0,0,9 0,0,-1 --all
+        query x.h5 --at end box -1,-1,-1 0.1,0.1,3
+        query x.h5 --at end density 0,0,3""",
     "liquid": """
         dump x.h5 fluids.water --at end
         query x.h5 --at end ray 0,9 0,-1 --all
@@ -92,6 +112,7 @@ def read_in_python():
         found = [run.times, run.hash, run.scene, run.motion(), run.events(), run.expectations()]
         found += [run.series(path).values for path in run.series_paths()]
         found += [run.particles(fluid) for fluid in run.fluids]
+        found += [run.vertices(name) for name in run.deformables]
         found += [run.mesh(0), run.contacts()] if run.joints else []
     with np.printoptions(threshold=sys.maxsize, floatmode="unique"):
         return repr(found)

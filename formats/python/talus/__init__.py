@@ -9,12 +9,14 @@ from __future__ import annotations
 
 import os
 
+from ._deformables import Deformable
 from ._errors import NotRecordedError, RecordingError
 from ._recording import FORMAT_VERSION, Particles, Recording
 from ._series import Series, quote
 
 __version__ = "0.1.0"
 __all__ = [
+    "Deformable",
     "FORMAT_VERSION",
     "NotRecordedError",
     "Particles",

@@ -10,6 +10,7 @@ from typing import TypeVar
 
 import numpy
 
+from ._deformables import NUMBERED, WHOLE, Deformable
 from ._errors import NotRecordedError, RecordingError, unknown
 from ._reader import Reader
 from ._series import ABOUT_Z, COMPONENTS, QUANTITIES, WETTING, Series, quote, split
@@ -17,7 +18,7 @@ from ._store import MOTION, Array, Attribute, Dataset
 
 FORMAT_VERSION = 1
 FIELDS = ("id", "position", "velocity", "pressure", "density", "vorticity")
-MOST_NAME_PARTS = 16  # of a probe's name; groups may link back to their own parents
+MOST_NAME_PARTS = 16  # of a name with slashes; groups may link back to their own parents
 
 Value = TypeVar("Value", str, int, float)
 
@@ -109,17 +110,24 @@ class Recording:
 
     @functools.cached_property
     def probes(self) -> list[str]:
+        return self._nested("probes")
+
+    @functools.cached_property
+    def deformables(self) -> list[str]:
+        return self._nested("deformables")
+
+    def _nested(self, section: str) -> list[str]:
         store = self._reader.store
-        names, groups = [], store.members("probes")
+        names, groups = [], store.members(section)
         while groups:
             name = groups.pop()
-            if "type" in store.attributes(f"probes/{name}"):
+            if "type" in store.attributes(f"{section}/{name}"):
                 names.append(name)
             elif name.count("/") < MOST_NAME_PARTS:
-                groups += [f"{name}/{part}" for part in store.members(f"probes/{name}")]
+                groups += [f"{name}/{part}" for part in store.members(f"{section}/{name}")]
             else:
-                raise self._reader.damaged("the groups of /probes have no end")
-        return self._in_order("probes", names)
+                raise self._reader.damaged(f"the groups of /{section} have no end")
+        return self._in_order(section, names)
 
     def _in_order(self, section: str, names: list[str]) -> list[str]:
         def index(name: str) -> int:
@@ -138,6 +146,10 @@ class Recording:
         if dataset is None:
             group, _, name = path.strip("/").rpartition("/")
             raise unknown("dataset", name, self._reader.store.members(group))
+        if dataset.tiled and dataset.path.startswith("deformables/"):
+            masses = self._reader.need(dataset.path.rpartition("/")[0] + "/mass", "f").read()
+            shape = (len(self.times), len(masses), self.dimensions)
+            return self._reader.need(dataset.path, "f", shape).read()
         return (self._motion(dataset.path) if dataset.tiled else dataset).read()
 
     def _motion(self, path: str) -> Dataset:
@@ -155,7 +167,7 @@ class Recording:
         """Every series, without components."""
         paths = [f"probes.{quote(name)}" for name in self.probes]
         paths += [f"totals.{quantity}" for quantity in QUANTITIES["totals"]]
-        for section in ("fluids", "bodies", "joints"):
+        for section in ("fluids", "bodies", "joints", "deformables"):
             for name in map(quote, self._names(section)):
                 paths += [f"{section}.{name}.{quantity}" for quantity in QUANTITIES[section]]
         for fluid in filter(self._has_wet_rows, self.fluids):
@@ -178,14 +190,21 @@ class Recording:
 
         section = take("section", list(QUANTITIES))
         name = take("name", self._names(section), False) if section != "totals" else ""
-        choices = (*QUANTITIES[section], "bodies") if section == "fluids" else QUANTITIES[section]
+        more = {"fluids": ("bodies",), "deformables": tuple(NUMBERED)}
+        choices = (*QUANTITIES[section], *more.get(section, ()))
         quantity = take("quantity", choices) if section != "probes" else "value"
-        if quantity == "bodies":
+        if section == "deformables":
+            if quantity in NUMBERED:
+                taken.append(_take_number(parts, quantity))
+            about, time, values = self._read_deformable(name, quantity, taken[-1])
+        elif quantity == "bodies":
             body = self.bodies.index(take("body", self.bodies, False))
             quantity = take("quantity", WETTING)
             dataset, time, values = self._read_wetting(name, body, quantity)
+            about = self._about(dataset, name)
         else:
             dataset, time, values = self._read_series(section, name, quantity)
+            about = self._about(dataset, name)
         whole = ".".join(taken)
         components = COMPONENTS[:values.shape[1]] if values.ndim > 1 else ()
         labels = tuple(f"{whole}.{component}" for component in components) or (whole,)
@@ -196,12 +215,24 @@ class Recording:
             take("component", ("z",))
         if parts:
             raise NotRecordedError(f"the series {whole} has no part {parts[0]!r}")
+        return Series(whole, *about, labels, time, values)
+
+    def _about(self, dataset: Dataset, name: str) -> tuple[str, str]:
+        """A series' units and description."""
         about = self.attributes(dataset.path)
         units = str(about.get("units", ""))
         if dataset.path == "joints/coordinate":
             kind = self._reader.need("joints/type", "S", (len(self.joints),)).read()
             units = "rad" if kind[self.joints.index(name)] in ("hinge", "ball") else "m"
-        return Series(whole, units, str(about.get("description", "")), labels, time, values)
+        return units, str(about.get("description", ""))
+
+    def _read_deformable(
+        self, name: str, quantity: str, number: str
+    ) -> tuple[tuple[str, str], Array, Array]:
+        one, time = self.deformable(name), self.times.copy()
+        if quantity in WHOLE:
+            return WHOLE[quantity], time, one.history(quantity)
+        return NUMBERED[quantity], time, one.history_of(quantity, int(number))
 
     def _read_series(self, section: str, name: str, quantity: str) -> tuple[Dataset, Array, Array]:
         if section in ("bodies", "joints"):
@@ -346,6 +377,21 @@ class Recording:
         rows = range(index, index + 1)
         return {name: self._motion(f"bodies/{name}").read(rows)[0] for name in MOTION}
 
+    def deformable(self, name: str) -> Deformable:
+        """Its mesh, and the way to its vertices in all frames."""
+        if name not in self.deformables:
+            raise unknown("deformable", name, self.deformables)
+        return Deformable(self._reader, name, self.times, self._origins())
+
+    def vertices(
+        self, name: str, at: float | None = None, *, frame: int | None = None
+    ) -> dict[str, Array]:
+        """A deformable in the frame nearest to `at`, or by default the last.
+
+        Its position and velocity by vertex, and the edges and faces that have not torn.
+        """
+        return self.deformable(name).frame(self._frame(at, frame))
+
     def contacts(self, at: float | None = None, *, frame: int | None = None) -> dict[str, Array]:
         """Those of the frame nearest to `at`, or by default the last.
 
@@ -434,6 +480,13 @@ class Recording:
             "measured": self._reader.need("expect/measured", "f", text.shape).read(),
             "passed": self._reader.need("expect/passed", "iu", text.shape).read() != 0,
         }
+
+
+def _take_number(parts: list[str], quantity: str) -> str:
+    if not (parts and parts[0].isascii() and parts[0].isdecimal()):
+        raise NotRecordedError(
+            f"{quantity} lacks the number of a vertex or edge, as in {quantity}.0")
+    return str(int(parts.pop(0)))
 
 
 def _find_row(ids: Dataset, id: int, rows: range, guess: int) -> int | None:

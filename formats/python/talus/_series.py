@@ -8,6 +8,7 @@ import re
 from numpy import float64
 from numpy.typing import NDArray
 
+from ._deformables import WHOLE
 from ._errors import NotRecordedError
 from ._store import LOADS, MOTION, Array
 
@@ -19,6 +20,7 @@ QUANTITIES = {
     "fluids": ("count", "emitted", "drained", "asleep", "compression"),
     "bodies": MOTION,
     "joints": LOADS,
+    "deformables": tuple(WHOLE),
 }
 # Of a fluid and a body: fluids.NAME.bodies.NAME.force.
 WETTING = ("submerged_fraction", "wetted_area", "fluid_velocity", "force", "torque")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import abc
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any, Union
 
@@ -20,6 +21,7 @@ Block = tuple[Sequence[int], Array]  # where it starts, and its items
 MOTION = ("position", "rotation", "velocity", "angular_velocity", "state")
 LOADS = ("force", "torque", "coordinate", "angle")  # the same, by joint
 TILED = {*(f"bodies/{name}" for name in MOTION), *(f"joints/{name}" for name in LOADS)}
+VERTICES = re.compile("deformables/.+/(position|velocity)", re.DOTALL)  # tiled too
 
 
 def decode_text(data: bytes) -> str:
@@ -32,7 +34,7 @@ class Dataset(abc.ABC):
         self.path = path
         self.shape = tuple(shape)
         self.dtype = dtype
-        self.tiled = path in TILED
+        self.tiled = path in TILED or bool(VERTICES.fullmatch(path))
 
     @abc.abstractmethod
     def blocks(self, box: Box) -> Iterator[Block]:
