@@ -46,6 +46,8 @@ SCENES = {
         """,
     "deformables": """
         duration: 0.1
+        bodies:
+          ground: {shape: {type: plane}, position: [0, 0, -1]}
         deformables:
           rag: {type: cloth, size: [1, 1], cells: [3, 3], mass: 1, stiffness: 20, tear: 0.02,
                 pins: [{vertices: [0, 3]}]}

@@ -39,7 +39,7 @@ def drift(dimensions, far=FAR):
     def block(edge):
         return {"type": "box", "size": [edge] * d}
 
-    spin = {"angular_velocity": [0, 0, 1500] if d == 3 else 1500, "tear": 0.05}
+    spin = {"angular_velocity": [0, 0, 700] if d == 3 else 700, "tear": 0.05}
     return {
         "dimensions": d, "duration": 0.3, "gravity": at(d, 0, 0), "origin": at(d, far, 0),
         "deformables": {
@@ -190,7 +190,8 @@ def test_stretch_leaves_out_what_has_torn(talus, made):
 
 
 def test_python_gives_the_series_of_dump_and_the_faces_of_an_export(talus, made, dimensions):
-    recorded = made(dimensions)
+    made(dimensions)
+    recorded = tear_in_the_file()
     numbered = [f"deformables.rag.{end}" for end in ("position.3", "velocity.24", "stretch.0")]
     rows = table(talus, "dump", "a.h5", "deformables", *numbered)
     talus("export", "a.h5", "-o", "a.obj", *("--depth", 0) * (dimensions == 2))
@@ -233,7 +234,7 @@ def test_expect_plot_info_and_completion_know_them(talus):
     rag = json.loads(talus("info", "a.h5", "--json").stdout)["deformables"]["rag"]
     assert (rag["faces"], rag["torn"]) == (32, np.isfinite(run["deformables/rag/torn_at"]).sum())
     for start, offer in (("dump a.h5 deformables.cord.po", "deformables.cord.position.0"),
-                         ("dump a.h5 deformables.cord.position.7.", "deformables.cord.position.7.z"),
+                         ("dump a.h5 deformables.rag.position.7.", "deformables.rag.position.7.z"),
                          ("export a.h5 --only sh", "sheet")):
         assert offer in talus("complete", "--", f"talus {start}", start.split()[-1]).stdout.split()
 
@@ -242,10 +243,9 @@ def test_the_size_is_foreseen(talus):
     flag = {"type": "cloth", "size": [1, 1], "cells": [20, 20], "mass": 1, "stiffness": 50,
             "pins": [{"vertices": [0, 20]}]}
     scene = save({"duration": 0.5, "deformables": {"flag": flag}, "output": {"every": 0.01}})
-    foreseen = json.loads(talus("check", scene, "--json").stdout)
+    (foreseen,) = json.loads(talus("check", scene, "--json").stdout)["scenes"]
     talus("run", scene, "-j1")
-    (size,) = [value for key, value in foreseen.items() if re.search("output.*bytes", key)]
-    assert size == pytest.approx(Path("a.h5").stat().st_size, rel=0.4)
+    assert foreseen["file_bytes"] == pytest.approx(Path("a.h5").stat().st_size, rel=0.4)
 
 
 def test_dump_lists_the_vertices_of_a_frame(talus, made, dimensions):
@@ -300,43 +300,47 @@ def last_frame(talus, kind, *words):
     return getattr(exported, kind)(f"a.{kind}")[-1][1]
 
 
+def tear_in_the_file():
+    edit("deformables/sheet/torn_at", [40, 300, 301], [0.07, 0.2, 0.2])
+    edit("deformables/gel/torn_at", 10, 0.1)
+    return Recorded("a.h5")
+
+
 @pytest.mark.parametrize("kind", ["obj", "ply", "vtkhdf", "pvd", "usda", "glb"])
-def test_exports_keep_the_numbering_and_leave_out_torn_faces(talus, made, kind):
-    run = made()
-    rag, cord, crumb = (last_frame(talus, kind, "--only", name)[name]
-                        for name in ("rag", "cord", "crumb"))
-    assert_allclose(rag.points, run.vertices("rag")[-1], 0, 3e-6)
-    assert 0 < len(rag.triangles) < 32
-    assert_array_equal(rag.triangles, whole_faces(run, "rag", 0.3))
-    volume = column(table(talus, "dump", "a.h5", "deformables.crumb.volume"), "deformables.crumb.volume")
-    assert 0 < crumb.volume() == pytest.approx(volume[-1], 1e-4)
+def test_exports_keep_the_numbering_and_leave_out_what_has_torn(talus, made, kind):
+    made()
+    run = tear_in_the_file()
+    sheet, cord, gel = (last_frame(talus, kind, "--only", name)[name]
+                        for name in ("sheet", "cord", "gel"))
+    assert_allclose(sheet.points, run.vertices("sheet")[-1], 0, 3e-6)
+    assert 470 < len(sheet.triangles) < 480
+    assert_array_equal(sheet.triangles, whole_faces(run, "sheet", 0.3))
+    cells = run["deformables/gel/tetrahedra"]
+    whole = np.isin(cells, run["deformables/gel/edges"][10]).sum(axis=1) < 2
+    corners = run.vertices("gel")[-1][cells[whole]]
+    volume = np.linalg.det(corners[:, 1:] - corners[:, :1]).sum() / 6
+    assert gel.volume() == pytest.approx(volume, 1e-4) != 0.4**3
     if kind == "glb":
-        assert_allclose(np.ptp(cord.points, axis=0), [0.8 + 2 * RADIUS, 2 * RADIUS, 2 * RADIUS], 1e-3)
+        assert_allclose(np.ptp(cord.points, axis=0), np.add([0.8, 0, 0], 2 * RADIUS), 1e-3)
         return
     assert_allclose(cord.points, run.vertices("cord")[-1], 0, 3e-6)
     assert cord.lines.tolist() == [[i, i + 1] for i in range(8)]
     if kind in ("vtkhdf", "pvd"):
-        assert_array_equal(rag.fields["velocity"], run["deformables/rag/velocity"][-1])
+        assert_array_equal(sheet.fields["velocity"], run["deformables/sheet/velocity"][-1])
 
 
-def test_a_torn_solid_is_bounded_by_its_whole_tetrahedra(talus, made):
-    run = made()
-    edges, cells = run["deformables/gel/edges"], run["deformables/gel/tetrahedra"]
-    edit("deformables/gel/torn_at", 30, 0.1)
-    left = cells[np.isin(cells, edges[30]).sum(axis=1) < 2]
-    corners = run.vertices("gel")[-1][left]
-    volume = np.linalg.det(corners[:, 1:] - corners[:, :1]).sum() / 6
-    assert last_frame(talus, "obj")["gel"].volume() == pytest.approx(volume, 1e-5) != 0.4**3
-
-
-def test_gltf_morphs_one_mesh_through_the_frames(talus, made):
-    run = made()
+def test_gltf_morphs_a_mesh_until_the_next_tear(talus, made):
+    made()
+    run = tear_in_the_file()
     talus("export", "a.h5", "-o", "a.glb", "-j1")
     file = exported.Glb("a.glb")
-    assert sum(node["name"].startswith("sheet") for node in file.json["nodes"]) == 1
-    for frame, time in enumerate(run["frames/time"]):
-        for name in "sheet", "rag":
-            assert_allclose(file.at(time + 1e-4, 3)[name].points, run.vertices(name)[frame], 0, 3e-6)
+    names = [node["name"] for node in file.json["nodes"] if re.match("sheet|cube", node["name"])]
+    assert names == ["cube", "sheet 0000", "sheet 0002", "sheet 0004", "sheet"]
+    for number, time in enumerate(run["frames/time"]):
+        frame = file.at(time + 1e-4, 3)
+        assert_array_equal(frame["sheet"].triangles, whole_faces(run, "sheet", time))
+        for name in "sheet", "cube":
+            assert_allclose(frame[name].points, run.vertices(name)[number], 0, 3e-6)
 
 
 def test_in_2d_they_are_slabs_and_bands(talus, made):
@@ -385,7 +389,8 @@ def test_regions_find_vertices_and_faces_and_a_point_its_density(talus, made):
     made()
 
     def found(*words):
-        return [(row["kind"], row["id"]) for row in table(talus, "query", "a.h5", "--at", 0, *words)]
+        rows = table(talus, "query", "a.h5", "--at", 0, *words)
+        return [(row["kind"], row["id"]) for row in rows]
 
     assert found("sphere", f"{FAR + 2},0,0", 0.11) == [
         ("deformable", "4"), ("vertex", "3"), ("vertex", "4"), ("vertex", "5")]
@@ -406,7 +411,7 @@ def test_a_mask_passes_over_a_deformable_on_another_layer(talus):
     scene["deformables"]["cord"]["filter"] = {"intersection": "lines"}
     scene["deformables"]["cube"]["filter"] = {"intersection": "blocks"}
     record(talus, {**scene, "duration": 0.01})
-    rows = table(talus, "query", "a.h5", "--at", 0, "ray", "1,0", "1,0", "--all", "--mask", "blocks")
+    rows = table(talus, "query", "a.h5", "--at", 0, "ray", "1,0", "1,0", "--all", "--mask=blocks")
     assert [row["name"] for row in rows] == ["cube", "gel"]
 
 

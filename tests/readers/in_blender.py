@@ -13,7 +13,7 @@ setattr(numpy, "bool", bool)  # Blender 3.4 uses it, and NumPy 1.24 lacks it
 
 def describe(thing):
     mesh = bmesh.new()
-    mesh.from_mesh(thing.data)
+    mesh.from_object(thing, bpy.context.evaluated_depsgraph_get())
     mesh.transform(thing.matrix_world)
     return {
         "points": [list(vertex.co) for vertex in mesh.verts],

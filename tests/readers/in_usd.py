@@ -18,8 +18,12 @@ def describe(prim, code):
     if mesh := UsdGeom.Mesh(prim):
         indices, counts = mesh.GetFaceVertexIndicesAttr(), mesh.GetFaceVertexCountsAttr()
         assert UsdGeom.Mesh.ValidateTopology(indices.Get(code), counts.Get(code), len(points))[0]
-        assert len(mesh.GetNormalsAttr().Get(code)) == len(points)
+        normals = mesh.GetNormalsAttr().Get(code)
+        assert len(normals) == len(points) if normals else "/deformables/" in str(prim.GetPath())
         result["corners"] = list(indices.Get(code))
+    elif curves := UsdGeom.BasisCurves(prim):
+        result["curves"] = list(curves.GetCurveVertexCountsAttr().Get(code))
+        assert sum(result["curves"]) == len(curves.GetWidthsAttr().Get(code)) == len(points)
     else:
         cloud, pressure = UsdGeom.Points(prim), UsdGeom.PrimvarsAPI(prim).GetPrimvar("pressure")
         assert pressure.GetInterpolation() == "vertex"

@@ -17,6 +17,8 @@ def describe(block):
         "points": vtk_to_numpy(points.GetData()).tolist() if points else [],
         "fields": {array.GetName(): vtk_to_numpy(array).tolist() for array in arrays},
         "vertices": block.GetNumberOfVerts(),
+        "lines": block.GetNumberOfLines(),
+        "faces": block.GetNumberOfPolys(),
         "normals": data.GetNormals() is not None,
     }
     if block.GetNumberOfPolys():

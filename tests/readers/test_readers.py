@@ -10,7 +10,9 @@ import numpy as np
 import pytest
 from conftest import *  # noqa: F401, F403: the fixtures of tests/cli
 from numpy.testing import assert_allclose, assert_array_equal
+from recorded import save
 from test_view_bodies import assert_same_points, brick_corners, flight
+from test_view_deformables import drift, tear_in_the_file, whole_faces
 
 HERE = Path(__file__).resolve().parent
 WATER = '=вода, <"水">'
@@ -156,6 +158,37 @@ def test_bodies_move_come_and_go(talus, dimensions, reader, kind):
             found = found[:, [0, 2, 1]]
         wanted = brick_corners(recording, number, dimensions)
         assert_same_points(found, np.concatenate(list(wanted.values())))
+
+
+@pytest.mark.parametrize("reader, kind", [
+    ("usd", "usda"), ("vtk", "vtkhdf"), ("paraview", "pvd"), ("blender", "glb")])
+def test_deformables_move_and_tear(talus, reader, kind):
+    talus("run", save(drift(3, far=0)))
+    run = tear_in_the_file()
+    talus("export", "a.h5", "-o", f"out.{kind}")
+    report = read(reader, f"out.{kind}")
+    if reader == "usd":
+        assert report["faults"] == []
+    frames = enumerate(report) if reader == "blender" else report
+    frames = [frame for _, frame in (report["frames"] if reader == "usd" else frames)]
+    assert len(frames) == 7
+    for number, (frame, time) in enumerate(zip(frames, run["frames/time"])):
+        (sheet,) = [thing for name, thing in frame.items() if name[:5] == "sheet"]
+        faces = whole_faces(run, "sheet", time)
+        wanted = run.vertices("sheet")[number]
+        assert_allclose(sheet["points"], wanted[np.unique(faces)] if kind == "glb" else wanted,
+                        atol=1e-5)
+        if reader == "usd":
+            assert (sheet["corners"], frame["cord"]["curves"]) == (faces.ravel().tolist(), [9])
+        elif reader != "blender":
+            assert (sheet["faces"], frame["cord"]["lines"]) == (len(faces), 8)
+
+
+def test_the_khronos_validator_on_deformables(talus, dimensions):
+    talus("run", save(drift(dimensions)))
+    tear_in_the_file()
+    talus("export", "a.h5", "-o", "out.glb")
+    assert read("khronos", "out.glb")["issues"]["messages"] == []
 
 
 @pytest.fixture
