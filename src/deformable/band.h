@@ -4,13 +4,20 @@
 #ifndef TALUS_DEFORMABLE_BAND_H
 #define TALUS_DEFORMABLE_BAND_H
 
-#include <stddef.h>
+#include "base/memory.h"
 
 enum {
     TL_WIDEST_BAND = 11
 };
 
 #define TL_BAND_INLINE static inline __attribute__((always_inline, unused))
+
+/* Rows of `each` numbers, after the zeros. */
+static inline double *tl_band_allocate(tl_arena *arena, size_t count, size_t width, size_t each)
+{
+    return (double *)tl_arena_allocate(arena, (width + count) * each, sizeof(double)) +
+           width * each;
+}
 
 /* A row that the earlier ones leave nothing to say, such as one of zeros, gets the answer 0. */
 TL_BAND_INLINE void tl_band_factor(double *rows, size_t count, const ptrdiff_t width)

@@ -1,4 +1,4 @@
-/* The law of chains: what ropes and rods have in common. */
+/* The law of chains: making them, their state, and their rounds. */
 #include "deformable/chain.h"
 
 #include <stdlib.h>
@@ -10,11 +10,16 @@
 static const double mean_strain = 0.002;
 static const double worst_strain = 0.04;
 
-/* In a step: the share by which that pace falls, and by which an edge's give does. The give falls
- * by at most the third, a share of the chain's length. */
+/* The share by which that pace falls in a step. */
 static const double easing = 0.1;
-static const double mending = 0.5;
-static const double quickest_mending = 0.02;
+
+/* Of an inverse mass: the compliance of what is infinitely stiff. It settles what would else be
+ * undetermined, such as the tension of a straight rope between two pins. */
+static const double least_compliance = 1e-9;
+
+enum {
+    BATCH = 16 /* deformables that a thread takes at once, if there are many */
+};
 
 typedef struct pacing {
     double pace;    /* 1/s; what its strains have asked for */
@@ -28,14 +33,10 @@ typedef struct chains {
     tl_chain_memory *memories;
     tl_rod_memory *frames;
     size_t edge_count, frame_count;
-    bool tied; /* whether the vertices know their ties */
+    tl_chain_bench *benches; /* [worker, 2]: for ropes and for rods; NULL if each has its own */
+    bool tied;               /* whether the chains know their ties */
     tl_arena arena;
 } chains;
-
-static const tl_chain_kind *kind_of(const tl_chain *chain)
-{
-    return chain->frames != NULL ? &tl_rod_kind : &tl_rope_kind;
-}
 
 /* ---- Making ---- */
 
@@ -47,7 +48,7 @@ static void find_free_length(tl_chain *chain)
         const size_t end = pin < def->pin_count ? def->pins[pin].vertex : chain->count;
         double length = 0;
         for (size_t i = first; i < end; i++) {
-            length += chain->edges[i].length;
+            length += chain->rests[i].length;
         }
         if (length > chain->free_length) {
             chain->free_length = length;
@@ -61,30 +62,69 @@ static void make_chain(chains *own, size_t id)
     tl_chain *chain = &own->items[id];
     const tl_deformable_def *def = own->all->items[id].def;
     const size_t count = def->edge_count;
-    *chain =
-        (tl_chain){.all = own->all,
-                   .one = &own->all->items[id],
-                   .id = id,
-                   .count = count,
-                   .memories = own->memories + own->edge_count,
-                   .frames = tl_is_rod(def) ? own->frames + own->frame_count : NULL,
-                   .edges = tl_arena_allocate(&own->arena, count, sizeof(tl_chain_edge)),
-                   .vertices = tl_arena_allocate(&own->arena, count + 1, sizeof(tl_chain_vertex)),
-                   .mass = def->masses[count]};
+    *chain = (tl_chain){.all = own->all,
+                        .one = &own->all->items[id],
+                        .id = id,
+                        .count = count,
+                        .memories = own->memories + own->edge_count,
+                        .frames = tl_is_rod(def) ? own->frames + own->frame_count : NULL,
+                        .rests = tl_arena_allocate(&own->arena, count, sizeof(tl_chain_rest)),
+                        .ties = (tl_body_pin **)tl_arena_allocate(&own->arena, def->pin_count,
+                                                                  sizeof(tl_body_pin *)),
+                        .solved = tl_arena_allocate(&own->arena, count + 1, sizeof(tl_record)),
+                        .mass = def->masses[count]};
     own->edge_count += count;
     own->frame_count += tl_is_rod(def) ? count : 0;
     for (size_t i = 0; i < count; i++) {
-        chain->edges[i].length = tl_edge_length(def, i);
-        chain->edges[i].course =
+        chain->rests[i].length = tl_edge_length(def, i);
+        chain->rests[i].course =
             tl_vec3_normalize(tl_vec3_sub(def->vertices[i + 1], def->vertices[i]));
-        chain->length += chain->edges[i].length;
+        chain->length += chain->rests[i].length;
         chain->mass += def->masses[i];
-    }
-    for (size_t i = 0; i < def->pin_count; i++) {
-        chain->vertices[def->pins[i].vertex].pinned = def->pins[i].body < 0;
+        chain->rests[i].least = least_compliance * (1 / def->masses[i] + 1 / def->masses[i + 1]);
+        if (chain->frames != NULL) {
+            chain->frames[i] = (tl_rod_memory){TL_QUAT_IDENTITY, def->angular_velocity, {0, 0, 0}};
+        }
     }
     find_free_length(chain);
-    kind_of(chain)->make(chain, &own->arena);
+}
+
+static tl_chain_bench make_bench(chains *own, bool rod, size_t edges, size_t pins)
+{
+    tl_chain_bench bench = {.edges = tl_arena_allocate(&own->arena, edges, sizeof(tl_chain_edge)),
+                            .vertices =
+                                tl_arena_allocate(&own->arena, edges + 1, sizeof(tl_chain_vertex))};
+    (rod ? tl_rod_kind : tl_rope_kind).make(&bench, edges, pins, &own->arena);
+    return bench;
+}
+
+/* A chain needs its own if it comes back to it, and sharing is no use to a few. */
+static void make_benches(chains *own)
+{
+    const size_t workers = (size_t)tl_pool_size(own->all->pool);
+    size_t edges[2] = {0};
+    size_t pins[2] = {0};
+    tl_chain *end = own->items + own->all->count;
+    for (const tl_chain *chain = own->items; chain < end; chain++) {
+        const bool rod = chain->frames != NULL;
+        const size_t count = chain->all != NULL ? chain->one->def->pin_count : 0;
+        edges[rod] = chain->count > edges[rod] ? chain->count : edges[rod];
+        pins[rod] = count > pins[rod] ? count : pins[rod];
+    }
+    if (own->all->model->deformable_solver.iterations <= 1 &&
+        workers * (edges[0] + edges[1]) < own->edge_count) {
+        own->benches = tl_arena_allocate(&own->arena, 2 * workers, sizeof *own->benches);
+        for (size_t n = 0; n < 2 * workers; n++) {
+            own->benches[n] = make_bench(own, n % 2, edges[n % 2], pins[n % 2]);
+        }
+        return;
+    }
+    for (tl_chain *chain = own->items; chain < end; chain++) {
+        if (chain->all != NULL) {
+            chain->now =
+                make_bench(own, chain->frames != NULL, chain->count, chain->one->def->pin_count);
+        }
+    }
 }
 
 static void *create(tl_deformables *all)
@@ -109,6 +149,7 @@ static void *create(tl_deformables *all)
             make_chain(own, id);
         }
     }
+    make_benches(own);
     return own;
 }
 
@@ -185,7 +226,7 @@ static void find_ties(chains *own)
     for (const tl_chain *chain = own->items; chain < own->items + own->all->count; chain++) {
         for (size_t i = 0; chain->all != NULL && i < chain->one->def->pin_count; i++) {
             const uint32_t vertex = chain->one->def->pins[i].vertex;
-            chain->vertices[vertex].tie = tl_tie_of(own->all, chain->one->first + vertex);
+            chain->ties[i] = tl_tie_of(own->all, chain->one->first + vertex);
         }
     }
     own->tied = true;
@@ -207,40 +248,6 @@ static void plan_round(void *context, tl_deformable_plan *plan)
     }
 }
 
-static tl_vec3 jump_of(const tl_chain_vertex *vertex)
-{
-    return vertex->tie != NULL ? vertex->tie->memory->jump : (tl_vec3){0};
-}
-
-/* m; the error that an edge got when its pins were put after their bodies. */
-static tl_vec3 error_by_jumps(const tl_chain *chain, size_t i)
-{
-    const tl_vec3 jump =
-        tl_vec3_sub(jump_of(&chain->vertices[i + 1]), jump_of(&chain->vertices[i]));
-    if (chain->frames != NULL) {
-        return tl_quat_rotate(tl_quat_inverse(chain->frames[i].frame), jump);
-    }
-    const tl_vec3 *position = chain->all->position + chain->one->first;
-    const tl_vec3 span = tl_vec3_sub(position[i + 1], position[i]);
-    return tl_vec3_scale(chain->edges[i].course,
-                         tl_vec3_length(span) - tl_vec3_length(tl_vec3_sub(span, jump)));
-}
-
-/* A substep puts an error right with a velocity, which would be a blow if the substep had shortened
- * since, or the error were none of its making. */
-static void forgive(tl_chain *chain, double last_substep)
-{
-    const double ratio =
-        chain->all->round.substep / tl_max(last_substep, chain->all->round.substep);
-    for (size_t i = 0; i < chain->count; i++) {
-        tl_chain_memory *memory = &chain->memories[i];
-        memory->give = tl_vec3_add_scaled(memory->give, memory->error, 1 - ratio * ratio);
-        if (chain->vertices[i].tie != NULL || chain->vertices[i + 1].tie != NULL) {
-            memory->give = tl_vec3_add(memory->give, error_by_jumps(chain, i));
-        }
-    }
-}
-
 static void begin_chain(void *context, size_t id, tl_pool *pool)
 {
     const chains *own = context;
@@ -249,18 +256,11 @@ static void begin_chain(void *context, size_t id, tl_pool *pool)
     if (chain->all == NULL) {
         return;
     }
-    const tl_deformable_def *def = chain->one->def;
     const double substep = own->all->round.substep;
     const double viscosity = chain->one->viscosity;
     chain->promptness = (1 + viscosity / substep) / 2;
     chain->carried = (viscosity - substep) / (viscosity + substep);
-    const double yielding = 1 / (def->stiffness * chain->promptness * substep * substep);
-    for (size_t i = 0; i < chain->count; i++) {
-        chain->edges[i].compliance =
-            yielding * chain->edges[i].length +
-            TL_LEAST_COMPLIANCE * (1 / def->masses[i] + 1 / def->masses[i + 1]);
-    }
-    forgive(chain, own->pacings[id].substep);
+    tl_chain_forgive(chain, own->pacings[id].substep);
     own->pacings[id].substep = substep;
     if (chain->frames != NULL) {
         tl_rod_turn(chain, substep / 2);
@@ -272,155 +272,64 @@ static void begin_round(void *context)
     tl_deformables_each(((chains *)context)->all, begin_chain, context);
 }
 
-/* ---- A substep ---- */
-
-static void mend(const tl_chain *chain, tl_chain_memory *memory, double length)
+static size_t batch_of(const tl_deformables *all)
 {
-    const double square = tl_vec3_dot(memory->give, memory->give);
-    if (square > 0) {
-        const double size = sqrt(square);
-        const double share = tl_min(mending, quickest_mending * chain->length / size) *
-                             chain->all->round.substep / chain->all->model->step;
-        memory->give = size > 1e-9 * length ? tl_vec3_scale(memory->give, 1 - share) : (tl_vec3){0};
-    }
+    return all->awake_count >= (size_t)BATCH * BATCH ? BATCH : 1;
 }
 
-static void measure_edges(tl_chain *chain)
+static void solve_batch(void *context, size_t batch, int worker)
 {
-    const tl_deformables *all = chain->all;
-    const size_t first = chain->one->first;
-    const int64_t *torn = all->torn + chain->one->first_edge;
-    const double square = all->round.substep * all->round.substep;
-    tl_vec3 from = tl_vertex_position(all, first);
-    for (size_t i = 0; i < chain->count; i++) {
-        tl_chain_edge *edge = &chain->edges[i];
-        const tl_vec3 to = tl_vertex_position(all, first + i + 1);
-        const double both =
-            tl_vertex_inverse_mass(all, first + i) + tl_vertex_inverse_mass(all, first + i + 1);
-        edge->span = tl_vec3_sub(to, from);
-        edge->reach = tl_max(tl_vec3_length(edge->span), 1e-3 * edge->length);
-        edge->pull = 0;
-        edge->idle = torn[i] != 0 || both == 0;
-        /* The quickest sway then turns about a radian in a substep. */
-        edge->bearable = edge->idle ? HUGE_VAL : edge->reach / (2 * both * square);
-        mend(chain, &chain->memories[i], edge->length);
-        from = to;
-    }
-}
-
-/* The tension falls once an edge has torn, so only the worst does at a time. */
-static bool tear_worst(tl_chain *chain)
-{
-    size_t worst = chain->count;
-    double most = chain->one->def->tear;
-    for (size_t i = 0; most < HUGE_VAL && i < chain->count; i++) {
-        const double strain = tl_chain_elongation(chain, i) / chain->edges[i].length;
-        if (!chain->edges[i].idle && strain > most) {
-            most = strain;
-            worst = i;
+    const chains *own = context;
+    const size_t size = batch_of(own->all);
+    for (size_t n = batch * size; n < (batch + 1) * size && n < own->all->awake_count; n++) {
+        tl_chain *chain = &own->items[own->all->awake[n]];
+        if (chain->all == NULL) {
+            continue;
         }
-    }
-    if (worst < chain->count) {
-        tl_deformable_tear(chain->all, chain->id, (uint32_t)worst);
-    }
-    return worst < chain->count;
-}
-
-static void load_vertices(tl_chain *chain)
-{
-    for (size_t i = 0; i <= chain->count; i++) {
-        chain->vertices[i].velocity = tl_vertex_velocity(chain->all, chain->one->first + i);
-        chain->vertices[i].impulse = (tl_vec3){0};
-    }
-}
-
-static void solve_chain(void *context, size_t id, tl_pool *pool)
-{
-    tl_chain *chain = &((chains *)context)->items[id];
-    (void)pool;
-    if (chain->all == NULL) {
-        return;
-    }
-    load_vertices(chain);
-    if (!chain->begun) {
-        chain->begun = true;
-        measure_edges(chain);
-        kind_of(chain)->begin(chain);
-    }
-    kind_of(chain)->solve(chain);
-    for (size_t i = 0; i <= chain->count; i++) {
-        tl_vertex_kick(chain->all, chain->one->first + i, chain->vertices[i].impulse);
+        if (own->benches != NULL) {
+            chain->now = own->benches[2 * worker + (chain->frames != NULL)];
+        }
+        tl_chain_solve(chain);
     }
 }
 
 static void solve(void *context)
 {
-    tl_deformables_each(((chains *)context)->all, solve_chain, context);
+    const tl_deformables *all = ((chains *)context)->all;
+    const size_t size = batch_of(all);
+    tl_parallel_for(all->crowd ? all->pool : NULL, (all->awake_count + size - 1) / size,
+                    solve_batch, context);
 }
 
-static void adjust_pace(tl_chain *chain, pacing *own)
-{
-    const tl_deformable_round *round = &chain->all->round;
-    double sum = 0;
-    double worst = 0;
-    for (size_t i = 0; i < chain->count; i++) {
-        tl_vec3 *error = &chain->memories[i].error;
-        *error = chain->edges[i].idle ? (tl_vec3){0} : kind_of(chain)->error(chain, i);
-        const double size = tl_vec3_length(*error);
-        sum += size;
-        worst = tl_max(worst, size / chain->edges[i].length);
-    }
-    const double excess = tl_max(sum / (chain->length * mean_strain), worst / worst_strain);
-    const double eased = own->pace * (1 - easing * round->duration / chain->all->model->step);
-    own->pace = tl_max(tl_min(sqrt(excess), 4) / round->substep, eased);
-}
-
-static void remember(tl_chain *chain, size_t i)
-{
-    const tl_chain_edge *edge = &chain->edges[i];
-    tl_chain_memory *memory = &chain->memories[i];
-    if (edge->idle) {
-        *memory = (tl_chain_memory){0};
-        return;
-    }
-    const tl_vec3 across =
-        tl_vec3_sub(chain->vertices[i + 1].velocity, chain->vertices[i].velocity);
-    if (chain->one->def->stiffness < HUGE_VAL) {
-        memory->elongation = (memory->elongation + tl_chain_elongation(chain, i)) / 2;
-    }
-    memory->tension = edge->pull / chain->all->round.substep;
-    memory->steadied = tl_clamp(1.5 * (memory->tension - edge->bearable), 0, memory->steadied);
-    memory->sway =
-        memory->steadied > 0 ? tl_vec3_scale(tl_vec3_add(memory->sway, across), 0.5) : (tl_vec3){0};
-}
-
-static void finish_chain(void *context, size_t id, tl_pool *pool)
+static void adjust_pace(void *context, size_t id, tl_pool *pool)
 {
     const chains *own = context;
-    tl_chain *chain = &own->items[id];
     const tl_deformable_round *round = &own->all->round;
-    const bool last = own->all->done + 1 == round->count;
+    tl_chain *chain = &own->items[id];
     (void)pool;
     if (chain->all == NULL) {
         return;
     }
-    chain->begun = false;
-    kind_of(chain)->finish(chain);
-    if (last) {
-        adjust_pace(chain, &own->pacings[id]);
-    }
-    tear_worst(chain);
+    tl_chain_review(chain);
+    double sum = 0;
+    double worst = 0;
     for (size_t i = 0; i < chain->count; i++) {
-        remember(chain, i);
+        const double size = tl_vec3_length(chain->memories[i].error);
+        sum += size;
+        worst = tl_max(worst, size / chain->rests[i].length);
     }
-    if (chain->frames != NULL) {
-        tl_rod_turn(chain, last ? round->substep / 2 : round->substep);
-    }
+    const double excess = tl_max(sum / (chain->length * mean_strain), worst / worst_strain);
+    double *pace = &own->pacings[id].pace;
+    *pace = tl_max(tl_min(sqrt(excess), 4) / round->substep,
+                   *pace * (1 - easing * round->duration / own->all->model->step));
 }
 
 static void finish(void *context)
 {
-    tl_deformables_each(((chains *)context)->all, finish_chain, context);
+    const tl_deformables *all = ((chains *)context)->all;
+    if (all->done + 1 == all->round.count) {
+        tl_deformables_each(all, adjust_pace, context);
+    }
 }
 
 const tl_law tl_chain_law = {.create = create,

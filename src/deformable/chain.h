@@ -29,10 +29,14 @@ typedef struct tl_rod_memory {
         bend; /* rad, to the next edge, in the axes of the rest shape; what the moment follows */
 } tl_rod_memory;
 
+typedef struct tl_chain_rest {
+    double length;  /* m */
+    tl_vec3 course; /* of unit length */
+    double least;   /* 1/kg; the compliance of infinite stiffness */
+} tl_chain_rest;
+
+/* In this substep. Impulses pull its ends together. */
 typedef struct tl_chain_edge {
-    double length;  /* m, at rest */
-    tl_vec3 course; /* its direction then */
-    /* In this substep. Impulses pull its ends together. */
     tl_vec3 span;      /* m, at the kick */
     double reach;      /* m; its length then */
     double pull;       /* N s, along it */
@@ -42,10 +46,19 @@ typedef struct tl_chain_edge {
 } tl_chain_edge;
 
 typedef struct tl_chain_vertex {
-    tl_body_pin *tie;          /* or NULL */
-    bool pinned;               /* to the world */
+    tl_body_pin *tie; /* or NULL */
+    bool pinned;      /* to the world */
+    double inverse_mass;
     tl_vec3 velocity, impulse; /* within one solve */
 } tl_chain_vertex;
+
+/* Room for a substep's work. Chains take turns at a thread's, so that it stays in the cache. */
+typedef struct tl_chain_bench {
+    tl_chain_edge *edges;
+    tl_chain_vertex *vertices;
+    void *work; /* the rope's or the rod's own */
+    double *band, *values;
+} tl_chain_bench;
 
 typedef struct tl_chain {
     tl_deformables *all; /* NULL for a deformable that is no chain */
@@ -54,23 +67,19 @@ typedef struct tl_chain {
     size_t count; /* edges */
     tl_chain_memory *memories;
     tl_rod_memory *frames; /* or NULL */
-    tl_chain_edge *edges;
-    tl_chain_vertex *vertices;
-    void *work; /* the rope's or the rod's own */
-    double *band, *values;
+    tl_chain_rest *rests;
+    tl_body_pin **ties; /* by pin */
+    tl_record *solved;  /* by vertex: its velocity as this law left it in a round's last substep */
+    tl_chain_bench now;
     double length, mass; /* m and kg, in all */
     double free_length;  /* m; the longest between two pins, or a pin and an end */
     bool overhangs;      /* whether that ends at a pin and an end */
-    bool begun;          /* whether this substep has been solved before */
+    int solves;          /* so far in this substep */
 
     /* In this round. A strain s that a force followed, and the coming strain c, give the force of
      * promptness × (c - carried × s), and leave (s + c) / 2. */
     double promptness, carried;
 } tl_chain;
-
-/* Of an inverse mass: the compliance of what is infinitely stiff. It settles what would else be
- * undetermined, such as the tension of a straight rope between two pins. */
-#define TL_LEAST_COMPLIANCE 1e-9
 
 /* Of a length, or rad: the error at which a solve ends. */
 #define TL_CHAIN_TOLERANCE 1e-6
@@ -96,7 +105,7 @@ static inline bool tl_chain_steady(tl_chain_memory *memory, const tl_chain_edge 
 static inline double tl_chain_steadying(const tl_chain *chain, size_t edge)
 {
     const double substep = chain->all->round.substep;
-    return substep * substep / 2 * chain->memories[edge].steadied / chain->edges[edge].reach;
+    return substep * substep / 2 * chain->memories[edge].steadied / chain->now.edges[edge].reach;
 }
 
 static inline double tl_chain_damping(const tl_chain *chain, size_t edge)
@@ -105,30 +114,39 @@ static inline double tl_chain_damping(const tl_chain *chain, size_t edge)
         return 0;
     }
     return chain->all->round.substep * chain->one->viscosity *
-           tl_max(chain->memories[edge].tension, 0) / chain->edges[edge].reach;
+           tl_max(chain->memories[edge].tension, 0) / chain->now.edges[edge].reach;
 }
 
 /* m; by the pull so far, after the drift. */
 static inline double tl_chain_elongation(const tl_chain *chain, size_t edge)
 {
-    const tl_chain_edge *own = &chain->edges[edge];
+    const tl_chain_edge *own = &chain->now.edges[edge];
     return own->compliance * own->pull * chain->all->round.substep +
            chain->carried * chain->memories[edge].elongation;
 }
 
 /* A rope or a rod. */
 typedef struct tl_chain_kind {
-    void (*make)(tl_chain *chain, tl_arena *arena);
+    void (*make)(tl_chain_bench *bench, size_t edges, size_t pins, tl_arena *arena);
     void (*begin)(tl_chain *chain); /* a substep, once the edges are measured */
     void (*solve)(tl_chain *chain); /* changes the vertices' velocities and impulses */
     void (*finish)(tl_chain *chain);
-    /* m; how far the drift will leave an edge from where the law wants it. */
+    /* m; how far the solve has left an edge from where the law wants it. */
     tl_vec3 (*error)(const tl_chain *chain, size_t edge);
 } tl_chain_kind;
 
 extern const tl_chain_kind tl_rope_kind, tl_rod_kind;
 
 void tl_rod_turn(tl_chain *chain, double duration);
+
+/* Before the first drift of a round: takes in the errors that it must not put right with a blow. */
+void tl_chain_forgive(tl_chain *chain, double last_substep);
+
+/* One iteration of a substep, at the bench that it has. */
+void tl_chain_solve(tl_chain *chain);
+
+/* After a round's last substep: adds what later laws did to the edges' errors. */
+void tl_chain_review(tl_chain *chain);
 
 /* Asks for substeps and rounds that follow its motion. */
 void tl_chain_plan(const tl_chain *chain, tl_deformable_plan *plan);

@@ -39,7 +39,7 @@ static double pace_of_motion(const tl_chain *chain)
     for (size_t i = 0; i < chain->count; i++) {
         const tl_vec3 velocity = tl_vec3_load(records[i + 1].value);
         const tl_vec3 across = torn[i] != 0 ? (tl_vec3){0} : tl_vec3_sub(velocity, before);
-        const double length = chain->edges[i].length;
+        const double length = chain->rests[i].length;
         least = torn[i] != 0 ? velocity : tl_vec3_min(least, velocity);
         most = torn[i] != 0 ? velocity : tl_vec3_max(most, velocity);
         const tl_vec3 spread = tl_vec3_sub(most, least);

@@ -44,25 +44,24 @@ typedef struct rod {
 
 static node *nodes_of(const tl_chain *chain)
 {
-    return ((const rod *)chain->work)->nodes;
+    return ((const rod *)chain->now.work)->nodes;
 }
 
-static void make(tl_chain *chain, tl_arena *arena)
+static void make(tl_chain_bench *bench, size_t edges, size_t pins, tl_arena *arena)
 {
-    const tl_deformable_def *def = chain->one->def;
-    rod *own = chain->work = tl_arena_allocate(arena, 1, sizeof *own);
-    const size_t rows = 6 * chain->count + WIDTH;
-    own->nodes = tl_arena_allocate(arena, chain->count + 1, sizeof *own->nodes);
-    own->mobilities = tl_arena_allocate(arena, def->pin_count, sizeof *own->mobilities);
-    chain->band = tl_arena_allocate(arena, rows * (WIDTH + 1), sizeof(double));
-    chain->band += (ptrdiff_t)WIDTH * (WIDTH + 1);
-    chain->values = (double *)tl_arena_allocate(arena, rows, sizeof(double)) + WIDTH;
-    for (size_t i = 0; i < chain->count; i++) {
-        const double length = chain->edges[i].length;
-        const double radius = tl_max(def->radius, 0.01 * length);
-        own->nodes[i].inertia = chain->mass * length / chain->length * radius * radius / 2;
-        chain->frames[i] = (tl_rod_memory){TL_QUAT_IDENTITY, def->angular_velocity, {0, 0, 0}};
-    }
+    rod *own = bench->work = tl_arena_allocate(arena, 1, sizeof *own);
+    own->nodes = tl_arena_allocate(arena, edges + 1, sizeof *own->nodes);
+    own->mobilities = tl_arena_allocate(arena, pins, sizeof *own->mobilities);
+    bench->band = tl_band_allocate(arena, 6 * edges, WIDTH, WIDTH + 1);
+    bench->values = tl_band_allocate(arena, 6 * edges, WIDTH, 1);
+}
+
+/* That of a round bar about its axis. */
+static double inertia_of(const tl_chain *chain, size_t edge)
+{
+    const double length = chain->rests[edge].length;
+    const double radius = tl_max(chain->one->def->radius, 0.01 * length);
+    return chain->mass * length / chain->length * radius * radius / 2;
 }
 
 void tl_rod_turn(tl_chain *chain, double duration)
@@ -105,7 +104,7 @@ static bool is_torn(const tl_chain *chain, size_t edge)
 /* A clamped edge has the rotation and spin of what it is pinned to. */
 static bool take_clamp(tl_chain *chain, size_t i)
 {
-    const tl_chain_vertex *ends = &chain->vertices[i];
+    const tl_chain_vertex *ends = &chain->now.vertices[i];
     const tl_partner *holder = holder_of(&ends[0]);
     tl_rod_memory *memory = &chain->frames[i];
     if (ends[0].pinned && ends[1].pinned) {
@@ -127,9 +126,9 @@ static bool take_clamp(tl_chain *chain, size_t i)
 static tl_sym3 half_compliance(const tl_chain *chain, size_t i)
 {
     const tl_deformable_def *def = chain->one->def;
-    const double half = nodes_of(chain)[i].clamped ? 0 : chain->edges[i].length / 2;
+    const double half = nodes_of(chain)[i].clamped ? 0 : chain->rests[i].length / 2;
     const double twisting = chain->all->model->dimensions == 2 ? def->bending : def->twisting;
-    return about_axis(chain->edges[i].course, half / tl_max(twisting, least_share * def->bending),
+    return about_axis(chain->rests[i].course, half / tl_max(twisting, least_share * def->bending),
                       half / tl_max(def->bending, least_share * twisting));
 }
 
@@ -160,8 +159,8 @@ static void set_hinge(tl_chain *chain, size_t i)
 static void set_spin(tl_chain *chain, size_t i)
 {
     node *own = &nodes_of(chain)[i];
-    const tl_chain_edge *edge = &chain->edges[i];
-    const tl_vec3 along = tl_quat_rotate(chain->frames[i].frame, edge->course);
+    const tl_chain_edge *edge = &chain->now.edges[i];
+    const tl_vec3 along = tl_quat_rotate(chain->frames[i].frame, chain->rests[i].course);
     const double steadying = tl_chain_steadying(chain, i);
     const double drag = (steadying + tl_chain_damping(chain, i)) * edge->reach * edge->reach;
     own->inverse_inertia = about_axis(along, 1 / own->inertia, 1 / (own->inertia + drag));
@@ -173,11 +172,11 @@ static void set_spin(tl_chain *chain, size_t i)
 
 static void set_mobilities(tl_chain *chain)
 {
-    const rod *own = chain->work;
+    const rod *own = chain->now.work;
     const tl_deformable_def *def = chain->one->def;
     for (size_t pin = 0; pin < def->pin_count; pin++) {
         const size_t i = def->pins[pin].vertex;
-        const tl_body_pin *tie = chain->vertices[i].tie;
+        const tl_body_pin *tie = chain->now.vertices[i].tie;
         node *it = &own->nodes[i];
         if (tie == NULL || !tie->grip->yields) {
             continue;
@@ -200,14 +199,14 @@ static void begin(tl_chain *chain)
     node *nodes = nodes_of(chain);
     for (size_t i = 0; i <= chain->count; i++) {
         node *own = &nodes[i];
-        *own = (node){.inertia = own->inertia,
-                      .inverse_mass = tl_vertex_inverse_mass(chain->all, chain->one->first + i)};
+        *own = (node){.inverse_mass = chain->now.vertices[i].inverse_mass};
         if (i < chain->count) {
+            own->inertia = inertia_of(chain, i);
             own->clamped = take_clamp(chain, i);
             own->spin = own->first_spin = chain->frames[i].spin;
             if (own->clamped) {
                 chain->memories[i] = (tl_chain_memory){0};
-                chain->edges[i].idle = true;
+                chain->now.edges[i].idle = true;
             } else {
                 set_spin(chain, i);
             }
@@ -251,18 +250,18 @@ static double entry_of(const tl_sym3 *matrix, int row, int column)
 /* m/s for each N s on an edge. Between two held vertices it takes any length. */
 static tl_sym3 edge_compliance(const tl_chain *chain, size_t i)
 {
-    const tl_chain_edge *edge = &chain->edges[i];
+    const tl_chain_edge *edge = &chain->now.edges[i];
     if (edge->idle && (nodes_of(chain)[i].clamped || is_torn(chain, i))) {
         return (tl_sym3){0};
     }
-    const tl_vec3 along = tl_quat_rotate(chain->frames[i].frame, edge->course);
+    const tl_vec3 along = tl_quat_rotate(chain->frames[i].frame, chain->rests[i].course);
     return about_axis(along, edge->idle ? 1 / chain->one->def->masses[i] : edge->compliance, 0);
 }
 
 TL_BAND_INLINE void factor(tl_chain *chain, const int rows)
 {
     const int width = 2 * rows - 1;
-    double *entries = chain->band;
+    double *entries = chain->now.band;
     tl_screw earlier[6] = {0}; /* how the rows of the node before move this one */
     for (size_t i = 0; i < chain->count; i++) {
         const node *own = &nodes_of(chain)[i];
@@ -275,7 +274,7 @@ TL_BAND_INLINE void factor(tl_chain *chain, const int rows)
             const tl_vec3 axis = tl_vec3_scale(tl_vec3_axis(kind), whole);
             const tl_screw next = {axis, kind < 3 ? (tl_vec3){0} : own->hinge.axis[kind - 3]};
             const tl_screw here = {
-                axis, tl_vec3_add(next.angular, tl_vec3_cross(chain->edges[i].span, axis))};
+                axis, tl_vec3_add(next.angular, tl_vec3_cross(chain->now.edges[i].span, axis))};
             near[row] = response(own, here);
             far[row] = response(own + 1, next);
             memset(entries, 0, (size_t)(rows - 1 - row) * sizeof *entries);
@@ -293,13 +292,13 @@ TL_BAND_INLINE void factor(tl_chain *chain, const int rows)
         }
         memcpy(earlier, far, (size_t)rows * sizeof *far);
     }
-    tl_band_factor(chain->band, (size_t)rows * chain->count, width);
+    tl_band_factor(chain->now.band, (size_t)rows * chain->count, width);
 }
 
 static void push(tl_chain *chain, size_t i, tl_screw impulse)
 {
     node *own = &nodes_of(chain)[i];
-    tl_chain_vertex *vertex = &chain->vertices[i];
+    tl_chain_vertex *vertex = &chain->now.vertices[i];
     const tl_screw change = response(own, impulse);
     vertex->impulse = tl_vec3_add(vertex->impulse, impulse.linear);
     vertex->velocity = tl_vec3_add(vertex->velocity, change.linear);
@@ -309,19 +308,20 @@ static void push(tl_chain *chain, size_t i, tl_screw impulse)
 
 TL_BAND_INLINE void correct(tl_chain *chain, const int rows)
 {
-    tl_band_solve(chain->band, chain->values, (size_t)rows * chain->count, 2 * rows - 1);
+    tl_band_solve(chain->now.band, chain->now.values, (size_t)rows * chain->count, 2 * rows - 1);
     tl_screw before = {0};
     for (size_t i = 0; i < chain->count; i++) {
-        const double *x = chain->values + (size_t)rows * i;
+        const double *x = chain->now.values + (size_t)rows * i;
         const tl_vec3 force = {x[0], x[1], rows == 6 ? x[2] : 0};
         const tl_vec3 moment = rows == 6 ? (tl_vec3){x[3], x[4], x[5]} : (tl_vec3){0, 0, x[2]};
         node *own = &nodes_of(chain)[i];
-        tl_chain_edge *edge = &chain->edges[i];
+        tl_chain_edge *edge = &chain->now.edges[i];
         const tl_screw next = {force, tl_basis_apply(&own->hinge, moment)};
         const tl_screw here = {force, tl_vec3_add(next.angular, tl_vec3_cross(edge->span, force))};
         own->force = tl_vec3_add(own->force, force);
         own->moment = tl_vec3_add(own->moment, moment);
-        edge->pull = tl_vec3_dot(own->force, tl_quat_rotate(chain->frames[i].frame, edge->course));
+        edge->pull =
+            tl_vec3_dot(own->force, tl_quat_rotate(chain->frames[i].frame, chain->rests[i].course));
         push(chain, i, tl_screw_add_scaled(here, before, -1));
         before = next;
     }
@@ -331,15 +331,16 @@ TL_BAND_INLINE void correct(tl_chain *chain, const int rows)
 /* m; of an edge whose ends part at this velocity. */
 static tl_vec3 edge_error(const tl_chain *chain, size_t i, tl_vec3 parting)
 {
-    const tl_chain_edge *edge = &chain->edges[i];
+    const tl_chain_edge *edge = &chain->now.edges[i];
     const node *own = &nodes_of(chain)[i];
     if (own->clamped || is_torn(chain, i)) {
         return (tl_vec3){0};
     }
     const tl_vec3 span = tl_vec3_add_scaled(edge->span, parting, chain->all->round.substep);
     const double length =
-        edge->idle ? tl_vec3_length(span) : edge->length + tl_chain_elongation(chain, i);
-    const tl_vec3 rest = tl_vec3_add_scaled(chain->memories[i].give, edge->course, length);
+        edge->idle ? tl_vec3_length(span) : chain->rests[i].length + tl_chain_elongation(chain, i);
+    const tl_vec3 rest =
+        tl_vec3_add_scaled(chain->memories[i].give, chain->rests[i].course, length);
     return tl_vec3_sub(span, tl_quat_rotate(own->coming, rest));
 }
 
@@ -364,16 +365,17 @@ static double find_errors(tl_chain *chain, int rows)
     double worst = 0;
     for (size_t i = 0; i < chain->count; i++) {
         const tl_vec3 off = edge_error(
-            chain, i, tl_vec3_sub(chain->vertices[i + 1].velocity, chain->vertices[i].velocity));
+            chain, i,
+            tl_vec3_sub(chain->now.vertices[i + 1].velocity, chain->now.vertices[i].velocity));
         const tl_vec3 bent = nodes[i].bends && !(nodes[i].clamped && nodes[i + 1].clamped)
                                  ? tl_vec3_sub(bend_between(nodes[i].coming, nodes[i + 1].coming),
                                                elastic_bend(chain, i))
                                  : (tl_vec3){0};
         const double errors[6] = {off.x, off.y, off.z, bent.x, bent.y, bent.z};
         for (int row = 0; row < rows; row++) {
-            chain->values[(size_t)rows * i + (size_t)row] = errors[row_of(row, rows)] / substep;
+            chain->now.values[(size_t)rows * i + (size_t)row] = errors[row_of(row, rows)] / substep;
         }
-        const double length = chain->edges[i].length;
+        const double length = chain->rests[i].length;
         worst = tl_max(worst, tl_vec3_dot(off, off) / (length * length) + tl_vec3_dot(bent, bent));
     }
     return sqrt(worst);
@@ -383,7 +385,7 @@ static bool review(tl_chain *chain)
 {
     bool changed = false;
     for (size_t i = 0; i < chain->count; i++) {
-        const tl_chain_edge *edge = &chain->edges[i];
+        const tl_chain_edge *edge = &chain->now.edges[i];
         if (!edge->idle &&
             tl_chain_steady(&chain->memories[i], edge, edge->pull / chain->all->round.substep)) {
             set_spin(chain, i);
@@ -413,7 +415,7 @@ static void tell_clamps(tl_chain *chain)
 {
     for (size_t i = 0; i < chain->count; i++) {
         node *own = &nodes_of(chain)[i];
-        tl_body_pin *tie = chain->vertices[i].tie;
+        tl_body_pin *tie = chain->now.vertices[i].tie;
         if (own->clamped && tie != NULL) {
             tie->moment = tl_vec3_add(tie->moment, tl_vec3_sub(own->torque, own->told));
             own->told = own->torque;
@@ -425,8 +427,8 @@ static void solve(tl_chain *chain)
 {
     const int rows = chain->all->model->dimensions == 2 ? 3 : 6;
     for (size_t i = 0; i < chain->count; i++) {
-        if (nodes_of(chain)[i].clamped && holder_of(&chain->vertices[i]) != NULL) {
-            nodes_of(chain)[i].spin = holder_of(&chain->vertices[i])->spin;
+        if (nodes_of(chain)[i].clamped && holder_of(&chain->now.vertices[i]) != NULL) {
+            nodes_of(chain)[i].spin = holder_of(&chain->now.vertices[i])->spin;
         }
     }
     double before = HUGE_VAL;
@@ -456,9 +458,8 @@ static void finish(tl_chain *chain)
 
 static tl_vec3 error_of(const tl_chain *chain, size_t i)
 {
-    const size_t vertex = chain->one->first + i;
-    const tl_vec3 parting = tl_vec3_sub(tl_vertex_velocity(chain->all, vertex + 1),
-                                        tl_vertex_velocity(chain->all, vertex));
+    const tl_vec3 parting =
+        tl_vec3_sub(chain->now.vertices[i + 1].velocity, chain->now.vertices[i].velocity);
     return tl_quat_rotate(tl_quat_inverse(nodes_of(chain)[i].coming),
                           edge_error(chain, i, parting));
 }

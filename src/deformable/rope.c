@@ -51,16 +51,15 @@ typedef struct rope {
     bool jerked;
 } rope;
 
-static void make(tl_chain *chain, tl_arena *arena)
+static void make(tl_chain_bench *bench, size_t edges, size_t pins, tl_arena *arena)
 {
-    rope *own = chain->work = tl_arena_allocate(arena, 1, sizeof *own);
-    const size_t rows = 3 * chain->count + WIDTH;
-    own->strands = tl_arena_allocate(arena, chain->count, sizeof *own->strands);
-    own->sides = tl_arena_allocate(arena, chain->count, sizeof *own->sides);
-    own->mobilities = tl_arena_allocate(arena, chain->count + 1, sizeof *own->mobilities);
-    chain->band = tl_arena_allocate(arena, rows * (WIDTH + 1), sizeof(double));
-    chain->band += (ptrdiff_t)WIDTH * (WIDTH + 1);
-    chain->values = (double *)tl_arena_allocate(arena, rows, sizeof(double)) + WIDTH;
+    rope *own = bench->work = tl_arena_allocate(arena, 1, sizeof *own);
+    (void)pins;
+    own->strands = tl_arena_allocate(arena, edges, sizeof *own->strands);
+    own->sides = tl_arena_allocate(arena, edges, sizeof *own->sides);
+    own->mobilities = tl_arena_allocate(arena, edges + 1, sizeof *own->mobilities);
+    bench->band = tl_band_allocate(arena, 3 * edges, WIDTH, WIDTH + 1);
+    bench->values = tl_band_allocate(arena, 3 * edges, WIDTH, 1);
 }
 
 static inline bool is_carried(const tl_chain_vertex *vertex)
@@ -70,15 +69,15 @@ static inline bool is_carried(const tl_chain_vertex *vertex)
 
 static inline tl_vec3 response(const tl_chain *chain, size_t vertex, tl_vec3 impulse)
 {
-    if (is_carried(&chain->vertices[vertex])) {
-        return tl_sym3_apply(&((const rope *)chain->work)->mobilities[vertex], impulse);
+    if (is_carried(&chain->now.vertices[vertex])) {
+        return tl_sym3_apply(&((const rope *)chain->now.work)->mobilities[vertex], impulse);
     }
-    return tl_vec3_scale(impulse, tl_vertex_inverse_mass(chain->all, chain->one->first + vertex));
+    return tl_vec3_scale(impulse, chain->now.vertices[vertex].inverse_mass);
 }
 
 static inline void push(tl_chain *chain, size_t vertex, tl_vec3 impulse)
 {
-    tl_chain_vertex *own = &chain->vertices[vertex];
+    tl_chain_vertex *own = &chain->now.vertices[vertex];
     own->impulse = tl_vec3_add(own->impulse, impulse);
     own->velocity = tl_vec3_add(own->velocity, response(chain, vertex, impulse));
 }
@@ -91,12 +90,12 @@ static inline void pull(tl_chain *chain, size_t edge, tl_vec3 impulse)
 
 static inline tl_vec3 parting(const tl_chain *chain, size_t edge)
 {
-    return tl_vec3_sub(chain->vertices[edge + 1].velocity, chain->vertices[edge].velocity);
+    return tl_vec3_sub(chain->now.vertices[edge + 1].velocity, chain->now.vertices[edge].velocity);
 }
 
 static inline tl_vec3 coming_span(const tl_chain *chain, size_t edge)
 {
-    return tl_vec3_add_scaled(chain->edges[edge].span, parting(chain, edge),
+    return tl_vec3_add_scaled(chain->now.edges[edge].span, parting(chain, edge),
                               chain->all->round.substep);
 }
 
@@ -104,9 +103,9 @@ static inline tl_vec3 coming_span(const tl_chain *chain, size_t edge)
  * moment. */
 static void buckle(tl_chain *chain, size_t vertex)
 {
-    const strand *strands = ((const rope *)chain->work)->strands;
-    const tl_chain_edge *before = &chain->edges[vertex - 1];
-    const tl_chain_edge *after = &chain->edges[vertex];
+    const strand *strands = ((const rope *)chain->now.work)->strands;
+    const tl_chain_edge *before = &chain->now.edges[vertex - 1];
+    const tl_chain_edge *after = &chain->now.edges[vertex];
     const tl_vec3 along = strands[vertex].along;
     if (before->idle || after->idle || tl_vec3_dot(strands[vertex - 1].along, along) < 1 - 1e-8) {
         return;
@@ -123,15 +122,16 @@ static void buckle(tl_chain *chain, size_t vertex)
 
 static void damp_mildly(tl_chain *chain)
 {
-    rope *own = chain->work;
-    const float *shift = chain->all->shift[chain->one->first].value;
+    rope *own = chain->now.work;
+    const tl_chain_vertex *vertices = chain->now.vertices;
     for (size_t i = 0; i < chain->count; i++) {
-        const double damping = chain->edges[i].idle ? 0 : tl_chain_damping(chain, i);
+        const double damping = chain->now.edges[i].idle ? 0 : tl_chain_damping(chain, i);
         const tl_vec3 velocity = parting(chain, i);
         strand *it = &own->strands[i];
         const tl_vec3 across =
             tl_vec3_add_scaled(velocity, it->along, -tl_vec3_dot(velocity, it->along));
-        const bool mild = damping * (shift[4 * i + 3] + shift[4 * i + 7]) <= mild_damping;
+        const bool mild =
+            damping * (vertices[i].inverse_mass + vertices[i + 1].inverse_mass) <= mild_damping;
         it->drag = tl_vec3_scale(across, mild ? damping : 0);
         own->sideways |= !mild;
     }
@@ -142,11 +142,11 @@ static void damp_mildly(tl_chain *chain)
 
 static void begin(tl_chain *chain)
 {
-    rope *own = chain->work;
+    rope *own = chain->now.work;
     const tl_deformable_def *def = chain->one->def;
     own->sideways = own->jerked = false;
     for (size_t i = 0; i < def->pin_count; i++) {
-        const tl_chain_vertex *vertex = &chain->vertices[def->pins[i].vertex];
+        const tl_chain_vertex *vertex = &chain->now.vertices[def->pins[i].vertex];
         if (is_carried(vertex)) {
             const tl_mobility m = tl_tie_mobility(vertex->tie);
             own->mobilities[def->pins[i].vertex] =
@@ -154,13 +154,13 @@ static void begin(tl_chain *chain)
         }
     }
     for (size_t i = 0; i < chain->count; i++) {
-        const tl_chain_edge *edge = &chain->edges[i];
+        const tl_chain_edge *edge = &chain->now.edges[i];
         const tl_chain_memory *memory = &chain->memories[i];
-        const bool crushed = edge->reach <= 1e-3 * edge->length;
-        own->strands[i] =
-            (strand){.along = crushed ? edge->course : tl_vec3_scale(edge->span, 1 / edge->reach),
-                     .target = edge->length + tl_vec3_dot(memory->give, edge->course) +
-                               chain->carried * memory->elongation};
+        const bool crushed = edge->reach <= 1e-3 * chain->rests[i].length;
+        own->strands[i] = (strand){
+            .along = crushed ? chain->rests[i].course : tl_vec3_scale(edge->span, 1 / edge->reach),
+            .target = chain->rests[i].length + tl_vec3_dot(memory->give, chain->rests[i].course) +
+                      chain->carried * memory->elongation};
         own->sideways |= memory->steadied > 0;
         if (i > 0 && memory->tension < 0 && memory[-1].tension < 0) {
             buckle(chain, i);
@@ -176,27 +176,27 @@ static inline tl_vec3 row_axis(const rope *own, const tl_chain *chain, size_t ed
     if (row > 0) {
         return own->sides[edge].axis[row - 1];
     }
-    return chain->edges[edge].idle || own->strands[edge].slack ? (tl_vec3){0}
-                                                               : own->strands[edge].along;
+    return chain->now.edges[edge].idle || own->strands[edge].slack ? (tl_vec3){0}
+                                                                   : own->strands[edge].along;
 }
 
 static void choose_sides(tl_chain *chain)
 {
-    const rope *own = chain->work;
+    const rope *own = chain->now.work;
     for (size_t i = 0; i < chain->count; i++) {
         const strand *it = &own->strands[i];
         double firmness = tl_chain_steadying(chain, i);
         tl_vec3 sway = chain->memories[i].sway;
         if (own->jerked) {
-            const double size = fabs(chain->edges[i].pull) + tl_vec3_length(it->drag);
+            const double size = fabs(chain->now.edges[i].pull) + tl_vec3_length(it->drag);
             firmness = size * chain->all->round.substep /
-                       tl_max(tl_vec3_length(coming_span(chain, i)), 0.5 * chain->edges[i].length);
+                       tl_max(tl_vec3_length(coming_span(chain, i)), 0.5 * chain->rests[i].length);
             sway = parting(chain, i);
         }
         sides *both = &own->sides[i];
         *both = (sides){.firmness = firmness + tl_chain_damping(chain, i),
                         .resting = tl_vec3_scale(sway, firmness)};
-        if (!chain->edges[i].idle && both->firmness > 1e-12 * chain->one->def->masses[i]) {
+        if (!chain->now.edges[i].idle && both->firmness > 1e-12 * chain->one->def->masses[i]) {
             both->axis[0] = tl_vec3_perpendicular(it->along);
             if (chain->all->model->dimensions == 3) {
                 both->axis[1] = tl_vec3_cross(it->along, both->axis[0]);
@@ -207,9 +207,9 @@ static void choose_sides(tl_chain *chain)
 
 TL_BAND_INLINE void factor(tl_chain *chain, const int rows)
 {
-    const rope *own = chain->work;
+    const rope *own = chain->now.work;
     const int width = 2 * rows - 1;
-    double *entries = chain->band;
+    double *entries = chain->now.band;
     for (size_t i = 0; i < chain->count; i++) {
         for (int row = 0; row < rows; row++, entries += width + 1) {
             const tl_vec3 axis = row_axis(own, chain, i, row);
@@ -224,38 +224,38 @@ TL_BAND_INLINE void factor(tl_chain *chain, const int rows)
             }
             if (tl_vec3_dot(axis, axis) > 0) {
                 entries[width] +=
-                    row == 0 ? chain->edges[i].compliance : 1 / own->sides[i].firmness;
+                    row == 0 ? chain->now.edges[i].compliance : 1 / own->sides[i].firmness;
             }
         }
     }
-    tl_band_factor(chain->band, (size_t)rows * chain->count, width);
+    tl_band_factor(chain->now.band, (size_t)rows * chain->count, width);
 }
 
 /* Makes room for the sideways rows among the errors along the edges, and fills them. */
 static void spread_errors(tl_chain *chain)
 {
-    const rope *own = chain->work;
+    const rope *own = chain->now.work;
     for (size_t i = chain->count; i-- > 0;) {
         const sides *both = &own->sides[i];
         const tl_vec3 error =
             tl_vec3_add_scaled(parting(chain, i), tl_vec3_add(own->strands[i].drag, both->resting),
                                both->firmness > 0 ? -1 / both->firmness : 0);
-        chain->values[3 * i] = chain->values[i];
-        chain->values[3 * i + 1] = tl_vec3_dot(error, own->sides[i].axis[0]);
-        chain->values[3 * i + 2] = tl_vec3_dot(error, own->sides[i].axis[1]);
+        chain->now.values[3 * i] = chain->now.values[i];
+        chain->now.values[3 * i + 1] = tl_vec3_dot(error, own->sides[i].axis[0]);
+        chain->now.values[3 * i + 2] = tl_vec3_dot(error, own->sides[i].axis[1]);
     }
 }
 
 TL_BAND_INLINE void correct(tl_chain *chain, const int rows)
 {
-    const rope *own = chain->work;
-    tl_band_solve(chain->band, chain->values, (size_t)rows * chain->count, 2 * rows - 1);
+    const rope *own = chain->now.work;
+    tl_band_solve(chain->now.band, chain->now.values, (size_t)rows * chain->count, 2 * rows - 1);
     tl_vec3 before = {0};
     for (size_t i = 0; i < chain->count; i++) {
-        const double *answer = chain->values + (size_t)rows * i;
+        const double *answer = chain->now.values + (size_t)rows * i;
         strand *it = &own->strands[i];
         tl_vec3 impulse = tl_vec3_scale(it->along, answer[0]);
-        chain->edges[i].pull += answer[0];
+        chain->now.edges[i].pull += answer[0];
         if (rows > 1) {
             const tl_vec3 drag = tl_vec3_add_scaled(tl_vec3_scale(own->sides[i].axis[0], answer[1]),
                                                     own->sides[i].axis[1], answer[2]);
@@ -272,11 +272,11 @@ TL_BAND_INLINE void correct(tl_chain *chain, const int rows)
  * out, so the errors are those of the last pass's linear system. */
 static bool slacken(tl_chain *chain)
 {
-    const rope *own = chain->work;
+    const rope *own = chain->now.work;
     const double substep = chain->all->round.substep;
     bool any = false;
     for (size_t i = 0; i < chain->count; i++) {
-        tl_chain_edge *edge = &chain->edges[i];
+        tl_chain_edge *edge = &chain->now.edges[i];
         const double least = -hardest_push * edge->bearable * substep;
         if (!own->strands[i].slack && edge->pull < least) {
             pull(chain, i, tl_vec3_scale(own->strands[i].along, least - edge->pull));
@@ -287,8 +287,8 @@ static bool slacken(tl_chain *chain)
     for (size_t i = 0; any && i < chain->count; i++) {
         const strand *it = &own->strands[i];
         const double length = tl_vec3_dot(coming_span(chain, i), it->along) + it->bulge;
-        chain->values[i] =
-            (length - it->target) / substep - chain->edges[i].compliance * chain->edges[i].pull;
+        chain->now.values[i] = (length - it->target) / substep -
+                               chain->now.edges[i].compliance * chain->now.edges[i].pull;
     }
     return any;
 }
@@ -296,11 +296,11 @@ static bool slacken(tl_chain *chain)
 /* Returns whether the system has changed. */
 static bool steady(tl_chain *chain)
 {
-    rope *own = chain->work;
+    rope *own = chain->now.work;
     const double rate = 1 / chain->all->round.substep;
     bool changed = false;
     for (size_t i = 0; i < chain->count; i++) {
-        const tl_chain_edge *edge = &chain->edges[i];
+        const tl_chain_edge *edge = &chain->now.edges[i];
         tl_chain_memory *memory = &chain->memories[i];
         own->jerked |= edge->pull * rate > sudden_pull * (memory->steadied + edge->bearable);
         changed |= tl_chain_steady(memory, edge, edge->pull * rate);
@@ -317,12 +317,12 @@ typedef struct verdict {
 
 static verdict find_errors(tl_chain *chain)
 {
-    const rope *own = chain->work;
+    const rope *own = chain->now.work;
     const double substep = chain->all->round.substep;
     const double rate = 1 / substep;
     verdict result = {0};
     for (size_t i = 0; i < chain->count; i++) {
-        const tl_chain_edge *edge = &chain->edges[i];
+        const tl_chain_edge *edge = &chain->now.edges[i];
         strand *it = &own->strands[i];
         const tl_vec3 span = coming_span(chain, i);
         const double length = tl_vec3_length(span);
@@ -332,9 +332,9 @@ static verdict find_errors(tl_chain *chain)
             result.changed = true;
         }
         const bool counts = !edge->idle && !it->slack;
-        chain->values[i] = counts ? error * rate : 0;
-        if (counts && fabs(error) > result.worst * edge->length) {
-            result.worst = fabs(error) / edge->length;
+        chain->now.values[i] = counts ? error * rate : 0;
+        if (counts && fabs(error) > result.worst * chain->rests[i].length) {
+            result.worst = fabs(error) / chain->rests[i].length;
         }
         it->bulge = length - tl_vec3_dot(span, it->along);
         result.wild |= counts && it->bulge > (1 - wild_cosine) * length;
@@ -344,11 +344,11 @@ static verdict find_errors(tl_chain *chain)
 
 static void aim_ahead(tl_chain *chain)
 {
-    rope *own = chain->work;
+    rope *own = chain->now.work;
     const double substep = chain->all->round.substep;
     own->sideways = true;
     for (size_t i = 0; i < chain->count; i++) {
-        tl_chain_edge *edge = &chain->edges[i];
+        tl_chain_edge *edge = &chain->now.edges[i];
         strand *it = &own->strands[i];
         const tl_vec3 span = coming_span(chain, i);
         const double length = tl_vec3_length(span);
@@ -358,14 +358,14 @@ static void aim_ahead(tl_chain *chain)
             it->bulge = 0;
             edge->pull = tl_vec3_dot(whole, it->along);
             it->drag = tl_vec3_add_scaled(whole, it->along, -edge->pull);
-            chain->values[i] = (length - it->target) / substep - edge->compliance * edge->pull;
+            chain->now.values[i] = (length - it->target) / substep - edge->compliance * edge->pull;
         }
     }
 }
 
 static void take_pass(tl_chain *chain, bool changed)
 {
-    if (((const rope *)chain->work)->sideways) {
+    if (((const rope *)chain->now.work)->sideways) {
         if (changed) {
             factor(chain, 3);
         }
@@ -381,7 +381,7 @@ static void take_pass(tl_chain *chain, bool changed)
 
 static void solve(tl_chain *chain)
 {
-    rope *own = chain->work;
+    rope *own = chain->now.work;
     double before = HUGE_VAL;
     for (int pass = 0; pass < MOST_PASSES; pass++) {
         bool changed = pass == 0 || (!own->jerked && steady(chain));
@@ -406,38 +406,36 @@ static void solve(tl_chain *chain)
     }
 }
 
+/* m; of an edge's coming length. */
+static double excess_of(const tl_chain *chain, size_t i)
+{
+    const tl_chain_edge *edge = &chain->now.edges[i];
+    return tl_vec3_length(coming_span(chain, i)) -
+           ((const rope *)chain->now.work)->strands[i].target -
+           edge->compliance * edge->pull * chain->all->round.substep;
+}
+
 /* What a slack edge gave way by comes back slowly. After a jerk, steadying starts afresh. */
 static void finish(tl_chain *chain)
 {
-    const rope *own = chain->work;
+    const rope *own = chain->now.work;
     for (size_t i = 0; i < chain->count; i++) {
-        const tl_chain_edge *edge = &chain->edges[i];
-        strand *it = &own->strands[i];
+        tl_chain_memory *memory = &chain->memories[i];
         if (own->jerked) {
-            chain->memories[i].steadied = HUGE_VAL;
-            chain->memories[i].sway = (tl_vec3){0};
+            memory->steadied = HUGE_VAL;
+            memory->sway = (tl_vec3){0};
         }
-        if (it->slack) {
-            const double lack = tl_vec3_length(coming_span(chain, i)) - it->target -
-                                edge->compliance * edge->pull * chain->all->round.substep;
-            chain->memories[i].give =
-                tl_vec3_add_scaled(chain->memories[i].give, edge->course, lack);
-            it->target += lack;
+        if (own->strands[i].slack) {
+            memory->give =
+                tl_vec3_add_scaled(memory->give, chain->rests[i].course, excess_of(chain, i));
         }
     }
 }
 
 static tl_vec3 error_of(const tl_chain *chain, size_t i)
 {
-    const tl_deformables *all = chain->all;
-    const tl_chain_edge *edge = &chain->edges[i];
-    const size_t vertex = chain->one->first + i;
-    const tl_vec3 velocity =
-        tl_vec3_sub(tl_vertex_velocity(all, vertex + 1), tl_vertex_velocity(all, vertex));
-    const double length =
-        tl_vec3_length(tl_vec3_add_scaled(edge->span, velocity, all->round.substep));
-    return tl_vec3_scale(edge->course, length - ((const rope *)chain->work)->strands[i].target -
-                                           edge->compliance * edge->pull * all->round.substep);
+    const bool slack = ((const rope *)chain->now.work)->strands[i].slack;
+    return tl_vec3_scale(chain->rests[i].course, slack ? 0 : excess_of(chain, i));
 }
 
 const tl_chain_kind tl_rope_kind = {make, begin, solve, finish, error_of};

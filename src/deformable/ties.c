@@ -15,6 +15,9 @@ static const double longest_rocking = 0.7;
 static const double longest_jump = 0.001;
 static const double easing = 0.1;
 
+/* Of that size: a jump between rounds that shows that the body has been put elsewhere. */
+static const double least_leap = 0.01;
+
 typedef struct tl_ties {
     tl_deformables *all;
     tl_body_pin *items;
@@ -61,6 +64,7 @@ static void add_tie(tl_ties *own, const tl_deformable *one, tl_pin_def pin, tl_g
     grip->body = (size_t)pin.body;
     grip->first_turn = start.pose.rotation;
     grip->count++;
+    tie->memory->turn = start.pose.rotation;
     const tl_vec3 arm =
         tl_quat_rotate(start.pose.rotation, tl_vec3_sub(tie->anchor, body->mass.center));
     tl_vec3_store(all->velocity[tie->vertex].value,
@@ -140,11 +144,12 @@ static void destroy(void *context)
 static void declare(void *context, tl_state_table *table)
 {
     const tl_ties *own = context;
-    tl_state_add(table, (tl_state_array){
-                            "deformables/ties", "m, m, 1/kg, N, 1/s",
-                            "The offset, jump, inverse mass, load and pace of each pin on a body",
-                            TL_FLOAT64, own->count * sizeof(tl_tie_memory) / sizeof(double),
-                            own->memories, false});
+    tl_state_add(table,
+                 (tl_state_array){
+                     "deformables/ties", "m, m, 1/kg, N, 1/s, 1",
+                     "The offset, jump, inverse mass, load, pace and turn of each pin on a body",
+                     TL_FLOAT64, own->count * sizeof(tl_tie_memory) / sizeof(double), own->memories,
+                     false});
 }
 
 static tl_status restored(void *context, const tl_state_table *saved, tl_error *error)
@@ -154,6 +159,10 @@ static tl_status restored(void *context, const tl_state_table *saved, tl_error *
     (void)saved;
     for (const tl_body_pin *tie = own->items; tie < own->items + own->count; tie++) {
         const tl_tie_memory *memory = tie->memory;
+        const tl_quat q = memory->turn;
+        TL_TRY(tl_state_require(fabs(q.x * q.x + q.y * q.y + q.z * q.z + q.w * q.w - 1) < 1e-6 &&
+                                    (!flat || (q.x == 0 && q.y == 0)),
+                                "deformables/ties", error));
         TL_TRY(tl_state_require(memory->inverse_mass >= 0 &&
                                     memory->inverse_mass * tie->mass < 1.001 && memory->load >= 0 &&
                                     memory->pace >= 0 && tl_vec3_length(memory->offset) < 1e12 &&
@@ -192,7 +201,43 @@ static void follow(tl_deformables *all, const tl_grip *grip)
             const tl_vec3 jump = tl_vec3_sub(place, all->position[tie->vertex]);
             tie->memory->jump = tl_vec3_add(tie->memory->jump, jump);
             all->position[tie->vertex] = place;
+            tie->memory->turn = grip->partner->pose.rotation;
         }
+    }
+}
+
+/* A deformable goes with a body that has been put elsewhere, if all its pins are on that. They are
+ * then `count` ties in a row. One pin alone does not turn it. */
+static void carry_whole(tl_deformables *all, tl_body_pin *const *ties, size_t count)
+{
+    tl_body_pin *first = ties[0];
+    const tl_deformable *one = first->one;
+    const tl_pose pose = first->grip->partner->pose;
+    double jump = 0;
+    for (size_t n = 0; n < count; n++) {
+        const tl_vec3 way = tl_vec3_sub(anchor_at(ties[n], pose), all->position[ties[n]->vertex]);
+        jump = tl_max(jump, tl_vec3_length(way));
+    }
+    first->carried = one->awake && count == one->def->pin_count && jump > least_leap * one->size;
+    if (!first->carried) {
+        return;
+    }
+    const tl_quat turn = tl_quat_multiply(pose.rotation, tl_quat_inverse(first->memory->turn));
+    first->carried_by = count > 1 ? tl_quat_normalize(turn) : TL_QUAT_IDENTITY;
+    const tl_pose move = {anchor_at(first, pose), first->carried_by};
+    const tl_vec3 from = all->position[first->vertex];
+    for (size_t vertex = one->first; vertex < one->first + one->def->vertex_count; vertex++) {
+        all->position[vertex] = tl_pose_apply(move, tl_vec3_sub(all->position[vertex], from));
+    }
+}
+
+static void carry_wholes(tl_deformables *all, const tl_grip *grip)
+{
+    for (size_t first = 0, end = 0; first < grip->count; first = end) {
+        while (end < grip->count && grip->ties[end]->one == grip->ties[first]->one) {
+            end++;
+        }
+        carry_whole(all, grip->ties + first, end - first);
     }
 }
 
@@ -242,6 +287,7 @@ static void plan_round(void *context, tl_deformable_plan *plan)
         grip->partner = tl_partner_of(own->all, grip->body);
         double share = 0;
         if (grip->partner != NULL) {
+            carry_wholes(own->all, grip);
             follow(own->all, grip);
             measure_arms(own->all, grip);
             share = grip->partner->yields ? tl_grip_share(grip) : HUGE_VAL;
@@ -356,6 +402,7 @@ static void begin_round(void *context)
     }
     for (size_t n = 0; n < own->count; n++) {
         own->memories[n].jump = (tl_vec3){0};
+        own->items[n].carried = false;
     }
 }
 

@@ -28,8 +28,9 @@ typedef struct tl_tie_memory {
     tl_vec3 offset; /* m; from the anchor to the vertex, which cuts the corner of a turn */
     tl_vec3 jump;   /* m; how far it was put after its body since the last round */
     double inverse_mass;
-    double load; /* N, in the last substep */
-    double pace; /* 1/s; the rounds that its jumps have asked for */
+    double load;  /* N, in the last substep */
+    double pace;  /* 1/s; the rounds that its jumps have asked for */
+    tl_quat turn; /* the body's rotation when it was last followed */
 } tl_tie_memory;
 
 typedef struct tl_body_pin {
@@ -39,6 +40,10 @@ typedef struct tl_body_pin {
     tl_tie_memory *memory;
     tl_vec3 anchor; /* in the body's frame */
     double mass;    /* kg; the vertex's own */
+
+    /* On a deformable's first pin, in this round: whether all of it has been put after the body. */
+    bool carried;
+    tl_quat carried_by;
 
     /* In this substep. */
     tl_vec3 arm;      /* m; from the body's centre of mass */
