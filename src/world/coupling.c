@@ -175,11 +175,11 @@ static tl_bounds liquid_reach(const tl_world *world, double duration, double gra
     return bounds;
 }
 
-/* The greatest speed of a mover's points within a box. */
-static double top_speed_in(const tl_mover *mover, tl_vec3 center, tl_bounds box)
+double tl_top_speed_within(tl_vec3 velocity, tl_vec3 spin, tl_vec3 center, tl_bounds box)
 {
     const tl_vec3 far = tl_vec3_max(tl_vec3_sub(box.max, center), tl_vec3_sub(center, box.min));
-    return tl_vec3_length(mover->velocity) + tl_vec3_length(mover->spin) * tl_vec3_length(far);
+    const double turning = tl_vec3_length(spin);
+    return tl_vec3_length(velocity) + (turning > 0 ? turning * tl_vec3_length(far) : 0);
 }
 
 static double owner_speed(const tl_world *world, size_t slot, tl_bounds liquid, double start)
@@ -196,7 +196,7 @@ static double owner_speed(const tl_world *world, size_t slot, tl_bounds liquid, 
     for (int look = 0; look < looks; look++) {
         const tl_mover mover =
             tl_rigid_course(world->bodies.rigid, slot, start + rest * look / looks, rest / looks);
-        speed = tl_max(speed, top_speed_in(&mover, owner->center, own));
+        speed = tl_max(speed, tl_top_speed_within(mover.velocity, mover.spin, owner->center, own));
     }
     return tl_bounds_overlap(tl_bounds_widen(own, 2 * speed * rest), liquid) ? speed : 0;
 }

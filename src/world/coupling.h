@@ -60,6 +60,9 @@ void tl_coupling_admit(tl_world *world, size_t id);
 /* Between rounds: moves particles out of such bodies, and out of gaps that have closed. */
 void tl_coupling_make_way(tl_world *world);
 
+/* The greatest speed of a point of `box` on a body that turns about `center`. */
+double tl_top_speed_within(tl_vec3 velocity, tl_vec3 spin, tl_vec3 center, tl_bounds box);
+
 /* Finds the top speed of the walls that may meet the liquid in the rest of the step. Here and
  * below, `start` is in seconds into the step. */
 void tl_coupling_plan(tl_world *world, double start, double gravity);

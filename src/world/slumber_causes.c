@@ -137,14 +137,6 @@ static tl_bounds shape_bounds(const tl_world *world, const tl_shape *shape)
                                        : tl_region_bounds(shape, world->model->dimensions);
 }
 
-/* The greatest speed of a point of `box`. */
-static double speed_within(tl_vec3 velocity, tl_vec3 spin, tl_vec3 center, tl_bounds box)
-{
-    const tl_vec3 far = tl_vec3_max(tl_vec3_sub(box.max, center), tl_vec3_sub(center, box.min));
-    const double turning = tl_vec3_length(spin);
-    return tl_vec3_length(velocity) + (turning > 0 ? turning * tl_vec3_length(far) : 0);
-}
-
 static double fall_in_a_step(const tl_world *world)
 {
     const tl_model *model = world->model;
@@ -165,7 +157,7 @@ static double way_of(const tl_world *world, size_t slot, tl_bounds box, int64_t 
         const double start = ((double)(steps - world->steps) + (double)look / COURSE_LOOKS) * step;
         const tl_mover mover =
             tl_rigid_course(world->bodies.rigid, slot, start, step / COURSE_LOOKS);
-        speed = tl_max(speed, speed_within(mover.velocity, mover.spin, owner->center, box));
+        speed = tl_max(speed, tl_top_speed_within(mover.velocity, mover.spin, owner->center, box));
     }
     const bool falls = tl_rigid_body_at(world->bodies.rigid, slot).type == TL_BODY_DYNAMIC;
     return foresight * (speed * step + (falls ? fall_in_a_step(world) : 0));

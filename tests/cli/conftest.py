@@ -124,3 +124,20 @@ def talus():
 @pytest.fixture(params=[2, 3], ids=["2d", "3d"])
 def dimensions(request):
     return request.param
+
+
+@pytest.fixture
+def runner(talus, monkeypatch):
+    """Runs the studies of scenes/validation, on one thread."""
+    monkeypatch.syspath_prepend(SOURCE / "scenes" / "validation")
+    from runner import Runner
+
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    return Runner(talus.program, Path.cwd())
+
+
+@pytest.fixture
+def long_runner(talus, runner):
+    if talus.sanitized:
+        pytest.skip("too long under sanitizers, where the bits are the same")
+    return runner

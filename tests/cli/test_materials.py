@@ -12,22 +12,9 @@ sys.path.insert(0, str(VALIDATION))
 
 import materials  # noqa: E402
 from materials import box, scene_of, state, vector  # noqa: E402
-from runner import GRAVITY, Runner  # noqa: E402
+from runner import GRAVITY  # noqa: E402
 
 TANK = {"tank": {"shape": {"type": "container", "min": [0, 0], "max": [0.2, 0.4]}}}
-
-
-@pytest.fixture
-def runner(talus, monkeypatch):
-    monkeypatch.setenv("OMP_NUM_THREADS", "1")
-    return Runner(talus.program, Path.cwd())
-
-
-@pytest.fixture
-def long_runner(talus, runner):
-    if talus.sanitized:
-        pytest.skip("too long under sanitizers, where the bits are the same")
-    return runner
 
 
 @pytest.mark.parametrize("dimensions, viscosity, reynolds", [

@@ -14,20 +14,7 @@ sys.path.insert(0, str(VALIDATION))
 import outflow  # noqa: E402
 import studies  # noqa: E402
 import tanks  # noqa: E402
-from runner import DENSITY, GRAVITY, Runner  # noqa: E402
-
-
-@pytest.fixture
-def runner(talus, monkeypatch):
-    monkeypatch.setenv("OMP_NUM_THREADS", "1")
-    return Runner(talus.program, Path.cwd())
-
-
-@pytest.fixture
-def long_runner(talus, runner):
-    if talus.sanitized:
-        pytest.skip("too long under sanitizers, where the bits are the same")
-    return runner
+from runner import DENSITY, GRAVITY  # noqa: E402
 
 
 def pool(size, depth, spacing, duration, **bodies):
@@ -181,7 +168,8 @@ def test_fills_round_a_fixed_body_start_quietly_and_bear_it_at_once(
 
 @pytest.mark.parametrize("unrest", ["a dam", "a slope", "oil below", "a drop above"])
 def test_liquid_that_is_about_to_move_does_not_settle_first(runner, unrest):
-    scene = sunken(2, "sphere", 0.025, 0.1, (0.25, 0, 0.3), [(0, 0.5 if unrest == "a dam" else 0.6)])
+    end = 0.5 if unrest == "a dam" else 0.6
+    scene = sunken(2, "sphere", 0.025, 0.1, (0.25, 0, 0.3), [(0, end)])
     scene["duration"] = 0.02
     fills = scene["fluids"]["water"]["fill"]
     if unrest == "a slope":

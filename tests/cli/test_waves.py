@@ -3,33 +3,22 @@
 import sys
 from pathlib import Path
 
-import pytest
-
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "scenes" / "validation"))
 
 import coupled  # noqa: E402
-from runner import Runner  # noqa: E402
 
 
-@pytest.fixture
-def runner(talus, monkeypatch):
-    if talus.sanitized:
-        pytest.skip("too long under sanitizers, where the bits are the same")
-    monkeypatch.setenv("OMP_NUM_THREADS", "1")
-    return Runner(talus.program, Path.cwd())
-
-
-def test_a_piston_makes_waves_of_the_length_that_dispersion_gives(runner):
-    length, _ = coupled.waves(runner, 1, depth=0.3, amplitude=0.03)
+def test_a_piston_makes_waves_of_the_length_that_dispersion_gives(long_runner):
+    length, _ = coupled.waves(long_runner, 1, depth=0.3, amplitude=0.03)
     assert abs(length) < 0.03
 
 
-def test_one_layer_of_particles_runs_off_a_raft(runner):
+def test_one_layer_of_particles_runs_off_a_raft(long_runner):
     raft = {"shape": {"type": "box", "size": [0.4, 0.1]}, "position": [0.5, 0.22], "density": 400}
     scene = coupled.pool([1, 0.2], 0.02, 3, raft)
     scene["fluids"]["film"] = {"fill": {"type": "box", "min": [0.3, 0.27], "max": [0.7, 0.29]}}
     deck = {"type": "box", "min": [-0.2, 0.05], "max": [0.2, 0.1]}
     scene["probes"] = {"deck": {"type": "count", "body": "body", "region": deck}}
-    with runner.run_made("raft", scene) as run:
+    with long_runner.run_made("raft", scene) as run:
         count = run.series("probes.deck").values
     assert count[0] == 20 and count[-1] < 10
