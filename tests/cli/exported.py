@@ -220,7 +220,8 @@ class Glb:
         for actor in root["children"]:
             if "children" not in nodes[actor] and not self.shown(actor, time):
                 continue
-            (node,) = [i for i in nodes[actor].get("children", [actor]) if self.shown(i, time)]
+            shown = [i for i in nodes[actor].get("children", [actor]) if self.shown(i, time)]
+            (node,) = shown or [actor]
             piece = frame[nodes[actor]["name"]] = Piece(np.zeros((0, 3)))
             if "mesh" in nodes[node]:
                 (primitive,) = self.json["meshes"][nodes[node]["mesh"]]["primitives"]

@@ -15,6 +15,7 @@ typedef struct run {
     tl_triangles base;   /* that frame's mesh */
     tl_vec3 *normals;    /* its normals, or NULL if it has none */
     tl_buffer primitive; /* JSON, so far */
+    bool whole;          /* it has all the frames, so its node is the actor's own */
 } run;
 
 /* An accessor of the vectors, less those of `base` unless that is NULL. */
@@ -75,17 +76,20 @@ static void add_target(run *self, size_t frame)
     tl_buffer_append_text(&self->primitive, "}");
 }
 
-/* `end` is the frame after its last. */
-static void end_run(const run *self, size_t end)
+/* `end` is the frame after its last. Without triangles it has no node. */
+static void end_run(run *self, size_t end)
 {
+    if (self->base.count == 0) {
+        return;
+    }
     tl_glb *file = self->file;
     const tl_frame_range *frames = &self->stage->frames;
     const size_t node = file->counts[TL_GLB_NODES];
-    const bool whole = end - self->first == frames->count;
-    const bool morphs = end - self->first > 1 && self->base.count > 0;
+    const bool morphs = end - self->first > 1;
+    self->whole = end - self->first == frames->count;
     tl_buffer name = {0};
     tl_buffer_append_text(&name, self->actor->name);
-    if (!whole) {
+    if (!self->whole) {
         tl_buffer_print(&name, " %04zu", frames->first + self->first);
         tl_glb_show(file, self->stage, node, self->first, end);
     }
@@ -94,11 +98,9 @@ static void end_run(const run *self, size_t end)
     }
     FILE *out = tl_glb_node(file, name.bytes);
     tl_buffer_free(&name);
-    if (self->base.count > 0) {
-        fprintf(out, ",\"mesh\":%zu", file->counts[TL_GLB_MESHES]);
-        fprintf(tl_glb_item(file, TL_GLB_MESHES), "{\"primitives\":[{%s%s}]}",
-                self->primitive.bytes, morphs ? "]" : "");
-    }
+    fprintf(out, ",\"mesh\":%zu", file->counts[TL_GLB_MESHES]);
+    fprintf(tl_glb_item(file, TL_GLB_MESHES), "{\"primitives\":[{%s%s}]}", self->primitive.bytes,
+            morphs ? "]" : "");
     fputs(self->first > 0 ? ",\"scale\":[0,0,0]}" : "}", out);
 }
 
@@ -115,9 +117,7 @@ static tl_status write_runs(run *self, tl_error *error)
     for (size_t frame = 0; frame < count; frame++) {
         TL_TRY(tl_stage_load(self->stage, self->actor, frame, error));
         if (!goes_on(self, frame)) {
-            if (frame > 0) {
-                end_run(self, frame);
-            }
+            end_run(self, frame);
             begin_run(self, frame);
         } else if (self->base.count > 0) {
             add_target(self, frame);
@@ -135,12 +135,12 @@ tl_status tl_glb_write_deformable(tl_glb *file, tl_stage *stage, const tl_actor 
     const size_t first = file->counts[TL_GLB_NODES];
     const tl_status status = write_runs(&self, error);
     const size_t end = file->counts[TL_GLB_NODES];
-    if (end > first + 1) {
+    if (!self.whole) {
         FILE *out = tl_glb_node(file, actor->name);
         for (size_t node = first; node < end; node++) {
             fprintf(out, "%s%zu", node == first ? ",\"children\":[" : ",", node);
         }
-        fputs("]}", out);
+        fputs(end > first ? "]}" : "}", out);
     }
     tl_triangles_free(&self.base);
     tl_buffer_free(&self.primitive);
