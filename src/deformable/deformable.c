@@ -10,7 +10,7 @@ static const double wildest = 1e12;
 
 static void place_vertices(tl_deformables *all, size_t id)
 {
-    const tl_deformable *one = &all->items[id];
+    tl_deformable *one = &all->items[id];
     const tl_deformable_def *def = one->def;
     tl_vec3 moment = {0};
     double mass = 0;
@@ -19,6 +19,8 @@ static void place_vertices(tl_deformables *all, size_t id)
                                     def->masses[i]);
         mass += def->masses[i];
     }
+    one->mass = mass;
+    one->mate = id;
     const tl_vec3 center = tl_vec3_add_scaled(def->vertices[0], moment, 1 / mass);
     for (size_t i = 0; i < def->vertex_count; i++) {
         const size_t vertex = one->first + i;

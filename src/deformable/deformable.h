@@ -11,6 +11,7 @@
 #include "base/record.h"
 #include "base/simd.h"
 #include "base/state.h"
+#include "base/turn.h"
 #include "model/model.h"
 
 enum {
@@ -31,6 +32,10 @@ typedef struct tl_deformable {
     bool gone;                /* whether it has been removed, and so is not awake either */
     bool roused;              /* see tl_deformable_wake */
     bool torn;                /* whether any edge is */
+    double mass;              /* kg */
+    int64_t still;            /* steps for which it has been slow enough to sleep */
+    size_t mate;              /* see tl_deformables_meet */
+    tl_screw *pin_impulses;   /* by pin, in this step; NULL if no one reads them */
 
     /* For laws that exert forces, in this round. */
     double stiffness; /* 1/s²; bounds the squared frequency of its quickest vibration */
@@ -59,6 +64,8 @@ typedef struct tl_partners {
     size_t *wanted;   /* ids */
     size_t wanted_count, wanted_capacity;
     struct tl_obstacles *obstacles;
+    double longest;   /* s; of the next round */
+    bool heeds_loads; /* whether anyone reads what passes between them and the deformables */
 } tl_partners;
 
 typedef struct tl_deformables {
@@ -111,6 +118,16 @@ bool tl_deformables_any_awake(const tl_deformables *all);
 static inline void tl_deformable_wake(tl_deformables *all, size_t id)
 {
     all->items[id].roused = true;
+}
+
+/* Two touch in this step, so neither sleeps before the other. For one thread at a time. */
+static inline void tl_deformables_meet(tl_deformables *all, size_t a, size_t b)
+{
+    while (all->items[a].mate != a || all->items[b].mate != b) {
+        a = all->items[a].mate;
+        b = all->items[b].mate;
+    }
+    all->items[a > b ? a : b].mate = a > b ? b : a;
 }
 
 /* Chooses the next round, `start` seconds into the step that follows `steps` steps. It lasts at

@@ -9,6 +9,8 @@ extern const tl_law tl_taut_law;
 extern const tl_law tl_chain_law;
 extern const tl_law tl_ties_law;
 extern const tl_law tl_mutual_law;
+extern const tl_law tl_obstacles_law;
+extern const tl_law tl_scales_law;
 
 const tl_law *const tl_laws[] = {
     /* Forces */
@@ -21,6 +23,9 @@ const tl_law *const tl_laws[] = {
     /* Constraints with other things */
     &tl_ties_law,
     &tl_mutual_law,
+    &tl_obstacles_law,
+    /* Readings */
+    &tl_scales_law,
 };
 
 const size_t tl_law_count = TL_COUNT(tl_laws);

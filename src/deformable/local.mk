@@ -9,8 +9,12 @@ libcore_a_SOURCES += \
     src/deformable/mutual_contacts.c src/deformable/mutual_guard.c \
     src/deformable/nearby.c src/deformable/nearby.h \
     src/deformable/swatches.c src/deformable/swatches.h src/deformable/quad.h \
+    src/deformable/obstacles.c src/deformable/obstacles.h src/deformable/obstacles_contacts.c \
+    src/deformable/obstacles_find.c src/deformable/obstacles_knots.c src/deformable/obstacles_mesh.c \
+    src/deformable/obstacles_parts.h src/deformable/obstacles_zones.c \
     src/deformable/partners.c src/deformable/partners.h \
     src/deformable/pressure.c \
+    src/deformable/scales.c \
     src/deformable/schedule.c src/deformable/schedule.h \
     src/deformable/solid.c src/deformable/solid.h src/deformable/solid_tearing.c \
     src/deformable/springs.c src/deformable/springs.h src/deformable/springs_weights.c \
@@ -20,6 +24,7 @@ libcore_a_SOURCES += \
     src/deformable/vertex_lanes.h
 KERNELS += src/deformable/motion_kernel.c
 KERNELS += src/deformable/nearby_kernel.c
+KERNELS += src/deformable/obstacles_kernel.c
 KERNELS += src/deformable/solid_kernel.c
 KERNELS += src/deformable/springs_kernel.c
 KERNELS += src/deformable/taut_kernel.c

@@ -15,9 +15,26 @@ void tl_partners_want(tl_deformables *all, size_t body)
     }
 }
 
+/* Probes and events change nothing, so this decides only what is written down. */
+static void find_heed(tl_deformables *all)
+{
+    const tl_model *model = all->model;
+    const unsigned kinds =
+        1U << TL_EVENT_IMPACT | 1U << TL_EVENT_CONTACT_BEGIN | 1U << TL_EVENT_CONTACT_END;
+    all->partners.heeds_loads = (tl_model_wanted_events(model) & kinds) != 0;
+    for (size_t i = 0; i < model->probe_count; i++) {
+        const tl_probe_def *probe = &model->probes[i];
+        all->partners.heeds_loads |=
+            probe->type == TL_PROBE_FORCE || probe->type == TL_PROBE_TORQUE;
+        all->weighs_pins |= probe->deformable >= 0;
+    }
+}
+
 void tl_partners_init(tl_deformables *all)
 {
     const size_t ids = all->model->body_count + all->model->spawn_count;
+    find_heed(all);
+    all->partners.longest = HUGE_VAL;
     all->partners.places = tl_allocate(ids, sizeof *all->partners.places);
     all->partners.is_wanted = tl_allocate(ids, sizeof *all->partners.is_wanted);
     for (size_t id = 0; id < all->count; id++) {
@@ -73,6 +90,8 @@ void tl_partners_drift(tl_partners *partners, double duration)
         if (!partner->moves) {
             continue;
         }
+        partner->travel = tl_screw_add_scaled(
+            partner->travel, (tl_screw){partner->velocity, partner->spin}, duration);
         tl_mover mover = partner->start;
         mover.pose = partner->pose;
         mover.velocity = partner->velocity;

@@ -20,6 +20,15 @@ typedef struct tl_partner {
     tl_sym3 inverse_inertia; /* about the world's axes */
     tl_screw impulse;        /* of the deformables so far in this round, about its centre of mass */
 
+    tl_screw travel; /* m and rad; its velocity and spin, summed over this round so far */
+    bool crowded;    /* whether it yields, and may hit another body in this round */
+    double slip;     /* m/s at which the body strayed from it in the last */
+
+    /* The world's own: see world/partners.c. */
+    bool known;
+    tl_screw support, load;
+    double patience, burden, leeway;
+
     tl_screw acceleration; /* by all else */
     tl_mover start;        /* the body when the round began */
 } tl_partner;
@@ -93,6 +102,11 @@ static inline void tl_partner_kick(tl_partner *partner, tl_vec3 arm, tl_vec3 imp
 }
 
 /* ---- For the core and the world ---- */
+
+static inline bool tl_partner_was_pushed(const tl_partner *partner)
+{
+    return tl_vec3_length(partner->impulse.linear) + tl_vec3_length(partner->impulse.angular) > 0;
+}
 
 void tl_partners_init(tl_deformables *all);
 void tl_partners_free(tl_partners *partners);

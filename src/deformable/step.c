@@ -94,7 +94,7 @@ tl_deformable_round tl_deformables_plan(tl_deformables *all, int64_t steps, doub
     const double time = (double)steps * model->step + start;
     const double gravity = tl_vec3_length(tl_track_value(&model->gravity, time + rest / 2));
     tl_deformable_plan plan = {time,     rest,     gravity < HUGE_VAL ? gravity : 0,
-                               HUGE_VAL, HUGE_VAL, rest};
+                               HUGE_VAL, HUGE_VAL, tl_min(rest, all->partners.longest)};
     all->steps = steps;
     find_awake(all);
     for (size_t i = 0; i < tl_law_count; i++) {

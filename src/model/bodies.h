@@ -184,6 +184,8 @@ typedef struct tl_action_def {
     tl_action_kind kind;
     const size_t *bodies; /* ids */
     size_t body_count;
+    const char *const *deformables; /* names, each of which selects one or its parts */
+    size_t deformable_count;
     unsigned given;
     tl_vec3 impulse; /* N s */
     tl_pose pose;

@@ -115,6 +115,7 @@ typedef struct tl_probe_def {
     tl_shape region;
     ptrdiff_t body;        /* the id that it rides on, or whose force or torque it reads; or -1 */
     ptrdiff_t joint;       /* force, torque: the one that it reads, or -1 */
+    ptrdiff_t deformable;  /* force: the one whose pins it reads, or -1 */
     bool counts_bodies;    /* count: not particles */
     uint64_t intersection; /* ray: the layers that it sees */
 } tl_probe_def;

@@ -9,6 +9,7 @@ libcore_a_SOURCES += \
     src/rigid/box_tree.c src/rigid/box_tree.h \
     src/rigid/broad.c \
     src/rigid/colors.c src/rigid/colors.h \
+    src/rigid/company.c \
     src/rigid/effort.c \
     src/rigid/flight.c \
     src/rigid/guard.c \

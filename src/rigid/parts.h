@@ -357,7 +357,7 @@ void tl_pace_record(tl_rigid *rigid, size_t index, tl_vec3 shift, tl_vec3 turn);
 void tl_guard_tunnels(tl_rigid *rigid);
 
 /* sleep.c */
-void tl_sleep_update(tl_rigid *rigid, double duration);
+void tl_sleep_update(tl_rigid *rigid, double duration, tl_rigid_warden *warden, void *context);
 void tl_sleep_disturb(tl_rigid *rigid, double time, tl_vec3 gravity); /* by gravity and motors */
 void tl_sleep_join_mechanisms(tl_rigid *rigid); /* each is then awake or asleep as a whole */
 void tl_sleep_rouse(tl_rigid *rigid, const uint32_t *indices, size_t count);

@@ -53,6 +53,13 @@ tl_rigid_outcome tl_rigid_begin_step(tl_rigid *rigid, int64_t steps);
 tl_rigid_outcome tl_rigid_advance(tl_rigid *rigid, double start, double duration);
 tl_rigid_outcome tl_rigid_end_step(tl_rigid *rigid);
 
+/* The same, with a call before any body falls asleep, in which tl_rigid_restless may be used. */
+typedef void tl_rigid_warden(void *context);
+tl_rigid_outcome tl_rigid_end_step_under(tl_rigid *rigid, tl_rigid_warden *warden, void *context);
+
+/* Whether the island of a dynamic body that is awake stays so. It may be set. */
+bool *tl_rigid_restless(tl_rigid *rigid, size_t index);
+
 /* A force on the body at `index`, and a torque about its centre of mass, until the step ends or it
  * gets another. It does not wake the body. With `buoys`, the body does not sleep while its island
  * floats on such forces. */
@@ -178,6 +185,45 @@ void tl_rigid_contacts(const tl_rigid *rigid, tl_rigid_contact_visitor *visit, v
  * body with id `ignored` (-1 for none). Returns the body's id, or -1. */
 ptrdiff_t tl_rigid_cast(tl_rigid *rigid, tl_ray ray, uint64_t intersection, ptrdiff_t ignored,
                         tl_ray_hit *hit);
+
+/* ---- Within a step, for the deformables ---- */
+
+typedef struct tl_rigid_horizon {
+    double start, duration; /* s; into the step, where the bodies are, and on from there */
+    double travel;          /* m; the most that any point of them moves, unless it is hit */
+} tl_rigid_horizon;
+
+tl_rigid_horizon tl_rigid_look_ahead(const tl_rigid *rigid, double start, double duration);
+
+typedef struct tl_rigid_piece {
+    size_t index; /* its body's */
+    const tl_collider_def *collider;
+    const struct tl_convex *convex;
+    tl_pose local; /* from the body's centre of mass */
+    tl_bounds bounds;
+    double swing;  /* m; how far from that centre turning can move the body's outline */
+    tl_vec3 axis;  /* the body's own, about which turning does not; or zero */
+    double travel; /* m */
+} tl_rigid_piece;
+
+typedef void tl_rigid_piece_visitor(void *context, const tl_rigid_piece *piece);
+
+/* The pieces that may come within the bounds, by rising row. */
+void tl_rigid_near(tl_rigid *rigid, tl_bounds bounds, const tl_rigid_horizon *horizon,
+                   tl_rigid_piece_visitor *visit, void *context);
+
+/* Whether a body may meet another. */
+bool tl_rigid_is_crowded(tl_rigid *rigid, size_t index, const tl_rigid_horizon *horizon);
+bool tl_rigid_is_jointed(const tl_rigid *rigid, size_t index);
+
+/* Whether a dynamic body touched nothing in the round that it just took. */
+bool tl_rigid_flew(const tl_rigid *rigid, size_t index);
+
+/* By index: whether each sleeps in an island that a moving body may hit. */
+void tl_rigid_threatened(tl_rigid *rigid, const tl_rigid_horizon *horizon, bool *threatened);
+
+/* Wakes a body's island. */
+void tl_rigid_rouse(tl_rigid *rigid, size_t index);
 
 /* Pairs of bodies that start deep inside each other, deepest first: ids and metres. Returns how
  * many there are, of which it writes at most `most`. */

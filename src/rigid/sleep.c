@@ -156,7 +156,7 @@ static void keep_floats_awake(tl_rigid *rigid)
     }
 }
 
-void tl_sleep_update(tl_rigid *rigid, double duration)
+void tl_sleep_update(tl_rigid *rigid, double duration, tl_rigid_warden *warden, void *context)
 {
     const tl_sleep_def *sleep = &rigid->model->sleep;
     keep_floats_awake(rigid);
@@ -168,6 +168,9 @@ void tl_sleep_update(tl_rigid *rigid, double duration)
             rigid->islands[rigid->island_of[index]].restless |=
                 body->still < sleep->steps || body->still == 0;
         }
+    }
+    if (warden != NULL) {
+        warden(context);
     }
     for (size_t n = 0; sleep->enabled && n < rigid->awake.count; n++) {
         const size_t index = rigid->awake.items[n];

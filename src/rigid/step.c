@@ -282,13 +282,18 @@ tl_rigid_outcome tl_rigid_advance(tl_rigid *rigid, double start, double duration
 
 tl_rigid_outcome tl_rigid_end_step(tl_rigid *rigid)
 {
+    return tl_rigid_end_step_under(rigid, NULL, NULL);
+}
+
+tl_rigid_outcome tl_rigid_end_step_under(tl_rigid *rigid, tl_rigid_warden *warden, void *context)
+{
     rigid->moved.count = 0;
     for (size_t n = 0; n < rigid->awake.count; n++) {
         tl_item_list_add(&rigid->moved, rigid->awake.items[n]);
     }
     tl_notices_end_step(rigid);
     end_mechanisms(rigid);
-    tl_sleep_update(rigid, rigid->round.duration);
+    tl_sleep_update(rigid, rigid->round.duration, warden, context);
     for (; rigid->pushed.count > 0; rigid->pushed.count--) {
         tl_body *body = &rigid->bodies[rigid->pushed.items[rigid->pushed.count - 1]];
         body->pushed = body->buoyed = false;

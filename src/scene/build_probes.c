@@ -23,13 +23,25 @@ static void find_fluid(const tl_cursor *probe, const tl_model *model, tl_probe_d
     }
 }
 
+static void find_pins(const tl_cursor *probe, const tl_model *model, tl_probe_def *def)
+{
+    const tl_cursor at = tl_cursor_key(probe, "deformable");
+    def->deformable = tl_names_deformable(&at, model);
+    if (TL_FORBID(probe, "beside deformable", "body", "joint") && def->deformable >= 0 &&
+        model->deformables[def->deformable].pin_count == 0) {
+        tl_cursor_fail(&at, "has no pins; for its weight, read the force on the body under it");
+    }
+}
+
 static void find_load(const tl_cursor *probe, const tl_model *model, tl_probe_def *def)
 {
     const tl_cursor body = tl_cursor_key(probe, "body");
     const tl_cursor joint = tl_cursor_key(probe, "joint");
     def->body = tl_names_body(&body);
     def->joint = tl_names_joint(&joint, model);
-    if (!tl_cursor_has(probe, "body") && !tl_cursor_has(probe, "joint")) {
+    if (def->type == TL_PROBE_FORCE && tl_cursor_has(probe, "deformable")) {
+        find_pins(probe, model, def);
+    } else if (!tl_cursor_has(probe, "body") && !tl_cursor_has(probe, "joint")) {
         tl_cursor_lacks(probe, "\"body\" or \"joint\"");
     } else if (body.node != NULL && joint.node != NULL) {
         tl_cursor_fail(&joint, "cannot stand beside body; give one of them");
@@ -89,6 +101,7 @@ static void add_probe(const tl_cursor *at, void *context)
                           .fluid = -1,
                           .body = -1,
                           .joint = -1,
+                          .deformable = -1,
                           .intersection = UINT64_MAX,
                           .position = entry.position,
                           .radius = entry.radius > 0 ? entry.radius : 0};

@@ -114,6 +114,33 @@ static size_t sort_without_repeats(size_t *ids, size_t count)
     return kept;
 }
 
+/* Deformables are built after the timeline, so they are known here by their names alone. */
+static bool names_deformable(const tl_cursor *at, const tl_action_def *action, const char **name)
+{
+    const tl_pair *section = tl_node_find(at->loader->root, "deformables");
+    if (action->kind == TL_ACTION_SET || section == NULL || !tl_read_name(at, name)) {
+        return false;
+    }
+    const char *whole = tl_arena_copy(&at->loader->arena, *name, strcspn(*name, "/"));
+    return tl_node_find(section->value, whole) != NULL;
+}
+
+static void select_deformables(const tl_cursor *list, tl_action_def *action)
+{
+    const char **names = NULL;
+    for (size_t i = 0; i < tl_cursor_count(list); i++) {
+        const tl_cursor at = tl_cursor_item(list, i);
+        const char *name = NULL;
+        if (names_deformable(&at, action, &name)) {
+            names = names != NULL ? names
+                                  : (const char **)tl_arena_allocate(
+                                        &list->loader->arena, tl_cursor_count(list), sizeof name);
+            names[action->deformable_count++] = name;
+        }
+    }
+    action->deformables = names;
+}
+
 static void select_bodies(const tl_cursor *record, item_state *item, tl_action_def *action)
 {
     tl_loader *loader = record->loader;
@@ -124,7 +151,9 @@ static void select_bodies(const tl_cursor *record, item_state *item, tl_action_d
         item->body_count = 0;
         for (size_t i = 0; i < tl_cursor_count(&list); i++) {
             const tl_cursor name = tl_cursor_item(&list, i);
-            const tl_selection selection = tl_names_bodies(&name);
+            const char *text = NULL;
+            const tl_selection selection =
+                names_deformable(&name, action, &text) ? (tl_selection){0} : tl_names_bodies(&name);
             ids = tl_reserve(ids, &capacity, item->body_count + selection.count, sizeof *ids);
             for (size_t j = 0; j < selection.count; j++) {
                 ids[item->body_count++] = tl_roster_id(&loader->roster, selection, j);
@@ -136,6 +165,7 @@ static void select_bodies(const tl_cursor *record, item_state *item, tl_action_d
     if (tl_cursor_count(&list) == 0) {
         tl_cursor_fail(&list, "needs the name of a body");
     }
+    select_deformables(&list, action);
     action->bodies = item->bodies;
     action->body_count = item->body_count;
 }

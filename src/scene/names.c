@@ -135,6 +135,20 @@ ptrdiff_t tl_names_joint(const tl_cursor *at, const tl_model *model)
     return id;
 }
 
+ptrdiff_t tl_names_deformable(const tl_cursor *at, const tl_model *model)
+{
+    const char *name = NULL;
+    if (!tl_read_name(at, &name)) {
+        return -1;
+    }
+    const ptrdiff_t id = find(SORTED(model->deformables, model->deformable_count), name);
+    if (id < 0 || strcmp(model->deformables[id].name, name) != 0) {
+        tl_section_explain(at, "deformables", name);
+        return -1;
+    }
+    return id;
+}
+
 tl_selection tl_names_bodies(const tl_cursor *at)
 {
     const char *name = NULL;

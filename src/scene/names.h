@@ -18,10 +18,11 @@ void tl_names_explain(const tl_cursor *at, const char *name);
 void tl_names_party(const tl_cursor *item, const char *key, const tl_model *model,
                     const char **name);
 
-/* The id of the one body or joint that the value at `at` names. -1 if it is absent, or after an
- * error. */
+/* The id of the one body, joint or deformable that the value at `at` names. -1 if it is absent, or
+ * after an error. */
 ptrdiff_t tl_names_body(const tl_cursor *at);
 ptrdiff_t tl_names_joint(const tl_cursor *at, const tl_model *model);
+ptrdiff_t tl_names_deformable(const tl_cursor *at, const tl_model *model);
 
 /* The bodies that it selects; none after an error. */
 tl_selection tl_names_bodies(const tl_cursor *at);

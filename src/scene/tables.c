@@ -118,6 +118,8 @@ static const tl_key probe_keys[] = {
      .help = "What a count counts"},
     {"joint", TL_KEY_NAME, .variants = LOADS,
      .help = "The joint whose force or torque it reads, in place of body"},
+    {"deformable", TL_KEY_NAME, .variants = BIT(TL_PROBE_FORCE),
+     .help = "The deformable on whose pins it reads the force, in place of body"},
     {"filter", TL_KEY_RECORD, .table = &tl_filter_table, .variants = BIT(TL_PROBE_RAY),
      .help = "Its intersection says what the ray sees"},
     {"fluid", TL_KEY_NAME, .otherwise = "all",

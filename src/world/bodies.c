@@ -102,6 +102,7 @@ void tl_bodies_spawn(tl_world *world, size_t id)
     tl_rigid_add(world->bodies.rigid, id, world->steps);
     tl_coupling_admit(world, id);
     tl_slumber_note(world, id);
+    tl_repose_disturb(world, id);
     if (tl_bodies_find(world, id, &body)) {
         note_change(world, &body, true);
         report(world, TL_EVENT_SPAWN, &body);
@@ -119,7 +120,9 @@ void tl_bodies_wake(tl_world *world, size_t id)
 void tl_bodies_act(tl_world *world, size_t id, const tl_action_def *action)
 {
     tl_rigid_body body;
+    tl_repose_disturb(world, id);
     tl_rigid_act(world->bodies.rigid, id, action, world->steps);
+    tl_repose_disturb(world, id);
     world->coupling.stale = true;
     if (action->kind == TL_ACTION_SET &&
         (action->given & (TL_GIVES_POSITION | TL_GIVES_ROTATION)) != 0) {
@@ -148,6 +151,7 @@ void tl_bodies_remove(tl_world *world, const size_t *ids, size_t count, tl_event
             note_change(world, &body, false);
             report(world, cause, &body);
             tl_slumber_note(world, body.id);
+            tl_repose_disturb(world, body.id);
             tl_triggers_drop(world, &body);
             tl_films_drop(&world->films, body.id);
             tl_wetting_drop(world, &body);
@@ -212,10 +216,12 @@ tl_status tl_bodies_advance(tl_world *world, double start, double duration, tl_e
 void tl_bodies_end_step(tl_world *world)
 {
     if (!world->bodies.lively) {
+        tl_repose_settle(world);
         return;
     }
     tl_coupling_buoy(world);
-    const tl_rigid_outcome outcome = tl_rigid_end_step(world->bodies.rigid);
+    const tl_rigid_outcome outcome =
+        tl_rigid_end_step_under(world->bodies.rigid, tl_repose_settle, world);
     world->substeps = outcome.substeps > world->substeps ? outcome.substeps : world->substeps;
     if (outcome.wanted > (double)outcome.substeps && !world->over_budget) {
         tl_world_report(world, tl_event_make(TL_EVENT_BUDGET, outcome.wanted), TL_NOBODY,

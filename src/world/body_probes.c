@@ -82,8 +82,16 @@ static void read_load(const tl_world *world, tl_probe *probe)
     if (def->joint >= 0) {
         const tl_joint_reading joint = tl_joints_read(tl_rigid_joints(rigid), (size_t)def->joint);
         load = (tl_load){joint.force, joint.torque};
+    } else if (def->body < 0) {
+        const tl_vec3 none = {NAN, NAN, NAN};
+        const size_t id = (size_t)def->deformable;
+        load.force = world->deformables.items[id].gone ? none : tl_bonds_pin_load(world, id);
+        load.torque = none;
     } else {
+        const tl_screw borne = tl_bonds_body_load(world, (size_t)def->body);
         load = tl_rigid_load(rigid, (size_t)def->body);
+        load = (tl_load){tl_vec3_add(load.force, borne.linear),
+                         tl_vec3_add(load.torque, borne.angular)};
         for (size_t fluid = 0; fluid < world->model->fluid_count; fluid++) {
             const tl_screw wet = tl_coupling_load(world, (size_t)def->body, fluid);
             load = (tl_load){tl_vec3_add(load.force, wet.linear),
@@ -121,7 +129,8 @@ static double read_ray(const tl_world *world, const tl_probe *probe)
     tl_ray_hit hit;
     const bool met =
         tl_rigid_cast(world->bodies.rigid, ray, def->intersection, def->body, &hit) >= 0;
-    const double distance = met ? hit.distance : HUGE_VAL;
+    const double distance =
+        tl_deformables_cast(world, ray, def->intersection, met ? hit.distance : HUGE_VAL);
     return def->intersection != 0 ? cast_at_particles(probe, &world->particles, distance)
                                   : distance;
 }

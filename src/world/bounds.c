@@ -81,10 +81,26 @@ static void remove_bodies(tl_world *world)
     free(leavers);
 }
 
+static void remove_deformables(tl_world *world)
+{
+    const tl_deformables *all = &world->deformables;
+    for (size_t id = 0; id < all->count; id++) {
+        const tl_deformable *one = &all->items[id];
+        bool left = one->awake;
+        for (size_t i = 0; left && i < one->def->vertex_count; i++) {
+            left = is_outside(world, tl_vec3_add(all->position[one->first + i], world->origin));
+        }
+        if (left) {
+            tl_deformable_remove(world, id, TL_EVENT_OUT_OF_BOUNDS);
+        }
+    }
+}
+
 void tl_bounds_remove_leavers(tl_world *world)
 {
     if (world->model->bounds.enabled) {
         remove_particles(world);
         remove_bodies(world);
+        remove_deformables(world);
     }
 }

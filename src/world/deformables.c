@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "world/partners.h"
 #include "world/parts.h"
 
 static void report_tears(tl_world *world)
@@ -41,6 +40,7 @@ static tl_status take_round(tl_world *world, const tl_deformable_round *round, t
     const ptrdiff_t culprit = tl_deformables_advance(&world->deformables);
     world->deformable_substeps += round->count;
     report_tears(world);
+    tl_bonds_add_round(world);
     return culprit < 0 ? TL_OK : explain(world, (size_t)culprit, error);
 }
 
@@ -49,7 +49,7 @@ static tl_status take_round(tl_world *world, const tl_deformable_round *round, t
 tl_status tl_solids_advance(tl_world *world, double start, double duration, tl_error *error)
 {
     double owed = duration; /* to the bodies */
-    for (double rest = duration; rest > 0 && tl_deformables_any_awake(&world->deformables);) {
+    for (double rest = duration; rest > 0 && world->deformables.count > 0;) {
         const double now = start + (duration - rest);
         const double reached = start + (duration - owed);
         const bool together = tl_partners_gather(world, reached, now, rest);
@@ -57,6 +57,10 @@ tl_status tl_solids_advance(tl_world *world, double start, double duration, tl_e
             TL_TRY(tl_bodies_advance(world, reached, owed - rest, error));
             owed = rest;
             continue;
+        }
+        if (!tl_deformables_any_awake(&world->deformables)) {
+            world->lessons.count = 0;
+            break;
         }
         const tl_deformable_round round =
             tl_deformables_plan(&world->deformables, world->steps, now, rest);
@@ -66,6 +70,8 @@ tl_status tl_solids_advance(tl_world *world, double start, double duration, tl_e
         if (together) {
             TL_TRY(tl_partners_settle(world, now, error));
             owed = rest;
+        } else {
+            world->lessons.count = 0;
         }
     }
     return owed > 0 ? tl_bodies_advance(world, start + (duration - owed), owed, error) : TL_OK;
@@ -73,7 +79,8 @@ tl_status tl_solids_advance(tl_world *world, double start, double duration, tl_e
 
 tl_body_state tl_world_deformable_state(const tl_world *world, size_t id)
 {
-    return world->deformables.items[id].awake ? TL_BODY_AWAKE : TL_BODY_ASLEEP;
+    const tl_deformable *one = &world->deformables.items[id];
+    return one->gone ? TL_BODY_ABSENT : one->awake ? TL_BODY_AWAKE : TL_BODY_ASLEEP;
 }
 
 void tl_world_vertices(const tl_world *world, size_t id, float *positions, float *velocities)

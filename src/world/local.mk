@@ -2,6 +2,7 @@ libcore_a_SOURCES += \
     src/world/bathers.c \
     src/world/bodies.c src/world/bodies.h \
     src/world/body_probes.c \
+    src/world/bonds.c src/world/bonds.h \
     src/world/bounds.c src/world/bounds.h \
     src/world/coupling.c src/world/coupling.h \
     src/world/coupling_exchange.c \
@@ -20,12 +21,13 @@ libcore_a_SOURCES += \
     src/world/level.c src/world/level_bodies.c \
     src/world/origin.c src/world/origin.h \
     src/world/outset.c src/world/outset.h \
-    src/world/partners.c src/world/partners.h \
+    src/world/partners.c src/world/partners.h src/world/partners_gather.c \
     src/world/parts.h \
     src/world/pour.c src/world/pour.h \
     src/world/probes.c src/world/probes.h \
     src/world/read_bodies.c \
     src/world/readout.c \
+    src/world/repose.c src/world/repose.h \
     src/world/restore.c src/world/restore.h \
     src/world/slumber.c src/world/slumber.h \
     src/world/slumber_causes.c src/world/slumber_loads.c src/world/slumber_shelf.c \
@@ -38,5 +40,6 @@ libcore_a_SOURCES += \
     src/world/survey.c src/world/survey.h \
     src/world/timeline.c src/world/timeline.h \
     src/world/triggers.c src/world/triggers.h \
+    src/world/visits.c src/world/visits.h \
     src/world/wetting.c src/world/wetting.h src/world/wetting_loads.c \
     src/world/world.c src/world/world.h

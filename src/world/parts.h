@@ -5,6 +5,7 @@
 #include "deformable/deformable.h"
 #include "liquid/liquid.h"
 #include "world/bodies.h"
+#include "world/bonds.h"
 #include "world/coupling.h"
 #include "world/cues.h"
 #include "world/deformables.h"
@@ -12,13 +13,16 @@
 #include "world/films.h"
 #include "world/origin.h"
 #include "world/outset.h"
+#include "world/partners.h"
 #include "world/pour.h"
 #include "world/probes.h"
+#include "world/repose.h"
 #include "world/slumber.h"
 #include "world/sources.h"
 #include "world/survey.h"
 #include "world/timeline.h"
 #include "world/triggers.h"
+#include "world/visits.h"
 #include "world/wetting.h"
 #include "world/world.h"
 
@@ -43,6 +47,10 @@ struct tl_world {
     tl_vec3 frame_origin; /* see origin.h */
     tl_bodies bodies;
     tl_deformables deformables;
+    tl_lessons lessons;
+    tl_bonds bonds;
+    tl_repose repose;
+    uint8_t *visits; /* by deformable and trigger: whether it is inside; or NULL */
     struct tl_fields *fields;
     tl_coupling coupling;
     tl_films films;

@@ -101,6 +101,10 @@ static tl_status restore(tl_world *world, const tl_state_table *saved, tl_error 
     tl_triggers_init(&world->triggers, model);
     TL_TRY(restore_bodies(world, saved, error));
     TL_TRY(tl_deformables_restore(&world->deformables, saved, world->steps, error));
+    TL_TRY(tl_lessons_restore(world, saved, error));
+    TL_TRY(tl_bonds_restore(world, saved, error));
+    TL_TRY(tl_repose_restore(world, saved, error));
+    TL_TRY(load(world, tl_visits_state, saved, error));
     tl_coupling_start(world);
     TL_TRY(tl_coupling_restore(world, saved, error));
     TL_TRY(tl_films_restore(world, saved, error));

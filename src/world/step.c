@@ -163,6 +163,8 @@ tl_status tl_world_step(tl_world *world, tl_error *error)
     TL_TRY(tl_timeline_apply(world, error));
     tl_coupling_begin_step(world);
     TL_TRY(tl_bodies_begin_step(world, error));
+    tl_repose_begin_step(world);
+    tl_bonds_begin_step(world);
     TL_TRY(tl_slumber_disturb(world, error));
     tl_coupling_make_way(world);
     TL_TRY(advance(world, error));
@@ -170,9 +172,11 @@ tl_status tl_world_step(tl_world *world, tl_error *error)
     tl_slumber_bear(world);
     tl_films_bear(world);
     tl_slumber_watch(world);
+    tl_bonds_end_step(world);
     tl_bodies_end_step(world);
     tl_slumber_fall(world);
     tl_triggers_follow(world);
+    tl_visits_follow(world, false);
     tl_probes_follow(&world->probes, world->bodies.rigid);
     tl_bounds_remove_leavers(world);
     tl_timeline_end_lifetimes(world);

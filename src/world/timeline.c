@@ -109,6 +109,7 @@ static tl_status act(tl_world *world, const tl_action_def *action, tl_error *err
         tl_origin_shift(world, action);
         return TL_OK;
     }
+    tl_deformables_act(world, action);
     if (action->kind == TL_ACTION_REMOVE) {
         tl_bodies_remove(world, action->bodies, action->body_count, TL_EVENT_REMOVE);
         return TL_OK;

@@ -119,6 +119,9 @@ tl_world *tl_world_allocate(const tl_model *model, tl_machine machine)
     tl_cues_init(&made->cues, model);
     made->surfaces = tl_world_surfaces(model);
     tl_deformables_init(&made->deformables, model, machine.pool, machine.simd);
+    tl_repose_init(made);
+    tl_bonds_init(made);
+    tl_visits_init(made);
     return made;
 }
 
@@ -144,6 +147,7 @@ tl_status tl_world_create(const tl_model *model, tl_machine machine, tl_world **
     tl_timeline_init(&made->timeline, model);
     tl_triggers_init(&made->triggers, model);
     tl_bodies_start(made);
+    tl_visits_follow(made, true);
     tl_coupling_start(made);
     tl_wetting_follow(made, 0);
     made->first = true;
@@ -172,6 +176,10 @@ void tl_world_destroy(tl_world *world)
     tl_surfaces_free(&world->surfaces);
     tl_bodies_free(&world->bodies);
     tl_deformables_free(&world->deformables);
+    free(world->lessons.items);
+    free(world->visits);
+    tl_bonds_free(&world->bonds);
+    tl_repose_free(&world->repose);
     tl_coupling_free(&world->coupling);
     tl_films_free(&world->films);
     tl_timeline_free(&world->timeline);
@@ -238,6 +246,10 @@ void tl_world_state(tl_world *world, tl_state_table *table)
         tl_triggers_state(&world->triggers, table);
     }
     tl_deformables_state(&world->deformables, table);
+    tl_lessons_state(world, table);
+    tl_bonds_state(world, table);
+    tl_repose_state(world, table);
+    tl_visits_state(world, table);
     if (world->wet) {
         tl_world_ledger_state(world, table);
         tl_pour_state(world, table);

@@ -148,6 +148,7 @@ tl_probe_def *draft_add_probe(draft *scene, tl_probe_type type, tl_vec3 position
                                           .direction = {1, 0, 0},
                                           .body = -1,
                                           .joint = -1,
+                                          .deformable = -1,
                                           .intersection = UINT64_MAX};
     return &scene->probes[index];
 }
