@@ -101,10 +101,11 @@ static tl_status add_fields(tl_stage *stage, size_t id, size_t frame, tl_error *
     tl_attribute_rows *velocity = tl_piece_add_attribute(piece, "velocity", 3, false);
     tl_attribute_rows *stretch = tl_piece_add_attribute(piece, "stretch", 1, false);
     for (size_t i = 0; i < piece->mesh.vertex_count; i++) {
-        const tl_vec3 v = velocities[i % count];
+        const size_t own = i < count ? i : i - count;
+        const tl_vec3 v = velocities[own];
         const float row[3] = {(float)v.x, (float)v.y, (float)v.z};
         tl_buffer_append(&velocity->values, row, sizeof row);
-        tl_buffer_append(&stretch->values, &stretches[i % count], sizeof *stretches);
+        tl_buffer_append(&stretch->values, &stretches[own], sizeof *stretches);
     }
     tl_attribute_fill(tl_piece_add_attribute(piece, "deformable", 1, true),
                       piece->mesh.vertex_count, id);
