@@ -186,3 +186,75 @@ void tl_patch_search_add_facets(const tl_patch_search *search, tl_vec3 shift)
         add_facet, &finder);
     finish_patch(&finder);
 }
+
+typedef struct sheet_search {
+    const tl_patch_search *search;
+    const tl_sheet *sheet;
+    tl_vec3 center; /* the query's, in the period where the sheet lies */
+    tl_bounds box;  /* round the facets so far, as they are framed */
+} sheet_search;
+
+static void add_sheet_facet(void *context, size_t index)
+{
+    static const tl_facet screening = {.screens = true};
+    sheet_search *finder = context;
+    const tl_sheets *sheets = finder->search->surfaces->sheets;
+    const tl_sheet_facet *facet = &finder->sheet->facets[index];
+    tl_vec3 corners[3];
+    double inverse_lengths[3];
+    for (int i = 0; i < 3; i++) {
+        corners[i] = tl_vec3_scale(tl_vec3_sub(sheets->position[facet->corners[i]], finder->center),
+                                   1 / finder->search->query->unit);
+    }
+    const tl_vec3 normal = tl_vec3_normalize(tl_sheet_normal(corners, sheets->dimensions));
+    if (!facet->whole || !facet->screens || tl_vec3_dot(normal, normal) == 0) {
+        return;
+    }
+    for (int i = 0; i < 3; i++) {
+        const double length = tl_vec3_length(tl_vec3_sub(corners[(i + 1) % 3], corners[i]));
+        inverse_lengths[i] = length > 0 ? 1 / length : 0;
+    }
+    tl_patches *patches = finder->search->patches;
+    make_room(patches);
+    frame_facet(&patches->facets[patches->facet_count], corners, normal, inverse_lengths, 1);
+    keep_box(patches, corners);
+    patches->facets[patches->facet_count++].source = &screening;
+    finder->box = tl_bounds_join(finder->box, tl_bounds_of(corners, 3));
+}
+
+static void add_sheet(void *context, size_t id, tl_vec3 shift)
+{
+    const tl_patch_search *search = context;
+    const tl_sheet *sheet = &search->surfaces->sheets->items[id];
+    tl_patches *patches = search->patches;
+    const size_t first = patches->facet_count;
+    const tl_bounds region = tl_bounds_widen(search->query->region, search->query->screen_reach);
+    sheet_search finder = {search, sheet, tl_vec3_add(search->query->center, shift),
+                           tl_bounds_of(NULL, 0)};
+    if (sheet->screens) {
+        tl_tree_visit(&sheet->tree,
+                      (tl_bounds){tl_vec3_add(region.min, shift), tl_vec3_add(region.max, shift)},
+                      add_sheet_facet, &finder);
+    }
+    if (patches->facet_count == first) {
+        return;
+    }
+    tl_patch patch = {TL_PATCH_SCREEN,
+                      .surface = search->surfaces->count + id,
+                      .filter = sheet->selective ? &sheet->def->filter : NULL,
+                      .first_facet = first,
+                      .facet_count = patches->facet_count - first,
+                      .screens = true};
+    tl_vec3_store(patch.box[0], finder.box.min);
+    tl_vec3_store(patch.box[1], finder.box.max);
+    const size_t place = patches->count + patches->screen_count++;
+    patches->items = tl_reserve(patches->items, &patches->capacity, place + 1, sizeof patch);
+    patches->items[place] = patch;
+}
+
+void tl_patch_search_add_sheets(const tl_patch_search *search)
+{
+    tl_sheets_visit(search->surfaces->sheets, NULL,
+                    tl_bounds_widen(search->query->region, search->query->screen_reach), add_sheet,
+                    (void *)search);
+}

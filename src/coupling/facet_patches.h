@@ -17,4 +17,7 @@ void tl_patch_search_add(const tl_patch_search *search, tl_patch patch);
 /* Adds a patch for each panel of the surface that is near. `shift` is as a visitor gets it. */
 void tl_patch_search_add_facets(const tl_patch_search *search, tl_vec3 shift);
 
+/* Last of all: adds a screen for each sheet that is near. */
+void tl_patch_search_add_sheets(const tl_patch_search *search);
+
 #endif

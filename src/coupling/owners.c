@@ -339,6 +339,13 @@ tl_surfaces tl_surfaces_like(const tl_surfaces *other)
                          .store = tl_facet_store_share(other->store)};
 }
 
+void tl_surfaces_add_sheets(tl_surfaces *surfaces, tl_sheets *sheets)
+{
+    surfaces->sheets = sheets;
+    surfaces->faceted |= sheets != NULL && sheets->screens;
+    surfaces->screens |= sheets != NULL && sheets->screens;
+}
+
 void tl_surfaces_clear(tl_surfaces *surfaces)
 {
     for (int moving = 0; moving < 2; moving++) {
@@ -349,6 +356,7 @@ void tl_surfaces_clear(tl_surfaces *surfaces)
     }
     surfaces->count = surfaces->owner_count = surfaces->displacers = 0;
     surfaces->faceted = surfaces->screens = false;
+    tl_surfaces_add_sheets(surfaces, surfaces->sheets);
 }
 
 void tl_surfaces_free(tl_surfaces *surfaces)
@@ -356,5 +364,6 @@ void tl_surfaces_free(tl_surfaces *surfaces)
     tl_surfaces_clear(surfaces);
     free(surfaces->items);
     free(surfaces->owners);
+    tl_sheets_destroy(surfaces->sheets);
     tl_facet_store_leave(surfaces->store);
 }

@@ -137,12 +137,17 @@ static bool add_face(const tl_patch_search *search, const framed *box)
     return false;
 }
 
+double tl_ball_fullness(double radius)
+{
+    return radius / (radius + kernel_depth);
+}
+
 static double fullness(const tl_shape *shape, int dimensions, double radius)
 {
     if (radius == 0) {
         return 1;
     }
-    const double ball = radius / (radius + kernel_depth);
+    const double ball = tl_ball_fullness(radius);
     const int curved = (shape->type == TL_SHAPE_SPHERE) + dimensions - 2;
     return curved == 2 ? ball : curved == 1 ? sqrt(ball) : 1;
 }
@@ -195,6 +200,9 @@ void tl_patches_find(const tl_surfaces *surfaces, const tl_patch_query *query, t
     patches->count = patches->faceted = patches->screen_count = patches->facet_count = 0;
     const double reach = tl_max(query->reach, query->screen_reach);
     tl_surfaces_visit(surfaces, tl_bounds_widen(query->region, reach), add_surface, &search);
+    if (surfaces->sheets != NULL && surfaces->sheets->screens) {
+        tl_patch_search_add_sheets(&search);
+    }
 }
 
 void tl_patches_free(tl_patches *patches)

@@ -10,7 +10,7 @@ typedef enum tl_patch_kind {
     TL_PATCH_ROUNDED,  /* all within `radius` of a box: also a sphere and a capsule */
     TL_PATCH_CYLINDER, /* all within `radius` of the last axis, between two ends */
     TL_PATCH_FACETS,   /* of one panel; they lie between low[0] and high[0] along the first axis */
-    TL_PATCH_SCREEN    /* the same, but no wall: the sheet through the middle of a thin box */
+    TL_PATCH_SCREEN /* the same, but no wall: the middle of a thin box, or a deformable's sheet */
 } tl_patch_kind;
 
 typedef struct tl_patch {
@@ -22,7 +22,7 @@ typedef struct tl_patch {
     float middle[3], extent; /* a ball round one that is rounded or a cylinder; else 0 */
     float fullness;          /* how much of a half-space it fills, as a nearby kernel sees it */
     float friction;          /* as the surface's */
-    size_t surface;          /* its index */
+    size_t surface;          /* its index; for a sheet, their count plus its id */
     bool moves, yields, displaces; /* these and the next two as its owner's */
     float heft, span;
     float center[3];         /* of its owner's mass */
@@ -74,6 +74,9 @@ typedef struct tl_patch_query {
 void tl_patches_find(const tl_surfaces *surfaces, const tl_patch_query *query, tl_patches *patches);
 
 void tl_patches_free(tl_patches *patches);
+
+/* That of a ball, whose radius is in kernel radii. A long capsule has its root. */
+double tl_ball_fullness(double radius);
 
 /* Facets are dear, so while some points stay where they are, their patches are kept, and what a
  * kernel made of them. A zeroed memo is empty. */

@@ -152,10 +152,11 @@ double tl_surfaces_screen(const tl_surfaces *surfaces, tl_vec3 from, tl_vec3 to)
     const tl_vec3 way = tl_vec3_sub(to, from);
     screen_search search = {surfaces->dimensions, from, tl_vec3_normalize(way), tl_vec3_length(way),
                             HUGE_VAL};
+    const double by_sheets = tl_sheets_screen(surfaces->sheets, surfaces->viewer, from, to);
     if (!surfaces->faceted || search.length == 0) {
-        return HUGE_VAL;
+        return by_sheets;
     }
     tl_surfaces_visit(surfaces, (tl_bounds){tl_vec3_min(from, to), tl_vec3_max(from, to)},
                       keep_first_screen, &search);
-    return search.first / search.length;
+    return tl_min(search.first / search.length, by_sheets);
 }

@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #include "coupling/facet_store.h"
+#include "coupling/sheets.h"
 #include "geometry/shape.h"
 #include "geometry/tree.h"
 #include "model/model.h"
@@ -58,7 +59,8 @@ typedef struct tl_surfaces {
     tl_owner *owners;
     size_t owner_count, owner_capacity;
     size_t displacers;
-    double top_speed; /* m/s, of those that may meet a fluid in this round */
+    tl_sheets *sheets; /* of deformables, which are no `items`; or NULL */
+    double top_speed;  /* m/s, of those that may meet a fluid in this round */
 
     /* One tree for the surfaces that stay, and one for those that may move. */
     struct tl_surface_tree {
@@ -78,6 +80,9 @@ void tl_surfaces_free(tl_surfaces *surfaces);
 
 /* With no bodies yet, for the same scene. */
 tl_surfaces tl_surfaces_like(const tl_surfaces *other);
+
+/* Takes them over. They may be NULL. */
+void tl_surfaces_add_sheets(tl_surfaces *surfaces, tl_sheets *sheets);
 
 /* Forgets every body. */
 void tl_surfaces_clear(tl_surfaces *surfaces);
@@ -142,5 +147,12 @@ typedef struct tl_clearance {
 } tl_clearance;
 
 tl_clearance tl_surfaces_clearance(const tl_surfaces *surfaces, tl_vec3 point, double reach);
+
+/* Whether a surface or a sheet is that near. */
+static inline bool tl_surfaces_near(const tl_surfaces *surfaces, tl_vec3 point, double reach)
+{
+    return tl_surfaces_clearance(surfaces, point, reach).surface != NULL ||
+           tl_sheets_near(surfaces->sheets, surfaces->viewer, point, reach);
+}
 
 #endif

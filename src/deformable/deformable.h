@@ -36,6 +36,7 @@ typedef struct tl_deformable {
     int64_t still;            /* steps for which it has been slow enough to sleep */
     size_t mate;              /* see tl_deformables_meet */
     tl_screw *pin_impulses;   /* by pin, in this step; NULL if no one reads them */
+    double carried;           /* kg that its burdens add to it */
 
     /* For laws that exert forces, in this round. */
     double stiffness; /* 1/s²; bounds the squared frequency of its quickest vibration */
@@ -95,6 +96,8 @@ typedef struct tl_deformables {
     bool weighs_pins; /* whether anyone reads the force on held vertices */
 
     tl_partners partners;
+    struct tl_burden *burdens; /* see burdens.h */
+    size_t burden_count;
 
     void *laws[TL_MOST_LAWS]; /* what each has made for itself, or NULL */
     size_t *awake;            /* the ids of those that are, in this round */

@@ -5,6 +5,7 @@
 extern const tl_law tl_springs_law;
 extern const tl_law tl_solid_law;
 extern const tl_law tl_pressure_law;
+extern const tl_law tl_burdens_law;
 extern const tl_law tl_taut_law;
 extern const tl_law tl_chain_law;
 extern const tl_law tl_ties_law;
@@ -17,6 +18,7 @@ const tl_law *const tl_laws[] = {
     &tl_springs_law,
     &tl_solid_law,
     &tl_pressure_law,
+    &tl_burdens_law,
     /* Constraints within a deformable */
     &tl_taut_law,
     &tl_chain_law,

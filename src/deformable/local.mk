@@ -1,6 +1,8 @@
 libcore_a_SOURCES += \
     src/deformable/band.h src/deformable/chain.c src/deformable/chain.h \
     src/deformable/chain_pace.c src/deformable/chain_step.c src/deformable/rod.c src/deformable/rope.c \
+    src/deformable/chain_pace.c src/deformable/rod.c src/deformable/rope.c \
+    src/deformable/burdens.c src/deformable/burdens.h \
     src/deformable/deformable.c src/deformable/deformable.h \
     src/deformable/law.h src/deformable/laws.c \
     src/deformable/motion.h \

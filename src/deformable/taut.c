@@ -180,6 +180,17 @@ static double excess_of(const tl_taut *taut, const tl_deformable *one)
     return tl_max(sum / (double)one->def->edge_count / mean_strain, worst / worst_strain);
 }
 
+/* Under a liquid strains answer far more slowly, and a cloth that stiffened before they had would
+ * throw it off like a catapult. */
+static double pace_of(const tl_deformable *one)
+{
+    double mass = 0;
+    for (size_t i = 0; one->carried > 0 && i < one->def->vertex_count; i++) {
+        mass += one->def->masses[i];
+    }
+    return one->carried > 0 ? mass / (mass + 4 * one->carried) : 1;
+}
+
 /* Strains answer a change in about the time that sound takes to cross a quarter of the cloth. */
 static void adjust_speed(cloths *own, size_t id)
 {
@@ -188,7 +199,7 @@ static void adjust_speed(cloths *own, size_t id)
     const double excess = excess_of(&own->items[id], one);
     const double present = own->items[id].mean_length / round->substep;
     if (excess > 1) {
-        const double share = tl_min(4 * round->duration * present / one->size, 1);
+        const double share = tl_min(4 * pace_of(one) * round->duration * present / one->size, 1);
         const double from = tl_clamp(own->sound_speed[id], present / 1.1, 2 * present);
         own->sound_speed[id] = from * (1 + share * (sqrt(tl_min(excess, 4)) - 1));
     } else if (excess < at_ease) {

@@ -77,6 +77,16 @@ void tl_tree_free(tl_tree *tree)
     *tree = (tl_tree){0};
 }
 
+void tl_tree_refit(tl_tree *tree, const tl_bounds *boxes)
+{
+    for (size_t i = tree->node_count; i-- > 0;) {
+        struct tl_tree_node *node = &tree->nodes[i];
+        node->bounds = node->size == 1
+                           ? boxes[node->box]
+                           : tl_bounds_join(node[1].bounds, node[1 + node[1].size].bounds);
+    }
+}
+
 void tl_tree_visit(const tl_tree *tree, tl_bounds bounds, tl_tree_visitor *visit, void *context)
 {
     for (size_t i = 0; i < tree->node_count;) {

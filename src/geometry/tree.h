@@ -18,6 +18,9 @@ typedef void tl_tree_visitor(void *context, size_t box);
 tl_tree tl_tree_build(const tl_bounds *boxes, size_t count);
 void tl_tree_free(tl_tree *tree);
 
+/* After the boxes have moved. The order of visits stays. */
+void tl_tree_refit(tl_tree *tree, const tl_bounds *boxes);
+
 /* Visits each box that overlaps `bounds`, in an order that the boxes alone decide. */
 void tl_tree_visit(const tl_tree *tree, tl_bounds bounds, tl_tree_visitor *visit, void *context);
 

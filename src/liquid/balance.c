@@ -44,7 +44,7 @@ static bool walled(const weighing *weigher, size_t i, double side)
         const tl_vec3 point = tl_vec3_add_scaled(tl_particle_position(particles, i), weigher->up,
                                                  side * quarter / 4 * particles->spacing);
         const double reach = 0.9999 * TL_LEAST_CLEARANCE * particles->spacing;
-        if (tl_surfaces_clearance(&walls, point, reach).surface != NULL) {
+        if (tl_surfaces_near(&walls, point, reach)) {
             return true;
         }
     }

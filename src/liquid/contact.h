@@ -35,6 +35,7 @@ typedef struct tl_tally {
     tl_tally_sums *sums; /* [patch][fluid], as is `used` */
     uint8_t *used;
     float unit;     /* of `tied`; a kernel that ties more than whole masses raises it */
+    float tying;    /* to sheets: see tl_sheet_contacts_bear */
     double rounder; /* adding and taking it leaves a multiple of the kicks' unit */
 } tl_tally;
 
@@ -53,7 +54,9 @@ TL_INLINE tl_vectors tl_wall_velocity(const tl_touch *touch, const tl_vectors *p
                                       int dimensions)
 {
     tl_vectors velocity = {0};
-    if (touch->patch->moves) {
+    if (touch->sheet != NULL) {
+        velocity = touch->sheet->velocity;
+    } else if (touch->patch->moves) {
         const tl_vectors spin = tl_splat_vector(touch->patch->spin);
         const tl_vectors flat = {{points->at[0], points->at[1], tl_splat(0)}};
         const tl_vectors turning = tl_cross(&spin, dimensions == 3 ? points : &flat, 3);
@@ -80,6 +83,7 @@ TL_INLINE tl_tally tl_tally_open(const tl_liquid_pass *pass, size_t block,
                             .sums = start,
                             .used = (uint8_t *)start + count * sizeof(tl_tally_sums),
                             .unit = TL_TIED_UNIT,
+                            .tying = pass->last ? sqrtf(pass->tying) : 0,
                             .rounder = 0x1.8p18 * pass->speed};
     memset(tally.used, 0, count);
     return tally;
@@ -219,6 +223,11 @@ TL_INLINE void tl_tally_add(const tl_tally *tally, const tl_walls *walls, const 
     }
     for (size_t n = 0; n < walls->touch_count; n++) {
         const tl_touch *touch = &walls->touches[n];
+        if (touch->sheet != NULL) {
+            tl_sheet_touches_give(tally->liquid, &tally->out->sheets, touch, walls->touch_count - n,
+                                  first, tally->tying);
+            break;
+        }
         const size_t place = (size_t)(touch->patch - tally->patches->items) * tally->fluids;
         const tl_ints near = touch->near & tl_first_lanes(count);
         const tl_ints bound = near & (touch->tied + touch->stuck > 0.0F);

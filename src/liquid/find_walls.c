@@ -55,7 +55,9 @@ struct tl_liquid_worker *tl_liquid_find_walls(const tl_liquid_pass *pass, size_t
         find(pass, block, &found->own_patches);
         found->patches = found->own_patches;
     }
-    const size_t count = found->patches.count;
+    const tl_sheet_contacts *sheets = &pass->liquid->reactions.blocks[block].sheets;
+    found->sheets = sheets->meeting_count > 0 ? sheets : NULL;
+    const size_t count = found->patches.count + sheets->most_touches;
     const size_t each = touch_size + (size_t)TL_CORNER_VECTORS * WIDEST_VECTOR;
     found->touch_memory =
         tl_reserve(found->touch_memory, &found->touch_bytes, count * each + WIDEST_VECTOR, 1);
@@ -71,4 +73,5 @@ void tl_liquid_free_walls(struct tl_liquid_worker *worker)
     tl_patches_free(&worker->own_patches);
     free(worker->chosen);
     free(worker->sides);
+    free(worker->feet.items);
 }

@@ -66,6 +66,7 @@ void tl_liquid_init(tl_liquid *liquid, const tl_model *model, const tl_surfaces 
         .fresh_strain = tl_particles_scratch(particles),
         .workers = tl_allocate((size_t)tl_pool_size(pool), sizeof *liquid->workers),
     };
+    liquid->sheet_patches = surfaces->sheets != NULL ? tl_sheet_patches(liquid) : NULL;
     particles->filtered = tl_fluids_all_meet(model) ? NULL : model->fluids;
     add_column(liquid, "particles/rest_density", "kg/m^3", "Rest density", &liquid->rest_density);
     add_column(liquid, "particles/strain", "1", "Density / rest density - 1", &liquid->strain);
@@ -111,6 +112,7 @@ void tl_liquid_free(tl_liquid *liquid)
         }
     }
     free(liquid->workers);
+    free(liquid->sheet_patches);
     tl_reactions_free(&liquid->reactions);
     free(liquid->fresh_strain);
     tl_materials_free(&liquid->materials);

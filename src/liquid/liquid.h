@@ -48,6 +48,7 @@ typedef struct tl_liquid {
     tl_smoothing kernel;
     tl_stiffness_rules rules;
     tl_materials materials;
+    tl_patch *sheet_patches; /* by id; or NULL */
 
     /* State. The pointers are columns of the particles. */
     tl_stiffness stiffness;

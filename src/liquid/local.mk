@@ -20,6 +20,8 @@ libcore_a_SOURCES += \
     src/liquid/samples.c src/liquid/samples.h \
     src/liquid/screen.c src/liquid/screen.h \
     src/liquid/settle.c \
+    src/liquid/sheet_contacts.c src/liquid/sheet_contacts.h \
+    src/liquid/sheet_ties.c src/liquid/sheet_touches.h \
     src/liquid/smoothing.c src/liquid/smoothing.h \
     src/liquid/stiffness.c src/liquid/stiffness.h \
     src/liquid/still_pools.c \

@@ -34,6 +34,8 @@ struct tl_liquid_worker {
     uint8_t *sides; /* screen.h: for each facet, a bit for each side that is wet */
     tl_chosen_facet *chosen;
     size_t screen_capacity;
+    const tl_sheet_contacts *sheets; /* its block's, or NULL if that meets none */
+    tl_sheet_feet feet;
     char padding[64]; /* keeps threads off each other's cache lines */
 };
 
@@ -81,6 +83,19 @@ typedef struct tl_liquid_pass {
 static inline float tl_wall_skin(const tl_liquid_pass *pass, const tl_patch *patch)
 {
     return patch->displaces ? pass->wall_skin : 0;
+}
+
+/* Within a round, once the particles are sorted: m from the origin. */
+static inline tl_vec3 tl_liquid_position_now(const tl_liquid *liquid, size_t i)
+{
+    const tl_particles *particles = liquid->particles;
+    tl_vec3 position = {0, 0, 0};
+    for (int axis = 0; axis < particles->dimensions; axis++) {
+        const int64_t sorted = particles->position[axis][i];
+        const int32_t since = (int32_t)(liquid->neighbors.grid.now[axis][i] - (uint32_t)sorted);
+        tl_vec3_set(&position, axis, (double)(sorted + since) * particles->tick);
+    }
+    return position;
 }
 
 /* Prepares the block's list, then finds fresh_strain and pressure. */

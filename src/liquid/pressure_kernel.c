@@ -96,6 +96,9 @@ TL_INLINE void squeeze(const tl_liquid_pass *pass, size_t index, int thread, int
     if (!TL_VARIANT(tl_neighbors_prepare)(neighbors, index, workspace)) {
         return;
     }
+    if (liquid->surfaces->sheets != NULL) {
+        tl_sheet_contacts_find(pass, index, thread);
+    }
     tl_dim_pairs dim = tl_screen_list(pass, index, thread);
     const struct tl_liquid_worker *worker =
         tl_liquid_find_walls(pass, index, thread, sizeof(tl_touch));

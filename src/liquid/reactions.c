@@ -19,6 +19,9 @@ void tl_reactions_sorted(tl_reactions *reactions, size_t block_count)
         for (size_t n = 0; n < block->count; n++) {
             block->items[n].has_ties = false;
         }
+        for (size_t n = 0; n < block->sheets.load_count; n++) {
+            block->sheets.loads[n].tied = 0;
+        }
     }
     reactions->block_count =
         block_count > reactions->block_count ? block_count : reactions->block_count;
@@ -28,6 +31,7 @@ void tl_reactions_forget(tl_reactions *reactions)
 {
     for (size_t i = 0; i < reactions->block_count; i++) {
         reactions->blocks[i].count = reactions->blocks[i].tie_count = 0;
+        reactions->blocks[i].sheets.load_count = 0;
     }
 }
 
@@ -36,8 +40,25 @@ void tl_reactions_free(tl_reactions *reactions)
     for (size_t i = 0; i < reactions->block_capacity; i++) {
         free(reactions->blocks[i].items);
         free(reactions->blocks[i].ties);
+        tl_sheet_contacts_free(&reactions->blocks[i].sheets);
     }
     free(reactions->blocks);
+}
+
+double tl_liquid_drifted(const tl_liquid *liquid)
+{
+    const tl_liquid_round *round = &liquid->round;
+    const double drift = round->substep - (round->done < round->count ? 0 : round->lead);
+    return drift / liquid->particles->tick;
+}
+
+void tl_liquid_follow(tl_liquid *liquid, size_t particle, tl_vec3 kick, double drifted)
+{
+    for (int axis = 0; axis < liquid->particles->dimensions; axis++) {
+        const double ticks = tl_clamp(tl_vec3_at(kick, axis) * drifted, -0x1p22, 0x1p22);
+        liquid->particles->velocity[axis][particle] += (float)tl_vec3_at(kick, axis);
+        liquid->neighbors.grid.now[axis][particle] += (uint32_t)(int32_t)ticks;
+    }
 }
 
 typedef struct following {
@@ -61,18 +82,12 @@ static void follow_block(void *context, size_t index, int worker)
             liquid->neighbors.radius);
         const tl_vec3 kick = tl_vec3_add_scaled(tl_vec3_scale(there, tie->stuck), normal,
                                                 tie->tied * tl_vec3_dot(there, normal));
-        for (int axis = 0; axis < liquid->particles->dimensions; axis++) {
-            const double ticks = tl_clamp(tl_vec3_at(kick, axis) * job->ticks, -0x1p22, 0x1p22);
-            liquid->particles->velocity[axis][tie->particle] += (float)tl_vec3_at(kick, axis);
-            liquid->neighbors.grid.now[axis][tie->particle] += (uint32_t)(int32_t)ticks;
-        }
+        tl_liquid_follow(liquid, tie->particle, kick, job->ticks);
     }
 }
 
 void tl_liquid_follow_owners(tl_liquid *liquid, const tl_screw *changes)
 {
-    const tl_liquid_round *round = &liquid->round;
-    const double drift = round->substep - (round->done < round->count ? 0 : round->lead);
-    following job = {liquid, changes, drift / liquid->particles->tick};
+    following job = {liquid, changes, tl_liquid_drifted(liquid)};
     tl_parallel_for(liquid->pool, liquid->neighbors.grid.block_count, follow_block, &job);
 }

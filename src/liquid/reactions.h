@@ -10,6 +10,7 @@
 #include <stdint.h>
 
 #include "coupling/tied.h"
+#include "liquid/sheet_contacts.h"
 
 /* Of one fluid on one owner. */
 typedef struct tl_reaction {
@@ -33,6 +34,7 @@ typedef struct tl_block_reactions {
     size_t count, capacity;
     tl_tie *ties;
     size_t tie_count, tie_capacity;
+    tl_sheet_contacts sheets;
 } tl_block_reactions;
 
 typedef struct tl_reactions {
@@ -50,5 +52,11 @@ void tl_reactions_free(tl_reactions *reactions);
 
 /* After a substep: gives the tied particles their share of each owner's change of velocity. */
 void tl_liquid_follow_owners(struct tl_liquid *liquid, const tl_screw *changes);
+
+/* After a substep: the ticks that a particle has moved since its kick, for each m/s. */
+double tl_liquid_drifted(const struct tl_liquid *liquid);
+
+/* Adds to that kick. */
+void tl_liquid_follow(struct tl_liquid *liquid, size_t particle, tl_vec3 kick, double drifted);
 
 #endif

@@ -25,6 +25,47 @@ static void add_reaction(const tl_liquid *liquid, size_t block, const tl_dim_pai
                       .impulse = {impulse, tl_vec3_cross(arm, impulse)}};
 }
 
+typedef struct rim_search {
+    const tl_sheets *sheets;
+    size_t id;
+    tl_vec3 point;
+    tl_sheet_foot foot;
+} rim_search;
+
+static void find_rim(void *context, size_t id, tl_vec3 shift)
+{
+    rim_search *it = context;
+    if (id == it->id && it->foot.count == 0) {
+        it->foot =
+            tl_sheet_nearest(it->sheets, id, tl_vec3_add(it->point, shift), it->foot.distance);
+    }
+}
+
+static void load_sheet(const tl_liquid_pass *pass, size_t block, const tl_dim_pair *pair,
+                       tl_vec3 kick)
+{
+    const tl_liquid *liquid = pass->liquid;
+    const double radius = liquid->neighbors.radius;
+    rim_search it = {liquid->surfaces->sheets,
+                     pair->surface - liquid->surfaces->count,
+                     tl_vec3_add_scaled(tl_neighbors_center(&liquid->neighbors, block),
+                                        tl_vec3_load(pair->center), radius),
+                     {.distance = TL_SCREEN_MARGIN * pass->spacing * radius}};
+    if (tl_vec3_dot(kick, kick) == 0) {
+        return;
+    }
+    tl_sheets_visit(it.sheets, NULL,
+                    tl_bounds_widen((tl_bounds){it.point, it.point}, it.foot.distance), find_rim,
+                    &it);
+    const double steepness = 20 * pass->inverse_sum * tl_vec3_length(tl_vec3_load(pair->wall_push));
+    if (it.foot.count > 0) {
+        tl_sheet_contacts_give(
+            liquid, &liquid->reactions.blocks[block].sheets,
+            (tl_sheet_load){it.foot.place, (uint32_t)it.id, .particle = pair->particle}, kick,
+            pass->last ? (float)tl_min(sqrtf(pass->tying) * steepness, 1) : 0);
+    }
+}
+
 void tl_liquid_push_dim_pairs(const tl_liquid_pass *pass, size_t block)
 {
     const tl_liquid *liquid = pass->liquid;
@@ -38,6 +79,11 @@ void tl_liquid_push_dim_pairs(const tl_liquid_pass *pass, size_t block)
             liquid->particles->velocity[axis][i] +=
                 strength * (pair->push[axis] + pair->wall_push[axis]);
         }
-        add_reaction(liquid, block, pair, tl_vec3_scale(tl_vec3_load(pair->wall_push), strength));
+        const tl_vec3 kick = tl_vec3_scale(tl_vec3_load(pair->wall_push), strength);
+        if (pair->surface < liquid->surfaces->count) {
+            add_reaction(liquid, block, pair, kick);
+        } else {
+            load_sheet(pass, block, pair, kick);
+        }
     }
 }

@@ -13,7 +13,7 @@
 typedef struct tl_dim_pair {
     uint32_t particle, other;
     size_t surface;  /* that dims it */
-    float center[3]; /* as its patch's */
+    float center[3]; /* as its patch's; for a deformable's, the place on it */
     float weight;    /* what it adds to the sum of the kernel */
     /* Minus that weight's gradient over 20: from the other particle, and from the wall. */
     float push[3], wall_push[3];

@@ -164,6 +164,10 @@ TL_INLINE void add_dim_pair(const screening *screen, const sight *lines, int lan
     TL_EACH_AXIS (axis, dimensions) {
         pair.push[axis] = share * t * t * t * offset[axis];
         pair.wall_push[axis] = -kernel / 20 * slope * lines->offset.at[axis][lane];
+        if (patch->surface >= screen->pass->liquid->surfaces->count) {
+            pair.center[axis] = lines->from.at[axis][lane] - lines->place[lane] * offset[axis] -
+                                lines->offset.at[axis][lane];
+        }
     }
     tl_list *list = screen->list;
     list->dim = tl_reserve(list->dim, &list->dim_capacity, list->dim_count + 1, sizeof pair);

@@ -8,6 +8,7 @@
 /* A patch that some lane is near. */
 typedef struct tl_touch {
     const tl_patch *patch;
+    struct tl_sheet_lanes *sheet; /* NULL unless it is a deformable's */
     tl_planes planes;
     tl_ints near;
     tl_floats cover; /* as in tl_walls, if it were alone */

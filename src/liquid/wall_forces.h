@@ -44,8 +44,11 @@ TL_INLINE tl_floats tl_walls_shed(const tl_walls *walls, const tl_liquid_pass *p
 TL_INLINE void tl_walls_push(const tl_walls *walls, const tl_liquid_pass *pass, tl_floats strength,
                              int dimensions)
 {
-
     TL_EACH_TOUCH (touch, walls) {
+        if (touch->sheet != NULL) {
+            touch->sheet->push = touch->share * strength;
+            continue;
+        }
         TL_EACH_AXIS (axis, dimensions) {
             touch->kick.at[axis] = touch->slope.at[axis] * (touch->share * strength);
         }

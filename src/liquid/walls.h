@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "liquid/corners.h"
+#include "liquid/sheet_touches.h"
 
 /* What a wall adds by itself, less what an earlier one that faces the same way has added for it:
  * a tank's floor on the ground adds nothing. Whichever wall is nearest, this is continuous, as it
@@ -43,6 +44,20 @@ TL_INLINE tl_touch tl_walls_news(const tl_walls *walls, tl_touch *touch, int dim
     return news;
 }
 
+TL_INLINE void tl_walls_note_nearest(tl_walls *walls, const tl_touch *touch, int dimensions)
+{
+    const tl_patch *patch = touch->patch;
+    const tl_planes *planes = &touch->planes;
+    const tl_ints nearer = touch->near & (planes->distance < walls->nearest.distance);
+    TL_EACH_AXIS (axis, dimensions) {
+        walls->nearest.normal.at[axis] =
+            tl_select(nearer, planes->normal.at[axis], walls->nearest.normal.at[axis]);
+    }
+    walls->nearest.distance = tl_select(nearer, planes->distance, walls->nearest.distance);
+    walls->friction = tl_select(nearer, tl_splat(patch->friction), walls->friction);
+    walls->near |= touch->near;
+}
+
 /* Finds what a touch would add if it were alone, and notes where it is the nearest. */
 TL_INLINE void tl_walls_note(tl_walls *walls, const tl_liquid_pass *pass, tl_touch *touch,
                              int dimensions)
@@ -56,21 +71,12 @@ TL_INLINE void tl_walls_note(tl_walls *walls, const tl_liquid_pass *pass, tl_tou
     TL_EACH_AXIS (axis, dimensions) {
         touch->slope.at[axis] = cubed * (4 / pass->wall_reach) * planes->normal.at[axis];
     }
-    const tl_ints nearer = touch->near & (planes->distance < walls->nearest.distance);
-    TL_EACH_AXIS (axis, dimensions) {
-        walls->nearest.normal.at[axis] =
-            tl_select(nearer, planes->normal.at[axis], walls->nearest.normal.at[axis]);
-    }
-    walls->nearest.distance = tl_select(nearer, planes->distance, walls->nearest.distance);
-    walls->friction = tl_select(nearer, tl_splat(patch->friction), walls->friction);
-    walls->near |= touch->near;
+    tl_walls_note_nearest(walls, touch, dimensions);
 }
 
 /* Two walls at right angles hide a + b - a b of the kernel. */
-TL_INLINE void tl_walls_add(tl_walls *walls, const tl_liquid_pass *pass, tl_touch *touch,
-                            int dimensions)
+TL_INLINE void tl_walls_add(tl_walls *walls, tl_touch *touch, int dimensions)
 {
-    tl_walls_note(walls, pass, touch, dimensions);
     const tl_touch news = tl_walls_news(walls, touch, dimensions);
     const tl_floats open = 1.0F - walls->cover;
     walls->cover = tl_select(touch->near, walls->cover + open * news.cover, walls->cover);
@@ -103,7 +109,7 @@ TL_INLINE void tl_walls_add_panels(tl_walls *walls, const tl_liquid_pass *pass,
             continue;
         }
         tl_touch *touch = &walls->touches[walls->touch_count++];
-        *touch = (tl_touch){patch, planes, near, .share = tl_splat(1)};
+        *touch = (tl_touch){patch, NULL, planes, near, .share = tl_splat(1)};
         shared |= near & walls->near;
         tl_walls_note(walls, pass, touch, dimensions);
         walls->cover = tl_select(near, touch->cover, walls->cover);
@@ -148,6 +154,34 @@ tl_walls_with_panels(tl_walls walls, const tl_liquid_pass *pass,
     return walls;
 }
 
+/* Out of line, as above. The corners have done with their room. */
+static __attribute__((noinline, unused)) tl_walls
+tl_walls_with_sheets(tl_walls walls, const tl_liquid_pass *pass,
+                     const struct tl_liquid_worker *worker, size_t first)
+{
+    tl_meeting_walk walk = tl_meeting_walk_begin(worker->sheets, first);
+    tl_sheet_lanes *lanes = worker->corners;
+    tl_ints meetings = {0};
+    for (uint32_t id; (id = tl_meeting_walk_next(&walk, &meetings)) != TL_NO_INDEX;) {
+        for (uint32_t plane = 0; plane < TL_SHEET_PLANES; plane++) {
+            tl_touch *touch = &walls.touches[walls.touch_count];
+            *lanes = (tl_sheet_lanes){.meeting = meetings, .plane = plane};
+            *touch = (tl_touch){.patch = &pass->liquid->sheet_patches[id], .sheet = lanes};
+            tl_sheet_touch_load(touch, pass, worker->sheets);
+            if (!tl_any(touch->near)) {
+                break;
+            }
+            if (plane == 0) {
+                tl_walls_note_nearest(&walls, touch, 3);
+                tl_walls_add(&walls, touch, 3);
+            }
+            walls.touch_count++;
+            lanes++;
+        }
+    }
+    return walls;
+}
+
 /* For the vector of particles from `first` on. */
 TL_INLINE tl_walls tl_walls_at(const tl_liquid_pass *pass, const struct tl_liquid_worker *worker,
                                const tl_vectors *points, size_t first, int dimensions)
@@ -169,7 +203,8 @@ TL_INLINE tl_walls tl_walls_at(const tl_liquid_pass *pass, const struct tl_liqui
         if (tl_any(near)) {
             tl_touch *touch = &walls.touches[walls.touch_count];
             *touch = (tl_touch){.patch = patch, .planes = planes, .near = near};
-            tl_walls_add(&walls, pass, touch, dimensions);
+            tl_walls_note(&walls, pass, touch, dimensions);
+            tl_walls_add(&walls, touch, dimensions);
             walls.touch_count++;
         }
     }
@@ -179,6 +214,9 @@ TL_INLINE tl_walls tl_walls_at(const tl_liquid_pass *pass, const struct tl_liqui
     }
     if (panels) {
         walls = tl_walls_with_panels(walls, pass, worker, *points, first);
+    }
+    if (worker->sheets != NULL) {
+        walls = tl_walls_with_sheets(walls, pass, worker, first);
     }
     return walls;
 }

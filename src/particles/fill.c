@@ -95,6 +95,8 @@ typedef struct fill_walk {
     const tl_surface **tanks; /* the closed meshes that the present fill is in */
     bool closed_meshes;       /* whether any is near the present fill */
     size_t tank_count, tank_capacity;
+    size_t *bags; /* the same of deformables, by id */
+    size_t bag_count, bag_capacity;
     fill_lattice *lattices; /* of the fills so far, the present one last */
     size_t lattice_count;
     size_t lattice_capacity;
@@ -182,13 +184,31 @@ static void count_enclosure(void *context, const tl_surface *surface, tl_vec3 sh
     }
 }
 
+static void count_sheet_enclosure(void *context, size_t id, tl_vec3 shift)
+{
+    enclosure_search *search = context;
+    const fill_walk *filler = search->filler;
+    if (tl_sheet_encloses(filler->surfaces.sheets, id, tl_vec3_add(search->point, shift))) {
+        bool bag = false;
+        for (size_t i = 0; i < filler->bag_count; i++) {
+            bag |= filler->bags[i] == id;
+        }
+        search->tanks += bag;
+        search->solid |= !bag;
+    }
+}
+
 static bool is_on_its_side(fill_walk *filler, tl_vec3 point)
 {
     enclosure_search search = {filler, point, 0, false};
     if (filler->closed_meshes) {
         tl_surfaces_visit(&filler->surfaces, (tl_bounds){point, point}, count_enclosure, &search);
     }
-    return !search.solid && search.tanks >= filler->tank_count;
+    if (filler->surfaces.sheets != NULL) {
+        tl_sheets_visit(filler->surfaces.sheets, filler->surfaces.viewer, (tl_bounds){point, point},
+                        count_sheet_enclosure, &search);
+    }
+    return !search.solid && search.tanks >= filler->tank_count + filler->bag_count;
 }
 
 static bool site_is_free(fill_walk *filler, const fill_lattice *lattice, tl_vec3 point)
@@ -207,8 +227,7 @@ static bool site_is_free(fill_walk *filler, const fill_lattice *lattice, tl_vec3
         }
     }
     const double least = (TL_LEAST_CLEARANCE - rounding) * spacing;
-    return tl_surfaces_clearance(&filler->surfaces, point, least).surface == NULL &&
-           is_on_its_side(filler, point);
+    return !tl_surfaces_near(&filler->surfaces, point, least) && is_on_its_side(filler, point);
 }
 
 static tl_status check_range(const tl_model *model, tl_bounds bounds, tl_place place,
@@ -320,6 +339,26 @@ static void note_tank(void *context, const tl_surface *surface, tl_vec3 shift)
     }
 }
 
+/* The same for a closed cloth. */
+static void note_bag(void *context, size_t id, tl_vec3 shift)
+{
+    fill_walk *filler = context;
+    const int dimensions = filler->model->dimensions;
+    const double spacing = filler->model->particles.spacing;
+    const fill_lattice *lattice = &filler->lattices[filler->lattice_count - 1];
+    const tl_sheet *sheet = &filler->surfaces.sheets->items[id];
+    const tl_bounds fill = tl_bounds_widen(lattice->bounds, -spacing);
+    if (sheet->closed && !sheet->bulky &&
+        tl_fill_fits_in((tl_bounds){tl_vec3_add(fill.min, shift), tl_vec3_add(fill.max, shift)},
+                        sheet->bounds, spacing, dimensions) &&
+        tl_sheet_encloses(filler->surfaces.sheets, id,
+                          tl_vec3_add(middle_site(lattice, dimensions, spacing), shift))) {
+        filler->bags =
+            tl_reserve(filler->bags, &filler->bag_capacity, filler->bag_count + 1, sizeof id);
+        filler->bags[filler->bag_count++] = id;
+    }
+}
+
 static tl_status visit_fill(fill_walk *filler, size_t fluid, size_t index, tl_error *error)
 {
     const tl_model *model = filler->model;
@@ -328,10 +367,14 @@ static tl_status visit_fill(fill_walk *filler, size_t fluid, size_t index, tl_er
     TL_TRY(check_range(model, lattice->bounds, fill->place, error));
     const int64_t before = filler->count;
     const bool thin = tl_fill_estimate(model, fill) == 0;
-    filler->tank_count = 0;
+    filler->tank_count = filler->bag_count = 0;
     filler->closed_meshes = false;
     if (!thin) {
         tl_surfaces_visit(&filler->surfaces, lattice->bounds, note_tank, filler);
+    }
+    if (!thin && filler->surfaces.sheets != NULL) {
+        tl_sheets_visit(filler->surfaces.sheets, filler->surfaces.viewer, lattice->bounds, note_bag,
+                        filler);
     }
     tl_site site = {.fluid = fluid, .fill = index};
     for (int64_t k = 0; !thin && k < (int64_t)lattice->counts[2]; k++) {
@@ -368,6 +411,11 @@ static tl_status visit_singles(fill_walk *filler, size_t index, tl_error *error)
                               "particle %zu of fluids.%s lies inside bodies.%s", i + 1, fluid->name,
                               tl_model_body_name(model, wall.surface->owner));
         }
+        if (tl_sheets_bury(filler->surfaces.sheets, filler->surfaces.viewer, point)) {
+            return tl_fail_at(error, TL_BAD_INPUT, place,
+                              "particle %zu of fluids.%s lies inside a soft body or a solid", i + 1,
+                              fluid->name);
+        }
         const tl_site site = {index, fluid->fill_count, point, {0, 0, 0}};
         TL_TRY(add_site(filler, &site, place, error));
     }
@@ -395,6 +443,7 @@ tl_status tl_fills_visit(const tl_model *model, const tl_surfaces *surfaces, tl_
     free(filler.lattices);
     free(filler.rivals);
     free(filler.tanks);
+    free(filler.bags);
     return status;
 }
 
@@ -412,5 +461,5 @@ bool tl_fills_leave_dry(const tl_model *model, const tl_surfaces *surfaces, tl_v
             }
         }
     }
-    return tl_surfaces_clearance(surfaces, point, (0.5 - rounding) * spacing).surface == NULL;
+    return !tl_surfaces_near(surfaces, point, (0.5 - rounding) * spacing);
 }

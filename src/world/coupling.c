@@ -25,6 +25,7 @@ void tl_coupling_start(tl_world *world)
         coupling->impulses = tl_allocate(impulse_count(world->model), sizeof(tl_screw));
     }
     tl_coupling_catch_up(world);
+    tl_drench_start(world);
 }
 
 static void free_slots(tl_coupling *coupling)
@@ -205,10 +206,11 @@ void tl_coupling_plan(tl_world *world, double start, double gravity)
 {
     const tl_coupling *coupling = &world->coupling;
     world->surfaces.top_speed = 0;
-    if (coupling->moving_count == 0) {
+    if (coupling->moving_count == 0 && world->surfaces.sheets == NULL) {
         return;
     }
     const tl_bounds liquid = liquid_reach(world, world->model->step - start, gravity);
+    world->surfaces.top_speed = tl_drench_top_speed(world, liquid, world->model->step - start);
     for (size_t n = 0; n < coupling->moving_count; n++) {
         if (world->surfaces.owners[coupling->moving[n]].count > 0) {
             const double speed = owner_speed(world, coupling->moving[n], liquid, start);

@@ -257,7 +257,8 @@ static double free_depth(const tl_model *model, const tl_surfaces *surfaces, con
     for (int stride = 0; reached < depth; stride++) {
         const double next = tl_min(first_depth * spacing + 2 * least * stride, depth);
         const tl_vec3 site = tl_mouth_site(&layer->mouth, layer->nozzle, column, row, next);
-        if (tl_surfaces_clearance(&walls, site, least).surface != NULL) {
+        if (tl_surfaces_near(&walls, site, least) ||
+            tl_sheets_bury(walls.sheets, walls.viewer, site)) {
             break;
         }
         reached = next;

@@ -10,6 +10,7 @@ libcore_a_SOURCES += \
     src/world/cues.c src/world/cues.h \
     src/world/deformables.c src/world/deformables.h \
     src/world/drains.c \
+    src/world/drench.c src/world/drench.h \
     src/world/edition.h \
     src/world/emitters.c \
     src/world/events.c src/world/events.h \

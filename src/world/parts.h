@@ -9,6 +9,7 @@
 #include "world/coupling.h"
 #include "world/cues.h"
 #include "world/deformables.h"
+#include "world/drench.h"
 #include "world/events.h"
 #include "world/films.h"
 #include "world/origin.h"
@@ -53,6 +54,7 @@ struct tl_world {
     uint8_t *visits; /* by deformable and trigger: whether it is inside; or NULL */
     struct tl_fields *fields;
     tl_coupling coupling;
+    tl_drench drench;
     tl_films films;
     tl_timeline timeline;
     tl_cues cues;

@@ -177,7 +177,8 @@ bool tl_pour_fits(const tl_model *model, const tl_surfaces *surfaces, const tl_d
     const tl_bounds spot = {drop->position, drop->position};
     return tl_vec3_length(point) < TL_FURTHEST_SPACINGS / 2 * model->particles.spacing &&
            (!model->bounds.enabled || tl_bounds_overlap(model->bounds.box, spot)) &&
-           tl_surfaces_clearance(&walls, point, 0).distance >= 0;
+           tl_surfaces_clearance(&walls, point, 0).distance >= 0 &&
+           !tl_sheets_bury(walls.sheets, walls.viewer, point);
 }
 
 static tl_status load_stiffness(const tl_import_def *import, tl_stiffness *stiffness, bool *mixed,

@@ -107,6 +107,7 @@ static tl_status restore(tl_world *world, const tl_state_table *saved, tl_error 
     TL_TRY(load(world, tl_visits_state, saved, error));
     tl_coupling_start(world);
     TL_TRY(tl_coupling_restore(world, saved, error));
+    TL_TRY(tl_drench_restore(world, saved, error));
     TL_TRY(tl_films_restore(world, saved, error));
     TL_TRY(tl_wetting_restore(world, saved, error));
     TL_TRY(tl_slumber_restore(world, saved, error));

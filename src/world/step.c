@@ -91,6 +91,7 @@ static tl_status run_round(tl_world *world, const round_plan *round, tl_error *e
     tl_liquid *liquid = &world->liquid;
     tl_fluid_ledger *ledger = &world->ledger;
     TL_TRY(explain(world, tl_liquid_begin_round(liquid, round->substep, round->count), error));
+    tl_drench_begin_round(world);
     for (int i = 0; i < round->count; i++) {
         const double start = round->start + i * round->substep;
         tl_vec3 gravity;
@@ -99,9 +100,11 @@ static tl_status run_round(tl_world *world, const round_plan *round, tl_error *e
         TL_TRY(tl_emitters_drive(world, time_at(world, start), round->substep, gravity, error));
         TL_TRY(explain(world, tl_liquid_substep(liquid, gravity), error));
         tl_coupling_push(world, gravity);
+        tl_drench_push(world);
         tl_probes_observe(world, round->substep);
         TL_TRY(tl_solids_advance(world, start, round->substep, error));
         tl_coupling_settle(world);
+        tl_drench_settle(world);
     }
     if (round->final) {
         tl_films_find(world);
@@ -160,6 +163,7 @@ tl_status tl_world_step(tl_world *world, tl_error *error)
     begin_step(world);
     TL_TRY(settle_fills(world, error));
     tl_slumber_hide(world);
+    tl_drench_begin_step(world);
     TL_TRY(tl_timeline_apply(world, error));
     tl_coupling_begin_step(world);
     TL_TRY(tl_bodies_begin_step(world, error));
@@ -181,6 +185,7 @@ tl_status tl_world_step(tl_world *world, tl_error *error)
     tl_bounds_remove_leavers(world);
     tl_timeline_end_lifetimes(world);
     tl_coupling_catch_up(world);
+    tl_drench_catch_up(world);
     tl_slumber_show(world);
     tl_wetting_follow(world, (double)(world->steps + 1) * world->model->step);
     tl_timeline_stop_at_rest(world);

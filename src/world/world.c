@@ -38,6 +38,7 @@ tl_surfaces tl_world_surfaces(const tl_model *model)
         tl_surfaces_add_body(&surfaces, body, index, pose, body->type != TL_BODY_STATIC);
     }
     tl_surfaces_index(&surfaces);
+    tl_surfaces_add_sheets(&surfaces, tl_sheets_create(model, surfaces.period, grain.radius));
     return surfaces;
 }
 
@@ -180,6 +181,7 @@ void tl_world_destroy(tl_world *world)
     free(world->visits);
     tl_bonds_free(&world->bonds);
     tl_repose_free(&world->repose);
+    tl_drench_free(&world->drench);
     tl_coupling_free(&world->coupling);
     tl_films_free(&world->films);
     tl_timeline_free(&world->timeline);
@@ -256,6 +258,7 @@ void tl_world_state(tl_world *world, tl_state_table *table)
         tl_emitters_state(world, table);
         tl_liquid_state(&world->liquid, table);
         tl_coupling_state(world, table);
+        tl_drench_state(world, table);
         tl_films_state(world, table);
         tl_particles_state(&world->particles, table);
         tl_slumber_state(world, table);

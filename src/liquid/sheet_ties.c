@@ -1,0 +1,178 @@
+/* What sheets do to particles once they have moved. */
+#include "coupling/sounding.h"
+#include "liquid/passes.h"
+
+/* Spacings off a sheet that a particle is put back to. */
+static const double held_clearance = 0.1;
+
+/* Of a sheet's last change of velocity: the slip that friction takes. */
+static const double rubbing = 2;
+
+static double mass_of(const tl_liquid *liquid, size_t i)
+{
+    const tl_particles *particles = liquid->particles;
+    return liquid->rest_density[i] * tl_particle_volume(particles->spacing, particles->dimensions);
+}
+
+/* Tied mass moves at the sheet's velocity, and not at its particle's. So a change of that velocity
+ * can add mass × slip × change to the energy, which a light sheet that whips would do without end.
+ * Friction takes that out again, as far as the sheet's last change tells of the next. */
+static void rub(tl_liquid *liquid, tl_sheet_load *load)
+{
+    const tl_sheets *sheets = liquid->surfaces->sheets;
+    const double mass = mass_of(liquid, load->particle);
+    const tl_vec3 slip = tl_vec3_sub(tl_particle_velocity(liquid->particles, load->particle),
+                                     tl_sheet_mix(sheets->velocity, &load->place));
+    double loss = 0;
+    for (int k = 0; k < 3; k++) {
+        loss += rubbing * sheets->jolts[load->place.corners[k]] * load->place.weights[k];
+    }
+    const double share = loss < tl_vec3_length(slip) ? loss / tl_vec3_length(slip) : 1;
+    const tl_vec3 impulse = tl_vec3_scale(slip, share * tl_min(load->tied, mass));
+    tl_vec3_store(load->impulse, tl_vec3_add(tl_vec3_load(load->impulse), impulse));
+    tl_liquid_follow(liquid, load->particle, tl_vec3_scale(impulse, -1 / mass),
+                     tl_liquid_drifted(liquid));
+}
+
+/* A viscous grip may tie more, since it draws on the particle's neighbours too. */
+static void share_block(void *context, size_t block, int worker)
+{
+    tl_liquid *liquid = context;
+    const tl_sheet_contacts *contacts = &liquid->reactions.blocks[block].sheets;
+    tl_sheet_load *loads = contacts->loads;
+    float *wanted = liquid->calmed[0];
+    float *allowed = liquid->calmed[1];
+    (void)worker;
+    for (size_t n = 0; n < contacts->load_count; n++) {
+        if (loads[n].tied > 0) {
+            wanted[loads[n].particle] = 0;
+            allowed[loads[n].particle] = (float)mass_of(liquid, loads[n].particle);
+        }
+    }
+    for (size_t n = 0; n < contacts->load_count; n++) {
+        const size_t i = loads[n].particle;
+        if (loads[n].tied > 0) {
+            wanted[i] += loads[n].tied;
+            allowed[i] = loads[n].tied > allowed[i] ? loads[n].tied : allowed[i];
+        }
+    }
+    for (size_t n = 0; n < contacts->load_count; n++) {
+        const size_t i = loads[n].particle;
+        if (loads[n].tied > 0 && wanted[i] > allowed[i]) {
+            loads[n].tied *= allowed[i] / wanted[i];
+        }
+    }
+    for (size_t n = 0; n < contacts->load_count; n++) {
+        if (loads[n].tied > 0) {
+            rub(liquid, &loads[n]);
+        }
+    }
+}
+
+void tl_liquid_share_ties(tl_liquid *liquid)
+{
+    tl_parallel_for(liquid->pool, liquid->neighbors.grid.block_count, share_block, liquid);
+}
+
+typedef struct following {
+    tl_liquid *liquid;
+    const tl_vec3 *changes;
+    double ticks; /* that a particle has moved since its kick, for each m/s */
+} following;
+
+static void follow_block(void *context, size_t block, int worker)
+{
+    const following *job = context;
+    tl_liquid *liquid = job->liquid;
+    const tl_sheet_contacts *contacts = &liquid->reactions.blocks[block].sheets;
+    (void)worker;
+    for (size_t n = 0; n < contacts->load_count; n++) {
+        const tl_sheet_load *load = &contacts->loads[n];
+        if (load->tied > 0) {
+            tl_liquid_follow(liquid, load->particle,
+                             tl_vec3_scale(tl_sheet_mix(job->changes, &load->place),
+                                           load->tied / mass_of(liquid, load->particle)),
+                             job->ticks);
+        }
+    }
+}
+
+void tl_liquid_follow_sheets(tl_liquid *liquid, const tl_vec3 *changes)
+{
+    following job = {liquid, changes, tl_liquid_drifted(liquid)};
+    tl_parallel_for(liquid->pool, liquid->neighbors.grid.block_count, follow_block, &job);
+}
+
+/* The ticks that a particle has come since it was last guarded. After a push, `next` has the
+ * positions that it began from. */
+static int32_t way_of(const tl_liquid *liquid, int axis, size_t i)
+{
+    if (liquid->round.done == 0) {
+        const double ticks = liquid->round.lead / liquid->particles->tick;
+        return (int32_t)(liquid->particles->velocity[axis][i] * ticks);
+    }
+    const uint32_t trial = liquid->trial[axis] != NULL ? liquid->trial[axis][i] : 0;
+    return (int32_t)(liquid->neighbors.grid.now[axis][i] - liquid->next[axis][i] + trial);
+}
+
+/* Where a sheet presses a particle against a wall, the wall has the last word. */
+static bool is_walled(const tl_liquid *liquid, size_t i, tl_vec3 from, tl_vec3 to)
+{
+    tl_surfaces walls =
+        tl_surfaces_met_by(liquid->surfaces, &liquid->model->fluids[liquid->particles->fluid[i]]);
+    walls.sheets = NULL;
+    const double least = held_clearance * liquid->particles->spacing;
+    const double room = tl_surfaces_clearance(&walls, to, least).distance;
+    return room < tl_surfaces_clearance(&walls, from, least).distance ||
+           tl_surfaces_part(&walls, from, to);
+}
+
+static void guard(tl_liquid *liquid, size_t i)
+{
+    tl_particles *particles = liquid->particles;
+    const bool settled = liquid->round.done == 0;
+    const tl_vec3 end =
+        settled ? tl_particle_position(particles, i) : tl_liquid_position_now(liquid, i);
+    tl_vec3 from = end;
+    for (int axis = 0; axis < particles->dimensions; axis++) {
+        tl_vec3_set(&from, axis, tl_vec3_at(end, axis) - way_of(liquid, axis, i) * particles->tick);
+    }
+    tl_vec3 to = end;
+    if (!tl_sheets_hold_back(liquid->surfaces->sheets,
+                             tl_fluid_filter(&liquid->model->fluids[particles->fluid[i]]), from,
+                             &to, held_clearance * particles->spacing) ||
+        is_walled(liquid, i, end, to)) {
+        return;
+    }
+    for (int axis = 0; axis < particles->dimensions; axis++) {
+        const double way = (tl_vec3_at(to, axis) - tl_vec3_at(end, axis)) / particles->tick;
+        const int32_t ticks = (int32_t)tl_clamp(way, -0x1p28, 0x1p28);
+        if (settled) {
+            particles->position[axis][i] += ticks;
+        } else {
+            liquid->neighbors.grid.now[axis][i] += (uint32_t)ticks;
+        }
+    }
+}
+
+enum {
+    CHUNK = 1024 /* particles */
+};
+
+static void guard_chunk(void *context, size_t chunk, int worker)
+{
+    tl_liquid *liquid = context;
+    (void)worker;
+    for (size_t i = chunk * CHUNK; i < (chunk + 1) * CHUNK && i < liquid->particles->count; i++) {
+        guard(liquid, i);
+    }
+}
+
+void tl_liquid_guard_sheets(tl_liquid *liquid)
+{
+    tl_parallel_for(liquid->pool, (liquid->particles->count + CHUNK - 1) / CHUNK, guard_chunk,
+                    liquid);
+    if (liquid->round.done == 0) {
+        tl_grid_drift(&liquid->neighbors.grid, liquid->pool, 0);
+    }
+}

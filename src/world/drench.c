@@ -1,0 +1,227 @@
+#include "world/drench.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "world/parts.h"
+
+void tl_drench_start(tl_world *world)
+{
+    const tl_sheets *sheets = world->surfaces.sheets;
+    if (sheets != NULL) {
+        world->drench = (tl_drench){
+            .impulses = tl_allocate(sheets->count * world->model->fluid_count, sizeof(tl_screw)),
+            .centers = tl_allocate(sheets->count, sizeof(tl_vec3)),
+            .burdens = tl_allocate(sheets->vertex_count, sizeof(tl_burden)),
+            .places = tl_allocate(sheets->vertex_count, sizeof(uint32_t)),
+            .changes = tl_allocate(sheets->vertex_count, sizeof(tl_vec3))};
+        tl_drench_catch_up(world);
+    }
+}
+
+void tl_drench_free(tl_drench *drench)
+{
+    free(drench->impulses);
+    free(drench->centers);
+    free(drench->burdens);
+    free(drench->places);
+    free(drench->changes);
+}
+
+/* To where its vertices will be in `lead` seconds. The deformables' positions are from the world's
+ * origin, and the liquid's from the model's. */
+static void move_sheet(tl_world *world, size_t id, double lead, bool swept)
+{
+    tl_sheets *sheets = world->surfaces.sheets;
+    tl_sheet *sheet = &sheets->items[id];
+    const tl_deformables *all = &world->deformables;
+    const tl_deformable *one = &all->items[id];
+    const tl_vec3 shift = tl_vec3_sub(world->origin, world->model->origin);
+    tl_vec3 moment = {0, 0, 0};
+    double mass = 0;
+    for (size_t n = 0, vertex = one->first; n < one->def->vertex_count; n++, vertex++) {
+        const tl_vec3 velocity = one->awake ? tl_vertex_velocity(all, vertex) : (tl_vec3){0, 0, 0};
+        const tl_vec3 position =
+            tl_vec3_add_scaled(tl_vec3_add(all->position[vertex], shift), velocity, lead);
+        sheets->before[vertex] = swept ? sheets->position[vertex] : position;
+        sheets->position[vertex] = position;
+        if (swept && world->liquid.round.done > 0) {
+            sheets->jolts[vertex] =
+                (float)tl_vec3_length(tl_vec3_sub(velocity, sheets->velocity[vertex]));
+        }
+        sheets->velocity[vertex] = velocity;
+        moment = tl_vec3_add_scaled(moment, position, one->def->masses[n]);
+        mass += one->def->masses[n];
+    }
+    world->drench.centers[id] = tl_vec3_scale(moment, 1 / mass);
+    sheet->sleeps = !one->awake;
+    if (one->torn) {
+        tl_sheet_tear(sheets, id, all->torn + one->first_edge);
+    }
+    tl_sheet_follow(sheets, id);
+}
+
+static void move_sheets(tl_world *world, double lead, bool swept)
+{
+    tl_sheets *sheets = world->surfaces.sheets;
+    for (size_t id = 0; sheets != NULL && id < sheets->count; id++) {
+        sheets->items[id].present &= !world->deformables.items[id].gone;
+        if (sheets->items[id].present) {
+            move_sheet(world, id, lead, swept);
+        }
+    }
+}
+
+void tl_drench_catch_up(tl_world *world)
+{
+    move_sheets(world, 0, false);
+}
+
+void tl_drench_begin_step(tl_world *world)
+{
+    const tl_model *model = world->model;
+    if (world->surfaces.sheets != NULL) {
+        tl_drench_catch_up(world);
+        memset(world->drench.impulses, 0,
+               model->deformable_count * model->fluid_count * sizeof(tl_screw));
+    }
+}
+
+double tl_drench_top_speed(const tl_world *world, tl_bounds box, double duration)
+{
+    const tl_sheets *sheets = world->surfaces.sheets;
+    double top = 0;
+    for (size_t id = 0; sheets != NULL && id < sheets->count; id++) {
+        const tl_sheet *sheet = &sheets->items[id];
+        for (size_t i = 0; sheet->present && !sheet->sleeps && i < sheet->facet_count; i++) {
+            double squared = 0;
+            for (int k = 0; k < 3; k++) {
+                const tl_vec3 velocity = sheets->velocity[sheet->facets[i].corners[k]];
+                squared = tl_max(squared, tl_vec3_dot(velocity, velocity));
+            }
+            if (squared > top * top &&
+                tl_bounds_overlap(box,
+                                  tl_bounds_widen(sheet->boxes[i],
+                                                  sheet->radius + 2 * sqrt(squared) * duration))) {
+                top = sqrt(squared);
+            }
+        }
+    }
+    return top;
+}
+
+void tl_drench_begin_round(tl_world *world)
+{
+    if (world->surfaces.sheets != NULL) {
+        move_sheets(world, world->liquid.round.lead, true);
+        tl_liquid_guard_sheets(&world->liquid);
+    }
+}
+
+static void record(tl_world *world, const tl_sheet_load *load, tl_vec3 impulse)
+{
+    tl_drench *drench = &world->drench;
+    tl_screw *sum = &drench->impulses[load->sheet * world->model->fluid_count + load->fluid];
+    const tl_vec3 arm = tl_vec3_sub(tl_sheet_mix(world->surfaces.sheets->position, &load->place),
+                                    drench->centers[load->sheet]);
+    *sum = tl_screw_add_scaled(*sum, (tl_screw){impulse, tl_vec3_cross(arm, impulse)}, 1);
+}
+
+static void take_load(tl_world *world, const tl_sheet_load *load)
+{
+    tl_drench *drench = &world->drench;
+    const tl_vec3 impulse = tl_vec3_load(load->impulse);
+    const tl_vec3 force = tl_vec3_scale(impulse, 1 / world->liquid.round.substep);
+    for (int k = 0; k < 3; k++) {
+        const size_t vertex = load->place.corners[k];
+        if (drench->places[vertex] == 0) {
+            drench->burdens[drench->burden_count++] = (tl_burden){.vertex = vertex};
+            drench->places[vertex] = (uint32_t)drench->burden_count;
+        }
+        tl_burden *burden = &drench->burdens[drench->places[vertex] - 1];
+        burden->force = tl_vec3_add_scaled(burden->force, force, load->place.weights[k]);
+        burden->mass += (double)load->tied * load->place.weights[k];
+    }
+    record(world, load, impulse);
+    tl_deformable_wake(&world->deformables, load->sheet);
+}
+
+static void return_tied(tl_world *world, const tl_sheet_load *load)
+{
+    record(world, load,
+           tl_vec3_scale(tl_sheet_mix(world->drench.changes, &load->place), -load->tied));
+}
+
+static void each_load(tl_world *world, void (*take)(tl_world *, const tl_sheet_load *))
+{
+    const tl_reactions *reactions = &world->liquid.reactions;
+    for (size_t block = 0; block < reactions->block_count; block++) {
+        const tl_sheet_contacts *given = &reactions->blocks[block].sheets;
+        for (size_t n = 0; n < given->load_count; n++) {
+            take(world, &given->loads[n]);
+        }
+    }
+}
+
+void tl_drench_push(tl_world *world)
+{
+    tl_drench *drench = &world->drench;
+    if (world->surfaces.sheets != NULL) {
+        tl_liquid_share_ties(&world->liquid);
+        each_load(world, take_load);
+        tl_burdens_lay(&world->deformables, drench->burdens, drench->burden_count);
+    }
+}
+
+void tl_drench_settle(tl_world *world)
+{
+    tl_drench *drench = &world->drench;
+    const tl_sheets *sheets = world->surfaces.sheets;
+    const tl_liquid_round *round = &world->liquid.round;
+    if (sheets == NULL) {
+        return;
+    }
+    tl_burdens_lift(&world->deformables);
+    for (; drench->burden_count > 0; drench->burden_count--) {
+        const tl_burden *burden = &drench->burdens[drench->burden_count - 1];
+        const size_t vertex = burden->vertex;
+        drench->changes[vertex] = burden->mass > 0
+                                      ? tl_vec3_sub(tl_vertex_velocity(&world->deformables, vertex),
+                                                    sheets->velocity[vertex])
+                                      : (tl_vec3){0, 0, 0};
+        drench->places[vertex] = 0;
+    }
+    each_load(world, return_tied);
+    tl_liquid_follow_sheets(&world->liquid, drench->changes);
+    move_sheets(world, round->done < round->count ? round->lead : 0, true);
+    tl_liquid_guard_sheets(&world->liquid);
+}
+
+static const char jolts_name[] = "coupling/vertex_jolt";
+
+void tl_drench_state(tl_world *world, tl_state_table *table)
+{
+    const tl_sheets *sheets = world->surfaces.sheets;
+    if (sheets != NULL) {
+        tl_state_add(
+            table, (tl_state_array){jolts_name, "m/s",
+                                    "Each vertex's change of velocity in the liquid's last substep",
+                                    TL_FLOAT32, sheets->vertex_count, sheets->jolts, false});
+    }
+}
+
+tl_status tl_drench_restore(tl_world *world, const tl_state_table *saved, tl_error *error)
+{
+    const tl_sheets *sheets = world->surfaces.sheets;
+    const tl_state_array *array = NULL;
+    if (sheets == NULL || tl_state_find(saved, jolts_name) == NULL) {
+        return TL_OK;
+    }
+    TL_TRY(tl_state_get(saved, jolts_name, TL_FLOAT32, sheets->vertex_count, &array, error));
+    for (size_t vertex = 0; vertex < sheets->vertex_count; vertex++) {
+        const float jolt = sheets->jolts[vertex] = ((const float *)array->values)[vertex];
+        TL_TRY(tl_state_require(jolt >= 0 && jolt < 1e13F, jolts_name, error));
+    }
+    return TL_OK;
+}

@@ -1,0 +1,44 @@
+/* Liquid and deformables, which push each other within every substep of the liquid. The liquid is
+ * kicked by sheets that are where their vertices will be then. The vertices take the same substep
+ * under the opposite impulses, spread over it as forces, and carry the mass that is tied to them.
+ */
+#ifndef TALUS_WORLD_DRENCH_H
+#define TALUS_WORLD_DRENCH_H
+
+#include "coupling/tied.h"
+#include "deformable/burdens.h"
+#include "world/world.h"
+
+/* It is all NULL in a world that has no sheets. */
+typedef struct tl_drench {
+    tl_screw *impulses; /* [id][fluid], in this step; about the centres of mass */
+    tl_vec3 *centers;   /* by id, in this substep */
+
+    tl_burden *burdens;
+    size_t burden_count;
+    uint32_t *places; /* by vertex: its burden's, from 1; or 0 */
+    tl_vec3 *changes; /* by vertex: m/s in this substep, if it carried mass */
+} tl_drench;
+
+/* Once the deformables are in their places. */
+void tl_drench_start(tl_world *world);
+void tl_drench_free(tl_drench *drench);
+
+/* Between rounds: puts the sheets where the deformables are. */
+void tl_drench_catch_up(tl_world *world);
+
+void tl_drench_begin_step(tl_world *world);
+
+/* m/s, of the vertices that may come into a box within `duration`. */
+double tl_drench_top_speed(const tl_world *world, tl_bounds box, double duration);
+
+/* After the liquid has begun its round. Then each substep: the liquid takes it, push, the
+ * deformables take it, settle. */
+void tl_drench_begin_round(tl_world *world);
+void tl_drench_push(tl_world *world);
+void tl_drench_settle(tl_world *world);
+
+void tl_drench_state(tl_world *world, tl_state_table *table);
+tl_status tl_drench_restore(tl_world *world, const tl_state_table *saved, tl_error *error);
+
+#endif
