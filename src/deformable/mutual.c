@@ -18,7 +18,10 @@ enum {
 static const double edge_share = 0.5;
 
 /* A contact's load should move its vertices by no more than this share of the thickness. */
-static const double load_share = 0.5;
+static const double load_share = 0.25;
+
+/* That holds in full once it has sunk by this share. */
+static const double sunk_share = 0.2;
 
 /* m; half the least thickness that a pair of its own parts has, or else its radius. */
 static double least_radius(const tl_deformables *all, const tl_deformable_def *def)
@@ -69,6 +72,7 @@ static void destroy(void *context)
     tl_swatches_free(&own->swatches);
     free(own->contacts);
     free(own->known);
+    free(own->holds);
     free(own->leeway);
     free(own->edges);
     free(own->was_awake);
@@ -206,7 +210,8 @@ static void limit_by_speed(const tl_mutual *own, const motion *a, const motion *
     }
 }
 
-/* A light part between heavy ones gives way like a spring of its mass over the substep squared. */
+/* A light part between heavy ones gives way like a spring of its mass over the substep squared.
+ * That counts once it has given way. */
 static void limit_by_loads(const tl_mutual *own, tl_deformable_plan *plan)
 {
     double most = 0; /* 1/s² */
@@ -216,7 +221,14 @@ static void limit_by_loads(const tl_mutual *own, tl_deformable_plan *plan)
         for (int i = 0; i < 4; i++) {
             yield += tl_mutual_inverse_mass(own->all, contact->vertices[i]) / 4;
         }
-        most = tl_max(most, contact->push / own->substep * yield / contact->thickness);
+        const double stiffness = contact->push / own->substep * yield / contact->thickness;
+        if (stiffness > most) {
+            tl_vec3 points[4];
+            tl_mutual_points(own, contact, points);
+            const double sunk =
+                1 - tl_closest_points(points, contact->split).distance / contact->thickness;
+            most = tl_max(most, stiffness * tl_min(sunk / sunk_share, 1));
+        }
     }
     if (most > 0) {
         plan->wished = tl_min(plan->wished, sqrt(load_share / most));
@@ -241,6 +253,10 @@ static void plan_round(void *context, tl_deformable_plan *plan)
     }
     free(motions);
     limit_by_loads(own, plan);
+    /* A blow's impulse comes again once, in proportion to the substep. */
+    if (own->count > 0) {
+        plan->wished = tl_min(plan->wished, 2 * own->substep);
+    }
 }
 
 /* ---- The stages ---- */
@@ -257,9 +273,7 @@ static void drop_idle(tl_mutual *own)
         const tl_deformable *one = &all->items[all->owner[contact->vertices[0]]];
         const tl_deformable *other = &all->items[all->owner[contact->vertices[3]]];
         if (!one->gone && !other->gone &&
-            (!(one->torn || other->torn) ||
-             (tl_part_is_whole(all, &own->swatches.parts[contact->parts.first]) &&
-              tl_part_is_whole(all, &own->swatches.parts[contact->parts.second])))) {
+            (!(one->torn || other->torn) || tl_pair_is_whole(&own->swatches, contact->parts))) {
             own->contacts[kept++] = *contact;
         }
     }
@@ -282,7 +296,7 @@ static void begin_round(void *context)
     own->duration = all->round.substep / 2;
     drop_idle(own);
     tl_mutual_refresh(own);
-    tl_mutual_search(own);
+    own->searched = false;
     tl_mutual_guard(own, false);
     drop_idle(own);
     own->duration = all->round.substep;
@@ -291,16 +305,20 @@ static void begin_round(void *context)
 static void prepare(void *context)
 {
     tl_mutual *own = context;
-    tl_mutual_refresh(own);
-    tl_mutual_warm(own);
     own->searched = false;
 }
 
+/* The last impulses come again only after the constraints within each deformable. Those would else
+ * feel them a substep late, which feeds vibrations. */
 static void solve(void *context)
 {
     tl_mutual *own = context;
-    if (!own->searched) {
-        own->searched = true;
+    /* With no contacts, the search can wait for the guard, which then need not check it. */
+    if (!own->searched && own->count > 0) {
+        tl_mutual_refresh(own);
+        tl_mutual_hold_pressed(own);
+        tl_mutual_warm(own);
+        tl_mutual_lean_on_bodies(own);
         tl_mutual_search(own);
     }
     tl_mutual_solve(own);

@@ -27,6 +27,11 @@ typedef struct tl_mutual_contact {
     bool guarded;    /* whether the parts are on a side of each other that they must keep */
 } tl_mutual_contact;
 
+typedef struct tl_mutual_hold {
+    uint32_t vertex;
+    tl_record shift;
+} tl_mutual_hold;
+
 typedef struct tl_mutual {
     tl_deformables *all;
     tl_swatches swatches;
@@ -44,6 +49,8 @@ typedef struct tl_mutual {
     bool searched;   /* in this substep */
     float *leeway;   /* m, by id: how far a vertex may end from where the search saw it heading */
     uint32_t *zones; /* by vertex; see mutual_guard.c */
+    tl_mutual_hold *holds; /* see tl_mutual_hold_pressed */
+    size_t hold_count, hold_capacity;
 
     int64_t step;    /* from 1; in which `nearby` last forgot */
     bool *was_awake; /* by id, then */
@@ -84,7 +91,15 @@ bool tl_mutual_search(tl_mutual *own);
 
 void tl_mutual_solve(tl_mutual *own);
 
+/* Lets bodies answer the impulses so far, if there are any. Else a layer between a load and the
+ * floor would give way in every substep. */
+void tl_mutual_lean_on_bodies(const tl_mutual *own);
+
+/* A body ends an overlap by moving vertices, which no velocity shows. For parts that are pressed
+ * hard together, the guard takes back such moves as come after this. */
+void tl_mutual_hold_pressed(tl_mutual *own);
+
 /* Changes velocities until nothing crosses in the coming drift. */
-void tl_mutual_guard(tl_mutual *own, bool may_solve);
+void tl_mutual_guard(tl_mutual *own, bool in_substep);
 
 #endif

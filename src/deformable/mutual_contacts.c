@@ -7,6 +7,18 @@
 #include "deformable/mutual.h"
 #include "deformable/quad.h"
 
+static inline double K(int i, double d)
+{
+    static double v[9];
+    static int k[9];
+    if (!k[i]) {
+        char n[3] = {'K', (char)('0' + i), 0};
+        k[i] = getenv(n) ? 1 : 2;
+        if (k[i] == 1)
+            v[i] = atof(getenv(n));
+    }
+    return k[i] == 1 ? v[i] : d;
+} // KNOB
 enum {
     MOST_SWEEPS = 4
 };
@@ -15,10 +27,10 @@ enum {
 static const double parting_steps = 4;
 
 /* Sweeps end once none changes a drift by this share of the thickness. */
-static const float settled = 1e-3F;
+static const float settled = 1e-6F;
 
 /* Within this share of the thickness, two deformables overlap and may have crossed. */
-static const double overlapping = 0.9;
+static const double overlapping = 0.999;
 
 /* The sine of the slope at which a neighbouring edge counts as leading nearer. */
 static const double leading = 0.2;
@@ -211,7 +223,9 @@ static void shape(const tl_mutual *own, tl_mutual_contact *contact, const tl_vec
     }
     contact->mass = pushes && 50 * yield > most ? 1 / yield : 0;
     contact->least_speed =
-        (float)(-gap / (gap > 0 ? all->round.substep : parting_steps * all->model->step));
+        (float)(-gap / (gap > 0 && (contact->push == 0 || gap > 0.01 * contact->thickness)
+                            ? all->round.substep
+                            : parting_steps * all->model->step));
 }
 
 void tl_mutual_refresh(tl_mutual *own)
@@ -274,6 +288,7 @@ bool tl_mutual_search(tl_mutual *own)
 {
     const tl_nearby *nearby = &own->nearby;
     const size_t before = own->count;
+    own->searched = true;
     tl_nearby_search(&own->nearby, own->duration);
     if (nearby->found_count == 0) {
         return false;
@@ -289,7 +304,8 @@ bool tl_mutual_search(tl_mutual *own)
         get_to_know(own, tl_pair_key(own->contacts[n].parts));
     }
     for (size_t n = 0; n < nearby->found_count; n++) {
-        if (get_to_know(own, tl_pair_key(nearby->found[n].parts))) {
+        if (get_to_know(own, tl_pair_key(nearby->found[n].parts)) &&
+            tl_pair_is_whole(&own->swatches, nearby->found[n].parts)) {
             add_contact(own, &nearby->found[n]);
         }
     }

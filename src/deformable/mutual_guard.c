@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "deformable/law.h"
 #include "deformable/mutual.h"
 #include "deformable/quad.h"
 
@@ -14,26 +15,49 @@ enum {
 /* The share of its thickness that a pair must keep. */
 static const double last_share = 0.1;
 
+/* Within this share, it is pressed hard. */
+static const float pressed_share = 0.5F;
+
+extern const tl_law tl_obstacles_law;
+
+void tl_mutual_lean_on_bodies(const tl_mutual *own)
+{
+    if (own->all->partners.obstacles != NULL) {
+        tl_obstacles_law.solve(own->all->partners.obstacles);
+    }
+}
+
+void tl_mutual_hold_pressed(tl_mutual *own)
+{
+    for (size_t n = 0; n < own->count; n++) {
+        const tl_mutual_contact *contact = &own->contacts[n];
+        float distance = 0;
+        for (int i = 0; i < 4; i++) {
+            distance += contact->weights[i] * contact->heights[i];
+        }
+        for (int i = 0; i < 4 && contact->guarded && distance < pressed_share * contact->thickness;
+             i++) {
+            own->holds = tl_reserve(own->holds, &own->hold_capacity, own->hold_count + 1,
+                                    sizeof *own->holds);
+            own->holds[own->hold_count++] =
+                (tl_mutual_hold){contact->vertices[i], own->all->shift[contact->vertices[i]]};
+        }
+    }
+}
+
 /* Whether a vertex now heads so far from where the search saw it going that pairs may be missing.
  */
 static bool has_strayed(const tl_mutual *own)
 {
     const tl_deformables *all = own->all;
-    const tl_nearby *nearby = &own->nearby;
-    const float duration = (float)own->duration;
     for (size_t n = 0; n < all->awake_count; n++) {
         const size_t id = all->awake[n];
-        const tl_deformable *one = &all->items[id];
-        if (own->swatches.roots[id] == TL_NO_INDEX) {
-            continue;
-        }
-        tl_floats most = {0};
-        for (size_t i = one->first; i < one->first + one->def->vertex_count; i++) {
-            const tl_floats shift = tl_quad(&all->shift[i]) + duration * tl_quad(&all->velocity[i]);
-            const tl_floats off = tl_quad(&nearby->start[i]) + shift - tl_quad(&nearby->ahead[i]);
-            most = tl_greater(most, off * off);
-        }
-        if (most[0] + most[1] + most[2] > own->leeway[id] * own->leeway[id]) {
+        const size_t first = all->items[id].first;
+        const size_t end = first + all->items[id].def->vertex_count;
+        if (own->swatches.roots[id] != TL_NO_INDEX &&
+            TL_VARIANT_FOR(tl_nearby_stray, all->simd)(&own->nearby, first, end,
+                                                       (float)own->duration) >
+                own->leeway[id] * own->leeway[id]) {
             return true;
         }
     }
@@ -167,15 +191,19 @@ static void move_zones(tl_mutual *own)
     free(sums);
 }
 
-void tl_mutual_guard(tl_mutual *own, bool may_solve)
+void tl_mutual_guard(tl_mutual *own, bool in_substep)
 {
+    for (; own->hold_count > 0; own->hold_count--) {
+        const tl_mutual_hold *hold = &own->holds[own->hold_count - 1];
+        own->all->shift[hold->vertex] = hold->shift;
+    }
     bool changed = true;
     for (int pass = 0; changed; pass++) {
         const bool gentle = pass < GENTLE_PASSES;
-        changed = false;
-        if (has_strayed(own) && tl_mutual_search(own) && gentle && may_solve) {
+        const bool more = (!own->searched || has_strayed(own)) && tl_mutual_search(own);
+        changed = more && gentle && in_substep;
+        if (changed) {
             tl_mutual_solve(own);
-            changed = true;
         }
         for (size_t n = 0; n < own->count; n++) {
             tl_closest closest;
@@ -189,6 +217,8 @@ void tl_mutual_guard(tl_mutual *own, bool may_solve)
         }
         if (changed && !gentle) {
             move_zones(own);
+        } else if (changed && in_substep) {
+            tl_mutual_lean_on_bodies(own);
         }
     }
     free(own->zones);

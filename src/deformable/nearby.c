@@ -13,6 +13,35 @@ static const float most_bend = 0.85F;
 static const float widest_for_links = 1.0F;
 static const float widest_for_candidates = 0.4F;
 
+/* The place of `b` among the neighbours of `a`, or TL_NO_INDEX. */
+static uint32_t find_seam(const tl_swatches *swatches, uint32_t a, uint32_t b)
+{
+    const tl_swatch *swatch = &swatches->items[a];
+    uint32_t found = TL_NO_INDEX;
+    for (uint32_t i = swatch->first_neighbor; i < swatch->first_neighbor + swatch->neighbor_count;
+         i++) {
+        found = swatches->neighbors[i] == b ? i : found;
+    }
+    return found;
+}
+
+static void make_seams(tl_nearby *nearby)
+{
+    const tl_swatches *swatches = nearby->swatches;
+    const tl_swatch *last = &swatches->items[swatches->count - 1];
+    nearby->seam_count = last->first_neighbor + last->neighbor_count;
+    nearby->seams = tl_allocate(nearby->seam_count, sizeof *nearby->seams);
+    nearby->seam_of = tl_allocate(nearby->seam_count, sizeof *nearby->seam_of);
+    nearby->bent = tl_allocate(nearby->seam_count, sizeof *nearby->bent);
+    for (uint32_t a = 0, i = 0; a < swatches->count; a++) {
+        for (uint32_t end = i + swatches->items[a].neighbor_count; i < end; i++) {
+            const uint32_t b = swatches->neighbors[i];
+            nearby->seams[i] = (tl_swatch_link){.swatches = {a, b}};
+            nearby->seam_of[i] = a <= b ? i : find_seam(swatches, b, a);
+        }
+    }
+}
+
 tl_nearby tl_nearby_make(const tl_swatches *swatches)
 {
     const size_t nodes = 2 * swatches->count;
@@ -34,6 +63,8 @@ tl_nearby tl_nearby_make(const tl_swatches *swatches)
             nearby.corners[i][part] = swatches->parts[part].corners[i];
         }
     }
+    nearby.ahead[swatches->all->vertex_count].value[0] = 1e18F;
+    make_seams(&nearby);
     return nearby;
 }
 
@@ -56,10 +87,22 @@ static void drop_links(tl_node_links *links)
     links->slack = -1;
 }
 
+static void drop_all(tl_nearby *nearby)
+{
+    for (size_t node = nearby->swatches->count; node < 2 * nearby->swatches->count; node++) {
+        drop_links(&nearby->links[node]);
+    }
+    for (size_t n = 0; n < nearby->bent_count; n++) {
+        drop_candidates(&nearby->seams[nearby->bent[n]]);
+        nearby->seams[nearby->bent[n]].bent = false;
+    }
+    nearby->bent_count = 0;
+}
+
 void tl_nearby_free(tl_nearby *nearby)
 {
+    drop_all(nearby);
     for (size_t node = 0; node < 2 * nearby->swatches->count; node++) {
-        drop_links(&nearby->links[node]);
         free(nearby->links[node].items);
     }
     for (int i = 0; i < 3; i++) {
@@ -70,6 +113,9 @@ void tl_nearby_free(tl_nearby *nearby)
     free(nearby->reaches);
     free(nearby->links);
     free(nearby->looks);
+    free(nearby->seams);
+    free(nearby->seam_of);
+    free(nearby->bent);
     free(nearby->start);
     free(nearby->ahead);
     free(nearby->move);
@@ -86,9 +132,9 @@ static uint32_t join_roots(tl_nearby *nearby, uint32_t *ids, size_t count, const
     if (count == 1) {
         return nearby->swatches->roots[ids[0]];
     }
-    tl_sort_by_spread(ids, count, centers);
-    const uint32_t left = join_roots(nearby, ids, count / 2, centers);
-    const uint32_t right = join_roots(nearby, ids + count / 2, count - count / 2, centers);
+    const size_t half = tl_sort_by_spread(ids, count, centers);
+    const uint32_t left = join_roots(nearby, ids, half, centers);
+    const uint32_t right = join_roots(nearby, ids + half, count - half, centers);
     nearby->nodes[nearby->node_count] = (tl_swatch_node){{left, right}, TL_NO_INDEX};
     return (uint32_t)nearby->node_count++;
 }
@@ -122,16 +168,19 @@ static void plant_top(tl_nearby *nearby)
 static void forget_all(tl_nearby *nearby)
 {
     const tl_swatches *swatches = nearby->swatches;
-    for (size_t node = 0; node < 2 * swatches->count; node++) {
-        drop_links(&nearby->links[node]);
-    }
+    drop_all(nearby);
     for (size_t n = 0; n < swatches->count; n++) {
         const tl_swatch *swatch = &swatches->items[n];
         const bool torn = swatches->all->items[nearby->nodes[n].owner].torn;
+        nearby->looks[n].slack = nearby->looks[n].turn = -1;
         nearby->looks[n].plain = swatch->plain;
         for (uint32_t i = swatch->parts[TL_PART_EDGE]; torn && i < swatch->parts[TL_PART_KINDS];
              i++) {
-            nearby->looks[n].plain &= tl_part_is_whole(swatches->all, &swatches->parts[i]);
+            if (!tl_part_is_whole(swatches->all, &swatches->parts[i])) {
+                nearby->looks[n].plain = false;
+                nearby->corners[0][i] = nearby->corners[1][i] = nearby->corners[2][i] =
+                    (uint32_t)swatches->all->vertex_count;
+            }
         }
     }
     plant_top(nearby);
@@ -187,6 +236,7 @@ static void fit_swatch(tl_nearby *nearby, size_t n, float radius)
     tl_quad_store(&reach->least_move, least);
     tl_quad_store(&reach->most_move, most);
     nearby->looks[n].spread = tl_quad_length(most - least);
+    nearby->looks[n].slack -= nearby->looks[n].spread;
 }
 
 static void fit_node(tl_nearby *nearby, size_t node)
@@ -215,7 +265,7 @@ static void fit_all(tl_nearby *nearby)
 }
 
 /* m²; between two nodes' boxes. */
-static float squared_gap(const tl_nearby *nearby, uint32_t first, uint32_t second)
+static inline float squared_gap(const tl_nearby *nearby, uint32_t first, uint32_t second)
 {
     const tl_node_reach *a = &nearby->reaches[first];
     const tl_node_reach *b = &nearby->reaches[second];
@@ -225,7 +275,7 @@ static float squared_gap(const tl_nearby *nearby, uint32_t first, uint32_t secon
 }
 
 /* m; the most by which a point of one has just moved against a point of the other. */
-static float relative_step(const tl_nearby *nearby, const uint32_t nodes[2])
+static inline float relative_step(const tl_nearby *nearby, const uint32_t nodes[2])
 {
     const tl_node_reach *a = &nearby->reaches[nodes[0]];
     const tl_node_reach *b = &nearby->reaches[nodes[1]];
@@ -241,32 +291,17 @@ static float margin_for(const tl_nearby *nearby, float step, float widest)
 
 /* ---- Links ---- */
 
-static bool adjoin(const tl_nearby *nearby, uint32_t a, uint32_t b)
-{
-    const tl_swatch *swatch = &nearby->swatches->items[a];
-    const tl_swatch *other = &nearby->swatches->items[b];
-    const uint32_t *neighbors = nearby->swatches->neighbors + swatch->first_neighbor;
-    bool shared = false;
-    for (uint32_t i = 0; i < swatch->neighbor_count; i++) {
-        shared |= neighbors[i] == b;
-    }
-    return shared && nearby->looks[a].plain && nearby->looks[b].plain &&
-           (swatch->parts[TL_PART_FACE] == swatch->parts[TL_PART_KINDS]) ==
-               (other->parts[TL_PART_FACE] == other->parts[TL_PART_KINDS]);
-}
-
-static void add_link(const tl_nearby *nearby, tl_node_links *links, uint32_t a, uint32_t b)
+static void add_link(tl_node_links *links, uint32_t a, uint32_t b)
 {
     if (links->count == links->capacity) {
-        links->items =
-            tl_reserve(links->items, &links->capacity, links->count + 1, sizeof *links->items);
+        links->capacity = 2 * links->capacity + 2;
+        links->items = tl_resize(links->items, links->capacity, sizeof *links->items);
     }
-    links->items[links->count++] =
-        (tl_swatch_link){.swatches = {a, b}, .slack = -1, .adjoining = adjoin(nearby, a, b)};
+    links->items[links->count++] = (tl_swatch_link){.swatches = {a, b}, .slack = -1};
 }
 
 /* TL_NO_INDEX stands for several. */
-static bool may_meet(const tl_deformables *all, uint32_t a, uint32_t b)
+static inline bool may_meet(const tl_deformables *all, uint32_t a, uint32_t b)
 {
     return a == TL_NO_INDEX || b == TL_NO_INDEX ||
            ((all->items[a].awake || all->items[b].awake) && tl_deformables_collide(all, a, b));
@@ -288,7 +323,9 @@ static void find_links(const tl_nearby *nearby, tl_node_links *links, uint32_t a
         return;
     }
     if (a < nearby->swatches->count && b < nearby->swatches->count) {
-        add_link(nearby, links, a, b);
+        if (find_seam(nearby->swatches, a, b) == TL_NO_INDEX) {
+            add_link(links, a, b);
+        }
     } else if (extent_of(nearby, a) > extent_of(nearby, b)) {
         find_links(nearby, links, nodes[a].children[0], b);
         find_links(nearby, links, nodes[a].children[1], b);
@@ -302,12 +339,6 @@ static void renew_links(tl_nearby *nearby, uint32_t node)
 {
     tl_node_links *links = &nearby->links[node];
     const uint32_t *children = nearby->nodes[node].children;
-    if (node < nearby->swatches->count) {
-        if (links->count == 0) {
-            add_link(nearby, links, node, node);
-        }
-        return;
-    }
     const float step = relative_step(nearby, children);
     links->slack -= step;
     if (links->slack >= 0) {
@@ -326,48 +357,10 @@ static void renew_links(tl_nearby *nearby, uint32_t node)
     links->slack = gap > links->slack ? gap : links->slack;
 }
 
-static const tl_swatch_look *bend_of(tl_nearby *nearby, uint32_t swatch)
-{
-    tl_swatch_look *look = &nearby->looks[swatch];
-    if (look->bent_at != nearby->searches) {
-        look->bent_at = nearby->searches;
-        TL_VARIANT_FOR(tl_nearby_bend, nearby->swatches->all->simd)(nearby, swatch);
-    }
-    return look;
-}
-
-static float spread_of(const tl_nearby *nearby, const tl_swatch_link *link)
-{
-    const float a = nearby->looks[link->swatches[0]].spread;
-    const float b = nearby->looks[link->swatches[1]].spread;
-    return a > b ? a : b;
-}
-
-/* m by which the moves within either swatch may differ while the two stay nearly flat; or negative,
- * if they are not, or may have folded over on the way here. */
-static float room_to_bend(tl_nearby *nearby, const tl_swatch_link *link)
-{
-    const tl_swatch_look *a = bend_of(nearby, link->swatches[0]);
-    const tl_swatch_look *b = bend_of(nearby, link->swatches[1]);
-    const float apart = tl_quad_length(tl_quad(&a->axis) - tl_quad(&b->axis));
-    const float bend = (float)tl_max(tl_max(a->bend, b->bend), (a->bend + b->bend + apart) / 2);
-    const float width = a->width < b->width ? a->width : b->width;
-    if (!(bend < most_bend && spread_of(nearby, link) * (2 - bend) < width * (1 - bend))) {
-        return -1;
-    }
-    return width * (most_bend - bend) / (1 + most_bend - bend);
-}
-
-static void renew_link(tl_nearby *nearby, tl_swatch_link *link)
+/* Lists its candidates, unless the swatches are apart. */
+static void renew_link(tl_nearby *nearby, tl_swatch_link *link, float step)
 {
     const tl_swatch *swatches = nearby->swatches->items;
-    link->slack = link->adjoining ? room_to_bend(nearby, link) : -1;
-    link->flat = link->slack >= 0;
-    if (link->flat) {
-        drop_candidates(link);
-        return;
-    }
-    const float step = relative_step(nearby, link->swatches);
     link->slack = sqrtf(squared_gap(nearby, link->swatches[0], link->swatches[1]));
     if (link->slack > step) {
         drop_candidates(link);
@@ -379,23 +372,131 @@ static void renew_link(tl_nearby *nearby, tl_swatch_link *link)
         link->candidates = tl_allocate(1, sizeof *link->candidates);
     }
     link->candidates->count = 0;
-    link->candidates->travel = 0;
     link->candidates->margin = link->slack;
     TL_VARIANT_FOR(tl_nearby_list, nearby->swatches->all->simd)(nearby, link);
 }
 
-static void follow_link(tl_nearby *nearby, tl_swatch_link *link)
+static inline void follow_link(tl_nearby *nearby, tl_swatch_link *link, float step)
 {
-    link->slack -= link->flat ? spread_of(nearby, link) : relative_step(nearby, link->swatches);
+    link->slack -= step;
     if (link->slack < 0) {
-        renew_link(nearby, link);
+        renew_link(nearby, link, step);
     }
     tl_candidates *list = link->candidates;
     if (list != NULL && list->count > 0) {
         list->travel = list->margin - link->slack;
-        TL_VARIANT_FOR(tl_nearby_sift, nearby->swatches->all->simd)
-        (nearby, list, relative_step(nearby, link->swatches));
+        TL_VARIANT_FOR(tl_nearby_sift, nearby->swatches->all->simd)(nearby, list, step);
     }
+}
+
+static void follow_links(tl_nearby *nearby)
+{
+    for (size_t node = nearby->swatches->count; node < nearby->node_count; node++) {
+        const uint32_t owner = nearby->nodes[node].owner;
+        if (may_meet(nearby->swatches->all, owner, owner)) {
+            const tl_node_links *links = &nearby->links[node];
+            renew_links(nearby, (uint32_t)node);
+            for (size_t n = 0; n < links->count; n++) {
+                follow_link(nearby, &links->items[n],
+                            relative_step(nearby, links->items[n].swatches));
+            }
+        }
+    }
+}
+
+/* ---- Seams ---- */
+
+/* A normal turns by no more than the moves of its face's corners differ, over its width. */
+static void allow_turn(tl_swatch_look *look, float turn)
+{
+    look->turn = turn < look->turn ? turn : look->turn;
+    look->slack = look->turn > 0 ? look->width * look->turn / (1 + look->turn) : -1;
+}
+
+static tl_swatch_look *bend_of(tl_nearby *nearby, uint32_t swatch)
+{
+    tl_swatch_look *look = &nearby->looks[swatch];
+    if (look->bent_at != nearby->searches) {
+        const tl_floats axis = tl_quad(&look->axis);
+        const float bend = look->bend;
+        look->bent_at = nearby->searches;
+        TL_VARIANT_FOR(tl_nearby_bend, nearby->swatches->all->simd)(nearby, swatch);
+        allow_turn(look, look->turn - tl_quad_length(tl_quad(&look->axis) - axis) -
+                             (float)tl_max(look->bend - bend, 0));
+    }
+    return look;
+}
+
+static bool has_faces(const tl_nearby *nearby, uint32_t swatch)
+{
+    const uint32_t *parts = nearby->swatches->items[swatch].parts;
+    return parts[TL_PART_FACE] < parts[TL_PART_KINDS];
+}
+
+/* Whether its two swatches are nearly flat, and cannot have folded over on the way here. If so,
+ * their slack allows for it. */
+static bool lay_flat(tl_nearby *nearby, const tl_swatch_link *seam)
+{
+    const uint32_t *both = seam->swatches;
+    if (!nearby->looks[both[0]].plain || !nearby->looks[both[1]].plain ||
+        has_faces(nearby, both[0]) != has_faces(nearby, both[1])) {
+        return false;
+    }
+    tl_swatch_look *a = bend_of(nearby, both[0]);
+    tl_swatch_look *b = bend_of(nearby, both[1]);
+    const float apart = tl_quad_length(tl_quad(&a->axis) - tl_quad(&b->axis));
+    const float bend = (float)tl_max(tl_max(a->bend, b->bend), (a->bend + b->bend + apart) / 2);
+    if (!(bend < most_bend && a->spread * (2 - bend) < a->width * (1 - bend) &&
+          b->spread * (2 - bend) < b->width * (1 - bend))) {
+        return false;
+    }
+    allow_turn(a, most_bend - bend);
+    allow_turn(b, most_bend - bend);
+    return true;
+}
+
+static void find_bent_seams(tl_nearby *nearby)
+{
+    const tl_swatches *swatches = nearby->swatches;
+    for (uint32_t n = 0; n < swatches->count; n++) {
+        const tl_swatch *swatch = &swatches->items[n];
+        tl_swatch_look *look = &nearby->looks[n];
+        if (look->slack >= 0 ||
+            !may_meet(swatches->all, nearby->nodes[n].owner, nearby->nodes[n].owner)) {
+            continue;
+        }
+        if (look->plain && bend_of(nearby, n)->slack > 2 * look->spread) {
+            continue;
+        }
+        look->turn = 2;
+        look->slack = HUGE_VALF;
+        for (uint32_t i = 0; i < swatch->neighbor_count; i++) {
+            const uint32_t place = nearby->seam_of[swatch->first_neighbor + i];
+            tl_swatch_link *seam = &nearby->seams[place];
+            if (!seam->bent && !lay_flat(nearby, seam)) {
+                seam->bent = true;
+                seam->slack = -1;
+                nearby->bent[nearby->bent_count++] = place;
+            }
+        }
+    }
+}
+
+static void follow_seams(tl_nearby *nearby)
+{
+    size_t kept = 0;
+    for (size_t n = 0; n < nearby->bent_count; n++) {
+        tl_swatch_link *seam = &nearby->seams[nearby->bent[n]];
+        const float step = relative_step(nearby, seam->swatches);
+        if (seam->slack < step && lay_flat(nearby, seam)) {
+            seam->bent = false;
+            drop_candidates(seam);
+        } else {
+            follow_link(nearby, seam, step);
+            nearby->bent[kept++] = nearby->bent[n];
+        }
+    }
+    nearby->bent_count = kept;
 }
 
 void tl_nearby_search(tl_nearby *nearby, double duration)
@@ -415,12 +516,7 @@ void tl_nearby_search(tl_nearby *nearby, double duration)
     }
     fit_all(nearby);
     nearby->fresh = false;
-    for (uint32_t node = 0; node < nearby->node_count; node++) {
-        if (may_meet(all, nearby->nodes[node].owner, nearby->nodes[node].owner)) {
-            renew_links(nearby, node);
-            for (size_t n = 0; n < nearby->links[node].count; n++) {
-                follow_link(nearby, &nearby->links[node].items[n]);
-            }
-        }
-    }
+    find_bent_seams(nearby);
+    follow_seams(nearby);
+    follow_links(nearby);
 }

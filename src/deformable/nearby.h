@@ -1,9 +1,10 @@
 /* Finds the pairs of parts that are near each other on the way to where the vertices are heading.
  *
- * Each node of the tree keeps links: the pairs of swatches, one under each child, that are close. A
- * link between swatches that are neither apart nor flat keeps candidates: the pairs of parts that
- * are close. Each of these has slack, which relative motion uses up, and is looked at again only
- * then. Nothing is kept from one step to the next. */
+ * Swatches that share a vertex have a seam, which costs nothing while they are nearly flat. Each
+ * node of the tree keeps links to other pairs of swatches, one under each child, that are close. A
+ * link, or a bent seam, keeps candidates: the pairs of parts that are close. Each of these has
+ * slack, which relative motion uses up, and is looked at again only then. Nothing is kept from one
+ * step to the next. */
 #ifndef TALUS_DEFORMABLE_NEARBY_H
 #define TALUS_DEFORMABLE_NEARBY_H
 
@@ -38,8 +39,7 @@ typedef struct tl_candidates {
 typedef struct tl_swatch_link {
     uint32_t swatches[2]; /* may be the same */
     float slack;          /* m */
-    bool adjoining;       /* whether both are plain, and they share a vertex */
-    bool flat;            /* whether the slack is against bending alone */
+    bool bent;            /* whether it is a seam that is followed as links are */
     tl_candidates *candidates;
 } tl_swatch_link;
 
@@ -57,10 +57,12 @@ typedef struct tl_node_reach {
 
 typedef struct tl_swatch_look {
     float spread; /* m; the most by which two of its vertices' moves differ */
+    float slack;  /* m of that, before `turn` may be used up */
     bool plain;   /* and whole */
     /* A ball round its faces' unit normals, or its edges' directions. */
     tl_record axis;
     float bend;
+    float turn;              /* by which that may grow before one of its flat seams may be bent */
     float width;             /* m; of its narrowest face, or the length of its shortest edge */
     uint64_t bent_at, boxed; /* the search for which the ball, and its parts' boxes, are right */
 } tl_swatch_look;
@@ -70,8 +72,14 @@ typedef struct tl_nearby {
     tl_swatch_node *nodes; /* the swatches', and then those that join their roots */
     size_t node_count;
     tl_node_reach *reaches; /* by node */
-    tl_node_links *links;   /* by node; a swatch has the link to itself */
+    tl_node_links *links;   /* by node */
     tl_swatch_look *looks;  /* by swatch */
+    tl_swatch_link
+        *seams;        /* as the swatches' `neighbors`; only those to a later or the same count */
+    uint32_t *seam_of; /* likewise: the one that counts */
+    size_t seam_count;
+    uint32_t *bent; /* those that are */
+    size_t bent_count;
 
     /* By vertex, in m. The first two are from `center`. */
     tl_record *start; /* of the round */
@@ -79,7 +87,7 @@ typedef struct tl_nearby {
     tl_record *move;  /* of that, since the search before */
     tl_vec3 center;
 
-    /* By part, with spare ones for lanes. */
+    /* By part, with spare ones for lanes. A torn part's corners are a spare vertex, far away. */
     float *low[3], *high[3];
     uint32_t *corners[3];
 
@@ -106,6 +114,11 @@ void tl_nearby_search(tl_nearby *nearby, double duration);
 /* Sets `ahead` and `move` for a range of vertices. */
 typedef void tl_nearby_aim_kernel(tl_nearby *nearby, size_t first, size_t end, float duration);
 TL_DECLARE_VARIANTS(tl_nearby_aim_kernel, tl_nearby_aim);
+
+/* m²; bounds how far any of them would now end from `ahead`, squared. */
+typedef float tl_nearby_stray_kernel(const tl_nearby *nearby, size_t first, size_t end,
+                                     float duration);
+TL_DECLARE_VARIANTS(tl_nearby_stray_kernel, tl_nearby_stray);
 
 /* Sets a plain swatch's `axis`, `bend` and `width`. */
 typedef void tl_nearby_bend_kernel(tl_nearby *nearby, uint32_t swatch);

@@ -22,6 +22,28 @@ void TL_VARIANT(tl_nearby_aim)(tl_nearby *nearby, size_t first, size_t end, floa
     }
 }
 
+float TL_VARIANT(tl_nearby_stray)(const tl_nearby *nearby, size_t first, size_t end, float duration)
+{
+    const tl_deformables *all = nearby->swatches->all;
+    tl_floats most = tl_splat(0);
+    for (size_t i = first; i < end; i += TL_RECORDS_A_VECTOR) {
+        const tl_floats shift =
+            tl_load((float *)(all->shift + i)) + duration * tl_load((float *)(all->velocity + i));
+        const tl_floats off =
+            tl_load((float *)(nearby->start + i)) + shift - tl_load((float *)(nearby->ahead + i));
+        tl_floats square = off * off;
+        if (__builtin_expect(end - i < TL_RECORDS_A_VECTOR, 0)) {
+            square = tl_select(tl_first_lanes(4 * (end - i)), square, most);
+        }
+        most = tl_greater(square, most);
+    }
+    float axes[4] = {0};
+    for (int lane = 0; lane < TL_LANES; lane++) {
+        axes[lane % 4] = most[lane] > axes[lane % 4] ? most[lane] : axes[lane % 4];
+    }
+    return axes[0] + axes[1] + axes[2];
+}
+
 TL_INLINE tl_floats never_zero(tl_floats value)
 {
     return tl_greater(value, tl_splat(0x1p-120F));
@@ -73,7 +95,7 @@ void TL_VARIANT(tl_nearby_bend)(tl_nearby *nearby, uint32_t swatch)
     const uint32_t first = parts[faces ? TL_PART_FACE : TL_PART_EDGE];
     const uint32_t count = parts[TL_PART_KINDS] - first;
     tl_swatch_look *look = &nearby->looks[swatch];
-    tl_vectors directions[TL_SWATCH_SIZE / TL_LANES];
+    tl_vectors directions[TL_SWATCH_SIZE / TL_LANES + 1];
     tl_vectors low = {{tl_splat(2), tl_splat(2), tl_splat(2)}};
     tl_vectors minus_high = low;
     tl_floats narrowest = tl_splat(HUGE_VALF);
@@ -107,6 +129,7 @@ void TL_VARIANT(tl_nearby_bend)(tl_nearby *nearby, uint32_t swatch)
 
 /* ---- Listing candidates ---- */
 
+/* Spare lanes box the next swatch's parts, which does no harm. */
 static void box_parts(tl_nearby *nearby, uint32_t swatch)
 {
     const tl_swatches *swatches = nearby->swatches;
@@ -122,16 +145,9 @@ static void box_parts(tl_nearby *nearby, uint32_t swatch)
         const tl_records c = corners_of(nearby, 2, part);
         TL_EACH_AXIS (axis, 3) {
             tl_store(nearby->low[axis] + part,
-                     tl_lesser(tl_lesser(a.value[axis], b.value[axis]), c.value[axis]), end - part);
+                     tl_lesser(tl_lesser(a.value[axis], b.value[axis]), c.value[axis]), TL_LANES);
             tl_store(nearby->high[axis] + part,
-                     tl_greater(tl_greater(a.value[axis], b.value[axis]), c.value[axis]),
-                     end - part);
-        }
-    }
-    const bool torn = swatches->all->items[nearby->nodes[swatch].owner].torn;
-    for (uint32_t part = parts[0]; torn && part < end; part++) {
-        if (!tl_part_is_whole(swatches->all, &swatches->parts[part])) {
-            nearby->low[0][part] = HUGE_VALF;
+                     tl_greater(tl_greater(a.value[axis], b.value[axis]), c.value[axis]), TL_LANES);
         }
     }
 }

@@ -23,7 +23,7 @@ typedef struct builder {
     bool *notched;               /* by vertex */
 } builder;
 
-void tl_sort_by_spread(uint32_t *items, size_t count, const tl_vec3 *centers)
+size_t tl_sort_by_spread(uint32_t *items, size_t count, const tl_vec3 *centers)
 {
     tl_bounds box = tl_bounds_of(NULL, 0);
     for (size_t i = 0; i < count; i++) {
@@ -38,7 +38,16 @@ void tl_sort_by_spread(uint32_t *items, size_t count, const tl_vec3 *centers)
         keys[i] = place > 0 ? (uint64_t)(place / tl_vec3_at(size, axis) * 65521 + 0.37) : 0;
     }
     tl_sort_keyed(keys, items, count);
+    size_t middle = count / 2;
+    for (size_t n = 0; n < count / 2; n++) {
+        const size_t place = n % 2 == 0 ? count / 2 - n / 2 : count / 2 + n / 2 + 1;
+        if (place < count && keys[place - 1] != keys[place]) {
+            middle = place;
+            break;
+        }
+    }
     free(keys);
+    return middle;
 }
 
 static size_t list_elements(const tl_deformables *all, const tl_deformable_def *def, bool faces,
@@ -194,20 +203,13 @@ static uint32_t join(tl_swatches *swatches, uint32_t left, uint32_t right)
     return (uint32_t)swatches->node_count++;
 }
 
-static size_t swatches_for(size_t elements)
-{
-    return (elements + TL_SWATCH_SIZE - 1) / TL_SWATCH_SIZE;
-}
-
 static uint32_t split(builder *build, uint32_t *chosen, size_t count, bool faces)
 {
     if (count <= TL_SWATCH_SIZE) {
         return count == 0 ? TL_NO_INDEX : add_swatch(build, chosen, count, faces);
     }
-    if (!build->one->def->chain) {
-        tl_sort_by_spread(chosen, count, build->centers);
-    }
-    const size_t half = swatches_for(count) / 2 * TL_SWATCH_SIZE;
+    const size_t half =
+        build->one->def->chain ? count / 2 : tl_sort_by_spread(chosen, count, build->centers);
     const uint32_t left = split(build, chosen, half, faces);
     return join(build->swatches, left, split(build, chosen + half, count - half, faces));
 }
@@ -326,36 +328,53 @@ static bool can_meet_any(const tl_deformables *all, size_t id)
     return any;
 }
 
+/* The nodes that join others were numbered from `from`, before the swatches had been counted. */
+static void close_up(tl_swatches *swatches, size_t from)
+{
+    const uint32_t gap = (uint32_t)(from - swatches->count);
+    for (size_t node = from; node < swatches->node_count; node++) {
+        tl_swatch_node moved = swatches->nodes[node];
+        moved.children[0] -= moved.children[0] >= from ? gap : 0;
+        moved.children[1] -= moved.children[1] >= from ? gap : 0;
+        swatches->nodes[node - gap] = moved;
+    }
+    for (size_t id = 0; id < swatches->all->count; id++) {
+        uint32_t *root = &swatches->roots[id];
+        *root -= *root != TL_NO_INDEX && *root >= from ? gap : 0;
+    }
+    swatches->node_count -= gap;
+}
+
 tl_swatches tl_swatches_make(const tl_deformables *all)
 {
-    tl_swatches swatches = {.all = all, .roots = tl_allocate(all->count, sizeof *swatches.roots)};
-    size_t face_count = 0;
+    size_t elements = 0;
     for (size_t id = 0; id < all->count; id++) {
-        swatches.roots[id] = can_meet_any(all, id) ? 0 : TL_NO_INDEX;
-        face_count += all->items[id].def->face_count;
+        const tl_deformable_def *def = all->items[id].def;
+        elements += can_meet_any(all, id) ? def->face_count + def->edge_count : 0;
     }
-    const size_t most = face_count + all->edge_count;
-    builder build = {.swatches = &swatches, .elements = tl_allocate(most, sizeof *build.elements)};
+    if (elements == 0) {
+        return (tl_swatches){0};
+    }
+    /* Parting leaves a quarter at least on each side, and a deformable has two trees. */
+    const size_t most = elements / (TL_SWATCH_SIZE / 4) + 2 * all->count;
+    tl_swatches swatches = {.all = all,
+                            .parts =
+                                tl_allocate(all->vertex_count + elements, sizeof *swatches.parts),
+                            .items = tl_allocate(most, sizeof *swatches.items),
+                            .corners = tl_allocate(3 * elements + 1, sizeof *swatches.corners),
+                            .nodes = tl_allocate(2 * most, sizeof *swatches.nodes),
+                            .node_count = most,
+                            .roots = tl_allocate(all->count, sizeof *swatches.roots),
+                            .along = tl_allocate(all->vertex_count, sizeof *swatches.along)};
+    builder build = {.swatches = &swatches,
+                     .elements = tl_allocate(elements, sizeof *build.elements)};
     for (size_t id = 0; id < all->count; id++) {
-        for (int faces = 0; faces < 2 && swatches.roots[id] == 0; faces++) {
-            swatches.node_count +=
-                swatches_for(list_elements(all, all->items[id].def, faces, build.elements));
-        }
+        swatches.roots[id] =
+            can_meet_any(all, id) ? add_deformable(&build, &all->items[id]) : TL_NO_INDEX;
     }
-    if (swatches.node_count > 0) {
-        swatches.items = tl_allocate(swatches.node_count, sizeof *swatches.items);
-        swatches.nodes = tl_allocate(2 * swatches.node_count, sizeof *swatches.nodes);
-        swatches.parts = tl_allocate(all->vertex_count + most, sizeof *swatches.parts);
-        swatches.corners = tl_allocate(3 * most + 1, sizeof *swatches.corners);
-        swatches.along = tl_allocate(all->vertex_count, sizeof *swatches.along);
-        for (size_t id = 0; id < all->count; id++) {
-            if (swatches.roots[id] == 0) {
-                swatches.roots[id] = add_deformable(&build, &all->items[id]);
-            }
-        }
-        find_joined(&swatches);
-        find_neighbors(&swatches, build.corner_count);
-    }
+    close_up(&swatches, most);
+    find_joined(&swatches);
+    find_neighbors(&swatches, build.corner_count);
     free(build.elements);
     return swatches;
 }

@@ -6,7 +6,8 @@
 #include "deformable/deformable.h"
 
 enum {
-    TL_SWATCH_SIZE = 16 /* faces, or else exposed edges */
+    /* The most faces, or else exposed edges. Its parts of one kind then fit the bits of a word. */
+    TL_SWATCH_SIZE = 21
 };
 
 typedef enum tl_part_kind {
@@ -62,8 +63,9 @@ typedef struct tl_swatches {
 tl_swatches tl_swatches_make(const tl_deformables *all);
 void tl_swatches_free(tl_swatches *swatches);
 
-/* Sorts `items` by their `centers` along the axis in which those spread most. */
-void tl_sort_by_spread(uint32_t *items, size_t count, const tl_vec3 *centers);
+/* Sorts `items` by their `centers` along the axis in which those spread most. Returns a place near
+ * the middle at which to part them, if they are two or more: between rows, if they lie in rows. */
+size_t tl_sort_by_spread(uint32_t *items, size_t count, const tl_vec3 *centers);
 
 /* For the same id twice: whether it meets itself. */
 static inline bool tl_deformables_collide(const tl_deformables *all, size_t a, size_t b)
@@ -87,6 +89,12 @@ static inline bool tl_part_is_whole(const tl_deformables *all, const tl_part *pa
     }
     return tl_part_kind_of(part) == TL_PART_EDGE ? all->torn[one->first_edge + part->number] == 0
                                                  : tl_face_is_whole(all, one, part->number);
+}
+
+static inline bool tl_pair_is_whole(const tl_swatches *swatches, tl_part_pair pair)
+{
+    return tl_part_is_whole(swatches->all, &swatches->parts[pair.first]) &&
+           tl_part_is_whole(swatches->all, &swatches->parts[pair.second]);
 }
 
 /* Writes a pair's four vertices and returns how many are the first part's. A vertex that meets an
