@@ -25,6 +25,7 @@ static void *create(tl_deformables *all)
     own->all = all;
     own->hides = tl_allocate(all->count, sizeof *own->hides);
     own->buried = tl_buried_find(all);
+    own->loads = tl_allocate(all->count, sizeof *own->loads);
     own->looks = tl_allocate((size_t)tl_pool_size(all->pool), sizeof *own->looks);
     for (size_t id = 0; id < all->count; id++) {
         tl_hide_make(&own->hides[id], all, id);
@@ -43,11 +44,20 @@ static void destroy(void *context)
     }
     free(own->hides);
     free(own->buried);
+    free(own->loads);
     free(own->looks);
     free(own->zones.items);
     free(own->busy.items);
     free(own->pinches.items);
     free(own);
+}
+
+static void declare(void *context, tl_state_table *table)
+{
+    const tl_obstacles *own = context;
+    tl_state_add(table, (tl_state_array){"deformables/foreseen_load", "N",
+                                         "What bodies have lately been about to put on a vertex",
+                                         TL_FLOAT64, own->all->count, own->loads, false});
 }
 
 static double greatest(tl_bounds box)
@@ -158,7 +168,7 @@ static void limit(const tl_deformable_def *def, const tl_zone *zone, tl_obstacle
 
 static void plan_round(void *context, tl_deformable_plan *plan)
 {
-    const tl_obstacles *own = context;
+    tl_obstacles *own = context;
     const tl_deformables *all = own->all;
     for (size_t n = 0; n < all->awake_count; n++) {
         const tl_hide *hide = &own->hides[all->awake[n]];
@@ -172,6 +182,7 @@ static void plan_round(void *context, tl_deformable_plan *plan)
             }
         }
     }
+    tl_burdens_plan(own, plan);
 }
 
 static double outline_move(const tl_obstacle *obstacle, tl_screw move)
@@ -371,7 +382,8 @@ static void finish(void *context)
 
 static void end_round(void *context)
 {
-    const tl_obstacles *own = context;
+    tl_obstacles *own = context;
+    tl_burdens_fade(own);
     for (size_t n = 0; n < own->zones.count; n++) {
         tl_zone_release(own, own->zones.items[n]);
     }
@@ -379,6 +391,7 @@ static void end_round(void *context)
 
 const tl_law tl_obstacles_law = {.create = create,
                                  .destroy = destroy,
+                                 .state = declare,
                                  .plan = plan_round,
                                  .begin_round = begin_round,
                                  .solve = solve,

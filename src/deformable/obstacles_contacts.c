@@ -9,6 +9,9 @@
 static const double slack_share = 0.5;
 static const double slack_angle = 0.03;
 
+/* Planes within this cosine of each other are of one smooth surface. */
+static const double smooth_cosine = 0.8;
+
 /* Two normals face each other, and pinch a site, beyond this cosine. */
 static const double facing = -0.7;
 
@@ -78,20 +81,23 @@ static tl_vec3 site_velocity(const tl_look *look, const tl_find *site)
     return velocity;
 }
 
-/* Whether the sites from `first` on are vertices over one plane. */
-static bool is_flat(const tl_look *look, size_t first)
+/* rad, about, by which the planes of the sites from `first` on differ; infinite unless all are
+ * vertices. */
+static double roughness(const tl_look *look, size_t first)
 {
     const tl_find *sites = look->finds.items;
+    double cosine = 1;
     for (size_t n = first; n < look->finds.count; n++) {
-        if (sites[n].element.count > 1 ||
-            tl_vec3_dot(sites[n].normal, sites[first].normal) < 1 - 1e-9) {
-            return false;
+        if (sites[n].element.count > 1) {
+            return HUGE_VAL;
         }
+        cosine = tl_min(cosine, tl_vec3_dot(sites[n].normal, sites[first].normal));
     }
-    return true;
+    return cosine > 1 - 1e-9 ? 0 : cosine > smooth_cosine ? sqrt(2 - 2 * cosine) : HUGE_VAL;
 }
 
-/* Where all is flat, a site may slide by a whole cell. */
+/* Where all is smooth, a site may slide by up to a cell, while it strays by an eighth of its radius
+ * from its plane. */
 static void sight(tl_zone *zone, tl_look *look, tl_obstacle *obstacle, double rest)
 {
     const tl_deformables *all = look->own->all;
@@ -115,7 +121,11 @@ static void sight(tl_zone *zone, tl_look *look, tl_obstacle *obstacle, double re
     }
     const size_t first = look->finds.count;
     sighting->nearest = tl_look_at(look, obstacle, partner->pose, wide);
-    const double margin = is_flat(look, first) ? wide : tight;
+    const double width = tl_vec3_length(tl_vec3_sub(zone->bounds.max, zone->bounds.min));
+    const double angle = roughness(look, first);
+    const double margin =
+        angle > 0 ? tl_clamp(sqrt(width * def->radius / (8 * angle)), tight, wide) : wide;
+    sighting->slide = tight;
     sighting->slack = tl_max(margin, sighting->nearest);
     size_t kept = first;
     for (size_t n = first; n < look->finds.count; n++) {
@@ -144,7 +154,7 @@ static void make_room(const tl_look *look, tl_find *site, const tl_find *by)
     const double foot = rise - cosine * (site->gap + radius) + by->gap + radius;
     if (cosine > 0 && cosine < 1 && rise > -slop && foot < slop &&
         (!obstacle->partner->moves || obstacle->body == obstacle_of(look, by)->body)) {
-        const double slide = tl_obstacle_slack(obstacle, look->one->def);
+        const double slide = look->zone->sightings.items[site->sighting].slide;
         site->gap = tl_max(site->gap, by->gap + slide * sqrt(1 - cosine * cosine));
     }
 }
@@ -378,7 +388,7 @@ void tl_zone_look(const tl_obstacles *own, tl_zone *zone, tl_look *look)
         return;
     }
     if (look->finds.items[0].sighting != look->finds.items[look->finds.count - 1].sighting ||
-        !is_flat(look, 0)) {
+        roughness(look, 0) == HUGE_VAL) {
         smooth_seams(look);
     }
     if (own->all->partners.heeds_loads) {

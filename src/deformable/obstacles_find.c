@@ -218,7 +218,7 @@ static void corners_of(const tl_look *look, const tl_element *element, tl_vec3 c
     }
 }
 
-double tl_look_clip(tl_look *look, const tl_element *element, const tl_convex *piece,
+tl_gap tl_look_clip(tl_look *look, const tl_element *element, const tl_convex *piece,
                     const tl_vec3 *normal, double friction)
 {
     const double radius = look->one->def->radius;
@@ -235,7 +235,7 @@ double tl_look_clip(tl_look *look, const tl_element *element, const tl_convex *p
                                       : tl_gap_between(piece, &own, radius + look->margin, slop);
     const bool crossed = piece->core == TL_CORE_FACET && normal == NULL && gap.distance < slop / 8;
     if (!(gap.distance < radius + look->margin) || crossed) {
-        return gap.distance;
+        return gap;
     }
     tl_spot spots[TL_MOST_SPOTS];
     const int count = tl_clip(piece, &own, &gap, slop, spots);
@@ -249,7 +249,7 @@ double tl_look_clip(tl_look *look, const tl_element *element, const tl_convex *p
             add_site(look, element, site);
         }
     }
-    return gap.distance;
+    return gap;
 }
 
 static void meet_ball(tl_look *look, const tl_element *element, double friction)
@@ -335,6 +335,7 @@ static tl_convex turn_to(tl_look *look, const tl_obstacle *obstacle, tl_pose pos
     look->obstacle = obstacle;
     look->piece = at_origin(&frame);
     look->margin = margin;
+    look->facet_count = SIZE_MAX;
     look->tolerance = (yields ? yielding_dip : firm_dip) * look->one->def->radius;
     look->up = tl_basis_unapply(&frame.basis, tl_vec3_axis(all->model->dimensions - 1));
     return frame;

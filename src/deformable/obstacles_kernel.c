@@ -67,7 +67,7 @@ TL_INLINE void solve_shelves(const tl_deformables *all, tl_zone *zone, tl_shelf_
         const tl_partner *partner = shelf->obstacle->partner;
         if (pass == TL_SHELF_FIRST && shelf->obstacle != last) {
             last = shelf->obstacle;
-            parting = h * (float)tl_parting_speed(all, one, last);
+            parting = h * (float)tl_parting_speed(one, last);
         }
         for (size_t slot = 0; slot < TL_GROUP; slot += TL_LANES) {
             const uint32_t *vertices = shelf->vertices + slot;

@@ -5,21 +5,23 @@
 
 enum {
     USUAL_SWEEPS = 4,
-    FRESH_SWEEPS = 24 /* without a first guess */
+    PINCH_SWEEPS = 12,
+    FRESH_FACTOR = 4 /* on either, without a first guess */
 };
 
 /* The sweeps end once none changes a speed by this share of what gravity, or the first, did. */
 static const double settled_share = 0.01;
+
+/* The same with pinches, or without a first guess. What is left then adds up, as creep. */
+static const double strict_share = 2e-4;
 
 /* An overlap parts as fast as after a fall on Earth of this share of the radius, but no faster than
  * the second. */
 static const double parting_fall = 0.25;
 static const double fastest_parting = 0.2; /* m/s */
 
-double tl_parting_speed(const tl_deformables *all, const tl_deformable *one,
-                        const tl_obstacle *obstacle)
+double tl_parting_speed(const tl_deformable *one, const tl_obstacle *obstacle)
 {
-    (void)all;
     return tl_min(sqrt(2 * 9.81 * parting_fall * one->def->radius), fastest_parting) +
            obstacle->partner->slip;
 }
@@ -217,7 +219,7 @@ static void begin_knots(tl_deformables *all, const tl_zone *zone)
         tl_knot *knot = &zone->knots.items[i];
         const double gap = gap_of(all, knot);
         if (gap < -slop) {
-            lift(all, knot, tl_min(-gap - slop, h * tl_parting_speed(all, one, knot->obstacle)));
+            lift(all, knot, tl_min(-gap - slop, h * tl_parting_speed(one, knot->obstacle)));
         }
         knot->brunt.least = gap > 0 ? -gap / h : 0;
         if (guess(&knot->brunt)) {
@@ -244,8 +246,7 @@ static void begin_pinches(const tl_deformables *all, const tl_zone *zone)
         }
         brunt->least = gap > 0 ? -gap / h
                                : tl_min(depth / tl_max(2 * all->model->step, 4 * h),
-                                        tl_parting_speed(all, one, a->obstacle));
-        guess(brunt);
+                                        tl_parting_speed(one, a->obstacle));
         push_pinch(&zone->pinches.items[i], zone->knots.items, impulse_of(brunt));
     }
 }
@@ -280,12 +281,15 @@ void tl_knots_solve(tl_obstacles *own)
         begin_pinches(all, own->busy.items[n]);
     }
     const double fall = tl_vec3_length(all->gravity) * all->round.substep;
+    const double share = own->fresh || own->pinches.count > 0 ? strict_share : settled_share;
+    const int most =
+        (own->pinches.count > 0 ? PINCH_SWEEPS : USUAL_SWEEPS) * (own->fresh ? FRESH_FACTOR : 1);
     double scale = fall * fall;
-    for (int n = 0; n < (own->fresh ? FRESH_SWEEPS : USUAL_SWEEPS); n++) {
+    for (int n = 0; n < most; n++) {
         const double change = sweep(own);
         solve_shelves(own, n == 0 && own->passes == 0 ? TL_SHELF_FIRST : TL_SHELF_AGAIN);
         scale = n == 0 ? tl_max(scale, change) : scale;
-        if (n > 0 && change <= settled_share * settled_share * scale) {
+        if (n > 0 && change <= share * share * scale) {
             break;
         }
     }

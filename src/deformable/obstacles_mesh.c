@@ -12,11 +12,11 @@ enum {
 static const double same_place = 0.1;
 static const double same_way = 0.9;
 
-typedef struct facet {
-    tl_vec3 corners[3];
-    tl_vec3 normal; /* of any length */
-    double friction;
-} facet;
+/* Of the same size: how far round a contact the facets under its plane are passed over. */
+static const double shielded_share = 0.3;
+
+typedef tl_near_facet facet;
+typedef void facet_visitor(void *context, const facet *own);
 
 typedef struct foot {
     tl_vec3 point, normal;
@@ -45,11 +45,50 @@ static bool read_facet(const tl_look *look, uint32_t index, facet *read)
     corners[0] = tl_trimesh_corner(mesh, index, 0);
     corners[1] = tl_trimesh_corner(mesh, index, 1);
     corners[2] = tl_trimesh_corner(mesh, index, mesh->dimensions - 1);
-    read->normal = tl_vec3_cross(tl_vec3_sub(corners[1], corners[0]),
-                                 mesh->dimensions == 3 ? tl_vec3_sub(corners[2], corners[0])
-                                                       : tl_vec3_axis(2));
+    read->normal = tl_facet_normal(corners, mesh->dimensions);
     read->friction = finish->friction;
     return collider->surfaces == NULL || tl_finish_meets(finish, look->one->def);
+}
+
+typedef struct search {
+    const tl_look *look;
+    facet_visitor *visit;
+    void *context;
+} search;
+
+static void visit_found(void *context, uint32_t index)
+{
+    const search *it = context;
+    facet own;
+    if (read_facet(it->look, index, &own)) {
+        it->visit(it->context, &own);
+    }
+}
+
+static void visit_facets(const tl_look *look, tl_bounds bounds, facet_visitor *visit, void *context)
+{
+    if (look->facet_count > TL_KEPT_FACETS) {
+        tl_trimesh_visit(look->piece.mesh, bounds, visit_found, &(search){look, visit, context});
+        return;
+    }
+    float low[3];
+    float high[3];
+    tl_vec3_store(low, tl_vec3_sub(bounds.min, look->local[0]));
+    tl_vec3_store(high, tl_vec3_sub(bounds.max, look->local[0]));
+    for (size_t n = 0; n < look->facet_count; n++) {
+        const bool meets = (look->boxes[0][n] <= high[0]) & (look->boxes[3][n] >= low[0]) &
+                           (look->boxes[1][n] <= high[1]) & (look->boxes[4][n] >= low[1]);
+        if (meets && look->boxes[2][n] <= high[2] && look->boxes[5][n] >= low[2]) {
+            visit(context, &look->facets[n]);
+        }
+    }
+}
+
+static bool is_under(const facet *own, tl_vec3 normal, double level)
+{
+    return tl_vec3_dot(own->corners[0], normal) <= level &&
+           tl_vec3_dot(own->corners[1], normal) <= level &&
+           tl_vec3_dot(own->corners[2], normal) <= level;
 }
 
 static bool is_over(const facet *own, tl_vec3 point, int dimensions)
@@ -76,37 +115,35 @@ static void add_foot(sounding *it, foot next)
     }
 }
 
-static void sound_facet(void *context, uint32_t index)
+static void sound_facet(void *context, const facet *own)
 {
     sounding *it = context;
     const tl_look *look = it->look;
     const int dimensions = look->piece.dimensions;
     const double reach = look->one->def->radius + look->margin;
-    facet own;
-    if (!read_facet(look, index, &own)) {
-        return;
-    }
-    const double height = tl_vec3_dot(tl_vec3_sub(it->point, own.corners[0]), own.normal);
+    const double height = tl_vec3_dot(tl_vec3_sub(it->point, own->corners[0]), own->normal);
     if (look->piece.core == TL_CORE_TERRAIN && height < 0) {
-        if (is_over(&own, it->plumb, dimensions)) {
-            const double length = tl_vec3_length(own.normal);
-            it->ground = (foot){own.corners[0], tl_vec3_scale(own.normal, 1 / length),
-                                height / length, own.friction};
+        if (is_over(own, it->plumb, dimensions)) {
+            it->ground = (foot){own->corners[0], own->normal, height, own->friction};
         }
         return;
     }
-    if (height * height > reach * reach * tl_vec3_dot(own.normal, own.normal)) {
+    /* What lies under the nearest plane so far is neither nearer nor another wall. */
+    const foot *best = it->feet;
+    if (fabs(height) > reach ||
+        (it->count > 0 && is_under(own, best->normal, tl_vec3_dot(best->point, best->normal)))) {
         return;
     }
     double weights[3];
-    foot next = {.point = tl_simplex_nearest(own.corners, dimensions, it->point, weights),
-                 .friction = own.friction};
-    next.normal = tl_vec3_sub(it->point, next.point);
-    next.distance = tl_vec3_length(next.normal);
-    if (next.distance < 1e-4 * look->one->def->radius) {
-        next.normal = tl_vec3_scale(own.normal, tl_vec3_dot(own.normal, look->up) < 0 ? -1 : 1);
-    }
+    foot next = {.point = tl_simplex_nearest(own->corners, dimensions, it->point, weights),
+                 .friction = own->friction};
+    const tl_vec3 out = tl_vec3_sub(it->point, next.point);
+    next.distance = tl_vec3_length(out);
     if (next.distance < reach) {
+        next.normal =
+            next.distance > 1e-4 * look->one->def->radius
+                ? tl_vec3_scale(out, 1 / next.distance)
+                : tl_vec3_scale(own->normal, tl_vec3_dot(own->normal, look->up) < 0 ? -1 : 1);
         add_foot(it, next);
     }
 }
@@ -136,7 +173,7 @@ static void sound_mesh(sounding *it)
         it->plumb = tl_vec3_min(tl_vec3_max(it->point, inner.min), inner.max);
         tl_vec3_set(&near.max, mesh->dimensions - 1, HUGE_VAL);
     }
-    tl_trimesh_visit(mesh, near, sound_facet, it);
+    visit_facets(look, near, sound_facet, it);
     if (it->ground.distance < 0) {
         it->feet[0] = way_out(it);
         it->count = it->feet[0].distance < reach;
@@ -163,7 +200,6 @@ int tl_mesh_planes(const tl_look *look, tl_vec3 point, tl_find planes[TL_MOST_LA
                 tl_vec3_dot(tl_vec3_sub(next.point, by->point), by->normal) < tl_obstacle_slop(def);
         }
         if (!hidden) {
-            next.normal = tl_vec3_normalize(next.normal);
             it.feet[count] = next;
             planes[count] = (tl_find){.point = point,
                                       .normal = next.normal,
@@ -185,13 +221,25 @@ typedef struct meeting {
     tl_vec3 normals[3];
     double levels[3];
     int plane_count;
+    foot feet[MOST_SITES]; /* of the last facets that it was found near */
+    int foot_count;
 } meeting;
 
-static bool is_under(const facet *own, tl_vec3 normal, double level)
+/* Whether the facet is under the plane of one that was met before, and near to that. */
+static bool is_shielded(const meeting *it, const facet *own)
 {
-    return tl_vec3_dot(own->corners[0], normal) <= level &&
-           tl_vec3_dot(own->corners[1], normal) <= level &&
-           tl_vec3_dot(own->corners[2], normal) <= level;
+    const tl_look *look = it->look;
+    const double near = shielded_share * tl_min(look->zone->cell, look->piece.outer);
+    for (const foot *by = it->feet; by < it->feet + it->foot_count && by < it->feet + MOST_SITES;
+         by++) {
+        if (is_under(own, by->normal,
+                     tl_vec3_dot(by->point, by->normal) + tl_obstacle_slop(look->one->def)) &&
+            tl_bounds_apart(tl_bounds_of(own->corners, 3), (tl_bounds){by->point, by->point}) <
+                near) {
+            return true;
+        }
+    }
+    return false;
 }
 
 /* Whether some plane between them shows that the facet adds nothing to the corners' contacts. */
@@ -212,7 +260,7 @@ static bool is_parted(const meeting *it, const facet *own, tl_vec3 *normal)
         return true;
     }
     const bool behind = tl_vec3_dot(tl_vec3_sub(corner, own->corners[0]), own->normal) < 0;
-    *normal = tl_vec3_scale(tl_vec3_normalize(own->normal), behind && !terrain ? -1 : 1);
+    *normal = tl_vec3_scale(own->normal, behind && !terrain ? -1 : 1);
     return tl_look_is_above(look, it->element, *normal, tl_vec3_dot(own->corners[0], *normal));
 }
 
@@ -240,28 +288,31 @@ static void thin_out(const meeting *it, size_t kept)
     look->finds.count = kept;
 }
 
-static void meet_facet(void *context, uint32_t index)
+static void meet_facet(void *context, const facet *own)
 {
-    const meeting *it = context;
+    meeting *it = context;
     tl_look *look = it->look;
     const int dimensions = look->piece.dimensions;
-    facet own;
     tl_vec3 normal;
-    if (!read_facet(look, index, &own) || is_parted(it, &own, &normal)) {
+    if (is_parted(it, own, &normal) || is_shielded(it, own)) {
         return;
     }
     const size_t before = look->finds.count;
-    const tl_convex piece = tl_convex_of_facet(own.corners, dimensions, dimensions);
-    const double friction = sqrt(look->one->def->friction * own.friction);
-    const double distance = tl_look_clip(look, it->element, &piece, NULL, friction);
+    const tl_convex piece = tl_convex_of_facet(own->corners, dimensions, dimensions);
+    const double friction = sqrt(look->one->def->friction * own->friction);
+    const tl_gap gap = tl_look_clip(look, it->element, &piece, NULL, friction);
     if (look->piece.core == TL_CORE_TERRAIN &&
-        (distance <= 0 || (look->finds.count > before &&
-                           tl_vec3_dot(look->finds.items[before].normal, normal) < 0))) {
+        (gap.distance <= 0 || tl_vec3_dot(gap.normal, normal) < 0)) {
         /* A peak has come through. */
         look->finds.count = before;
         if (fabs(tl_vec3_dot(it->normal, look->up)) > 0.5) {
             tl_look_clip(look, it->element, &piece, &normal, friction);
         }
+    } else if (!gap.by_faces && gap.distance > 0 &&
+               gap.distance < look->one->def->radius + look->margin) {
+        it->feet[it->foot_count++ % MOST_SITES] =
+            (foot){.point = tl_vec3_add_scaled(gap.point, gap.normal, -gap.distance / 2),
+                   .normal = gap.normal};
     }
     thin_out(it, before);
 }
@@ -269,7 +320,12 @@ static void meet_facet(void *context, uint32_t index)
 static void meet_element(tl_look *look, const tl_element *element)
 {
     const tl_deformable_def *def = look->one->def;
-    meeting it = {.look = look, .element = element, .first = look->finds.count};
+    meeting it; /* too large to clear for every face */
+    it.look = look;
+    it.element = element;
+    it.first = look->finds.count;
+    it.normal = (tl_vec3){0, 0, 0};
+    it.plane_count = it.foot_count = 0;
     tl_vec3 corners[3];
     for (int i = 0; i < element->count; i++) {
         const size_t corner = element->corners[i];
@@ -288,16 +344,27 @@ static void meet_element(tl_look *look, const tl_element *element)
     if (element->count == look->piece.dimensions) {
         it.normal = tl_facet_normal(corners, element->count);
     }
-    tl_trimesh_visit(
-        look->piece.mesh,
-        tl_bounds_widen(tl_bounds_of(corners, element->count), def->radius + look->margin),
-        meet_facet, &it);
+    visit_facets(look,
+                 tl_bounds_widen(tl_bounds_of(corners, element->count), def->radius + look->margin),
+                 meet_facet, &it);
 }
 
-static void count_facet(void *context, uint32_t index)
+/* Its box is rounded outwards. */
+static void keep_facet(void *context, uint32_t index)
 {
-    (void)index;
-    ++*(size_t *)context;
+    tl_look *look = context;
+    const size_t n = look->facet_count;
+    if (n >= TL_KEPT_FACETS) {
+        look->facet_count++;
+    } else if (read_facet(look, index, &look->facets[n])) {
+        const tl_bounds box = tl_bounds_of(look->facets[n].corners, 3);
+        for (int side = 0; side < 6; side++) {
+            const double at =
+                tl_vec3_at(tl_vec3_sub(side < 3 ? box.min : box.max, look->local[0]), side % 3);
+            look->boxes[side][n] = (float)(at + fabs(at) * (side < 3 ? -1e-6 : 1e-6));
+        }
+        look->facet_count++;
+    }
 }
 
 void tl_look_at_mesh(tl_look *look)
@@ -309,10 +376,10 @@ void tl_look_at_mesh(tl_look *look)
     if (look->piece.core == TL_CORE_TERRAIN) {
         tl_vec3_set(&near.max, dimensions - 1, HUGE_VAL);
     }
-    size_t facets = 0;
+    look->facet_count = 0;
     look->nearest = look->margin;
-    tl_trimesh_visit(look->piece.mesh, near, count_facet, &facets);
-    for (size_t i = 0; facets > 0 && i < zone->vertex_count; i++) {
+    tl_trimesh_visit(look->piece.mesh, near, keep_facet, look);
+    for (size_t i = 0; look->facet_count > 0 && i < zone->vertex_count; i++) {
         tl_find planes[TL_MOST_LAYERS];
         const int count = tl_mesh_planes(look, look->local[i], planes);
         look->gaps[i] = count > 0 ? planes->gap : look->margin;
@@ -321,7 +388,7 @@ void tl_look_at_mesh(tl_look *look)
             tl_look_add_vertex(look, i, planes[n]);
         }
     }
-    for (size_t n = 0; facets > 0 && n < zone->element_count; n++) {
+    for (size_t n = 0; look->facet_count > 0 && n < zone->element_count; n++) {
         if (tl_element_is_exposed(look->own->all, look->one, &zone->elements[n])) {
             meet_element(look, &zone->elements[n]);
         }

@@ -3,10 +3,12 @@
  * A deformable's surface is divided into zones. A zone finds its contacts when a round begins, and
  * again whenever it has moved against an obstacle by more than the margin that it looked ahead.
  * A contact keeps a site, which is a vertex or a point of an edge or a face, above a plane. None
- * outlasts its round, so the law has no state. */
+ * outlasts its round, so none is state. */
 #ifndef TALUS_DEFORMABLE_OBSTACLES_PARTS_H
 #define TALUS_DEFORMABLE_OBSTACLES_PARTS_H
 
+#include "collision/gap.h"
+#include "deformable/law.h"
 #include "deformable/obstacles.h"
 #include "deformable/schedule.h"
 
@@ -76,6 +78,7 @@ typedef struct tl_sighting {
     tl_obstacle *obstacle;
     tl_screw seen;   /* its travel then */
     double slack;    /* m that they may move against each other */
+    double slide;    /* m; the same, if they touch and it is not smooth */
     double lever;    /* m; the most that a turn of one radian moves it near the zone */
     tl_vec3 level;   /* the normal of a plane that stays put, along which alone moves count */
     double nearest;  /* m; the least gap, if that is under the slack */
@@ -131,6 +134,17 @@ typedef struct tl_find {
     uint32_t layer; /* how many its vertex has before it, with that obstacle */
 } tl_find;
 
+/* Of a mesh, in its frame. */
+typedef struct tl_near_facet {
+    tl_vec3 corners[3];
+    tl_vec3 normal;
+    double friction;
+} tl_near_facet;
+
+enum {
+    TL_KEPT_FACETS = 128
+};
+
 /* A thread's look at a zone. */
 typedef struct tl_look {
     const tl_obstacles *own;
@@ -148,6 +162,11 @@ typedef struct tl_look {
     tl_vec3 local[TL_ZONE_VERTICES], normals[TL_ZONE_VERTICES];
     double gaps[TL_ZONE_VERTICES];
     double nearest; /* m; no gap is less */
+
+    /* Those near the zone. If there are more than it keeps, the mesh's tree finds them. */
+    size_t facet_count;
+    tl_near_facet facets[TL_KEPT_FACETS];
+    float boxes[6][TL_KEPT_FACETS]; /* m from the first of `local`: least x, y, z, then greatest */
 } tl_look;
 
 typedef struct tl_pinch_place {
@@ -160,6 +179,7 @@ struct tl_obstacles {
     tl_hide *hides; /* by id */
     /* By vertex: the id, from 1, of a body that it passes through, being tied inside it; or 0. */
     uint32_t *buried;
+    double *loads;               /* N, by id: see obstacles_loads.c */
     tl_look *looks;              /* by worker */
     int passes;                  /* of `solve` in this substep */
     bool fresh;                  /* whether a knot is new in this substep */
@@ -214,8 +234,8 @@ bool tl_look_is_above(const tl_look *look, const tl_element *element, tl_vec3 no
 void tl_look_add_vertex(tl_look *look, size_t vertex, tl_find site);
 
 /* Adds the sites where an element meets a convex piece, along `normal` if that is given. Returns
- * their distance. */
-double tl_look_clip(tl_look *look, const tl_element *element, const tl_convex *piece,
+ * their gap. */
+tl_gap tl_look_clip(tl_look *look, const tl_element *element, const tl_convex *piece,
                     const tl_vec3 *normal, double friction);
 
 /* obstacles_mesh.c */
@@ -241,6 +261,11 @@ void tl_zone_look(const tl_obstacles *own, tl_zone *zone, tl_look *look);
 /* Ends its contacts, and books what they gave. */
 void tl_zone_release(const tl_obstacles *own, tl_zone *zone);
 
+/* obstacles_loads.c */
+bool tl_may_be_loaded(const tl_deformable_def *def);
+void tl_burdens_plan(tl_obstacles *own, tl_deformable_plan *plan);
+void tl_burdens_fade(tl_obstacles *own);
+
 /* obstacles_knots.c */
 void tl_knot_weigh(const tl_deformables *all, tl_knot *knot);
 void tl_pinch_weigh(tl_pinch *pinch, const tl_knot *knots);
@@ -249,8 +274,7 @@ void tl_knots_solve(tl_obstacles *own);
 void tl_knots_finish(const tl_obstacles *own);
 
 /* m/s at which an overlap with it parts. */
-double tl_parting_speed(const tl_deformables *all, const tl_deformable *one,
-                        const tl_obstacle *obstacle);
+double tl_parting_speed(const tl_deformable *one, const tl_obstacle *obstacle);
 
 /* obstacles_kernel.c */
 typedef enum tl_shelf_pass {
