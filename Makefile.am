@@ -61,6 +61,7 @@ include src/geometry/local.mk
 include src/collision/local.mk
 include src/model/local.mk
 include src/coupling/local.mk
+include src/fields/local.mk
 include src/particles/local.mk
 include src/liquid/local.mk
 include src/joints/local.mk

@@ -8,6 +8,7 @@ dist_man_MANS += \
     man/talus-dump.1 \
     man/talus-example.1 \
     man/talus-export.1 \
+    man/talus-fields.7 \
     man/talus-hash.1 \
     man/talus-info.1 \
     man/talus-methods.7 \

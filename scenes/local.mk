@@ -23,6 +23,7 @@ EXAMPLE_FILES = \
     scenes/examples/drop.yaml \
     scenes/examples/dunk.yaml \
     scenes/examples/far-flight.yaml \
+    scenes/examples/flag.yaml \
     scenes/examples/floating-crate.yaml \
     scenes/examples/flood.yaml \
     scenes/examples/fountain.yaml \
@@ -35,6 +36,7 @@ EXAMPLE_FILES = \
     scenes/examples/lifting-gate.yaml \
     scenes/examples/obstacles.yaml \
     scenes/examples/oil-and-water.yaml \
+    scenes/examples/orbits.yaml \
     scenes/examples/outlines.yaml \
     scenes/examples/particles.yaml \
     scenes/examples/pendulum.yaml \
@@ -67,6 +69,7 @@ EXAMPLE_FILES = \
     scenes/examples/two-tanks.yaml \
     scenes/examples/water-wheel.yaml \
     scenes/examples/wave-maker.yaml \
+    scenes/examples/whirlpool.yaml \
     scenes/examples/wrecking-ball.yaml
 examplesdir = $(pkgdatadir)/examples
 dist_examples_DATA = $(EXAMPLE_FILES)

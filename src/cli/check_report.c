@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cli/check_bodies.h"
 #include "cli/check_deformables.h"
+#include "cli/check_fields.h"
 #include "record/recorder.h"
 
 enum {
@@ -68,6 +69,7 @@ void tl_check_report_text(const char *name, const tl_scene *scene, const tl_surv
                     plural(model->step_count), model->step);
     tl_check_bodies_text(model, out);
     tl_check_deformables_text(model, out);
+    tl_check_fields_text(model, out);
     if (model->fluid_count > 0) {
         tl_buffer_print(out, "  particles  %" PRId64 " at a spacing of %.6g m\n",
                         survey->particle_count, model->particles.spacing);
@@ -125,6 +127,7 @@ void tl_check_report_json(const tl_scene *scene, const tl_survey *survey, tl_jso
     tl_json_number(json, "steps", (double)model->step_count);
     tl_check_bodies_json(model, json);
     tl_check_deformables_json(model, json);
+    tl_check_fields_json(model, json);
     tl_json_number(json, "particles", (double)survey->particle_count);
     tl_json_number(json, "later_particles", (double)survey->later_count);
     tl_json_number(json, "emitted_particles", (double)survey->emitted_count);

@@ -1,4 +1,5 @@
 libcore_a_SOURCES += \
+    src/deformable/air.c src/deformable/air.h \
     src/deformable/band.h src/deformable/chain.c src/deformable/chain.h \
     src/deformable/chain_pace.c src/deformable/chain_step.c src/deformable/rod.c src/deformable/rope.c \
     src/deformable/chain_pace.c src/deformable/rod.c src/deformable/rope.c \
@@ -17,6 +18,7 @@ libcore_a_SOURCES += \
     src/deformable/partners.c src/deformable/partners.h \
     src/deformable/pressure.c \
     src/deformable/scales.c \
+    src/deformable/pulls.c src/deformable/pulls.h \
     src/deformable/schedule.c src/deformable/schedule.h \
     src/deformable/solid.c src/deformable/solid.h src/deformable/solid_tearing.c \
     src/deformable/springs.c src/deformable/springs.h src/deformable/springs_weights.c \
@@ -28,5 +30,6 @@ KERNELS += src/deformable/motion_kernel.c
 KERNELS += src/deformable/nearby_kernel.c
 KERNELS += src/deformable/obstacles_kernel.c
 KERNELS += src/deformable/solid_kernel.c
+KERNELS += src/deformable/air_kernel.c src/deformable/pulls_kernel.c
 KERNELS += src/deformable/springs_kernel.c
 KERNELS += src/deformable/taut_kernel.c

@@ -52,8 +52,8 @@ void *tl_parcel_column(const tl_parcel *parcel, const tl_particles *particles, c
 /* Appends its particles to the liquid's. */
 void tl_parcel_unpack(const tl_parcel *parcel, tl_liquid *liquid);
 
-/* dormant_loads.c: finds its loads and wall forces. */
-void tl_parcel_weigh(tl_parcel *parcel, const tl_liquid *liquid, tl_vec3 gravity);
+/* dormant_loads.c: finds its loads and wall forces, under the fields of that time. */
+void tl_parcel_weigh(tl_parcel *parcel, const tl_liquid *liquid, tl_vec3 gravity, double time);
 
 /* After parcels were added or removed. */
 void tl_dormant_index(tl_dormant *dormant);

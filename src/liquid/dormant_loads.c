@@ -7,6 +7,7 @@
 
 #include "base/memory.h"
 #include "liquid/dormant.h"
+#include "particles/pulls.h"
 
 typedef struct trial {
     tl_parcel *parcel;
@@ -90,7 +91,7 @@ static tl_surfaces hold_still(const tl_surfaces *surfaces)
     return still;
 }
 
-void tl_parcel_weigh(tl_parcel *parcel, const tl_liquid *liquid, tl_vec3 gravity)
+void tl_parcel_weigh(tl_parcel *parcel, const tl_liquid *liquid, tl_vec3 gravity, double time)
 {
     const tl_model *model = liquid->model;
     const bool watched = liquid->wall_kick[0] != NULL;
@@ -99,6 +100,13 @@ void tl_parcel_weigh(tl_parcel *parcel, const tl_liquid *liquid, tl_vec3 gravity
     tl_liquid_init(&copy.liquid, model, &copy.surfaces, &copy.particles, watched, liquid->pool,
                    liquid->simd);
     copy_particles(&copy, liquid->particles);
+    /* These know of no body and no current, and no liquid sleeps that those push. */
+    tl_fields *fields = tl_fields_create(model);
+    if (liquid->pulls != NULL) {
+        copy.liquid.pulls =
+            tl_particle_pulls_create(fields, &copy.particles, liquid->pool, liquid->simd);
+        tl_particle_pulls_freeze(copy.liquid.pulls, copy.liquid.strain, time);
+    }
     parcel->wall_forces = watched ? tl_allocate(parcel->count, sizeof *parcel->wall_forces) : NULL;
     copy.liquid.stiffness = parcel->stiffness;
     copy.liquid.stiffness.modulus = parcel->stiffness.applied;
@@ -112,6 +120,7 @@ void tl_parcel_weigh(tl_parcel *parcel, const tl_liquid *liquid, tl_vec3 gravity
             observe(&copy, h * TL_LONGEST_ROUND);
         }
     }
+    tl_fields_destroy(fields);
     free(copy.surfaces.owners);
     tl_liquid_free(&copy.liquid);
     tl_particles_free(&copy.particles);

@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/sum.h"
 #include "liquid/passes.h"
+#include "particles/pulls.h"
 
 tl_stiffness_rules tl_liquid_rules(const tl_model *model)
 {
@@ -27,6 +28,8 @@ tl_stiffness_rules tl_liquid_rules(const tl_model *model)
         rules.gravity_scale =
             tl_max(rules.gravity_scale, fabs(model->fluids[i].traits.gravity_scale));
     }
+    /* The world plans for the fields as for more gravity. */
+    rules.gravity_scale = tl_max(rules.gravity_scale, tl_particles_are_pulled(model) ? 1 : 0);
     return rules;
 }
 
@@ -99,6 +102,7 @@ void tl_liquid_init(tl_liquid *liquid, const tl_model *model, const tl_surfaces 
 
 void tl_liquid_free(tl_liquid *liquid)
 {
+    free(liquid->pulls);
     for (int i = 0; i < tl_pool_size(liquid->pool); i++) {
         tl_liquid_free_walls(&liquid->workers[i]);
         free(liquid->workers[i].touch_memory);

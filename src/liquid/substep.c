@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "liquid/material_passes.h"
+#include "particles/pulls.h"
 
 /* Spacings a substep. Past the first, the scene has blown up; the second is the least speed limit,
  * which only a jet far faster than any at the last plan can meet. */
@@ -165,6 +166,16 @@ static void calm_if_due(tl_liquid_pass *pass)
     tl_liquid_take_calmed(liquid);
 }
 
+static void pull(const tl_liquid *liquid, tl_vec3 gravity)
+{
+    const tl_liquid_round *round = &liquid->round;
+    if (liquid->pulls != NULL) {
+        tl_particle_pulls_kick(
+            liquid->pulls, &(tl_particle_substep){&liquid->neighbors.grid, liquid->strain, gravity,
+                                                  round->substep, round->done, round->count});
+    }
+}
+
 static void push(tl_liquid_pass *pass)
 {
     tl_liquid *liquid = pass->liquid;
@@ -208,6 +219,7 @@ tl_liquid_fault tl_liquid_substep(tl_liquid *liquid, tl_vec3 gravity)
             calm_if_due(&pass);
             tl_liquid_loosen_if_due(&pass, gravity);
             tl_materials_add_forces(&pass);
+            pull(liquid, gravity);
         }
         push(&pass);
     }

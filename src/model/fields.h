@@ -2,7 +2,7 @@
 #ifndef TALUS_MODEL_FIELDS_H
 #define TALUS_MODEL_FIELDS_H
 
-#include "model/bodies.h"
+#include "model/deformables.h"
 
 typedef enum tl_field_type {
     TL_FIELD_FORCE,
@@ -114,6 +114,15 @@ extern const tl_response_def tl_usual_response;
 static inline const tl_response_def *tl_response_or_usual(const tl_response_def *response)
 {
     return response != NULL ? response : &tl_usual_response;
+}
+
+/* Whether it has the face model. */
+static inline bool tl_air_meets_faces(const tl_deformable_def *def)
+{
+    const tl_air_model model = tl_response_or_usual(def->response)->aerodynamics.model;
+    return model == TL_AIR_USUAL
+               ? def->type == TL_DEFORMABLE_CLOTH || def->type == TL_DEFORMABLE_SOLID
+               : model == TL_AIR_FACE;
 }
 
 /* Either may be NULL. */

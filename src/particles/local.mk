@@ -7,6 +7,8 @@ libcore_a_SOURCES += \
     src/particles/neighbors.c src/particles/neighbors.h \
     src/particles/nozzle.c src/particles/nozzle.h \
     src/particles/particles.c src/particles/particles.h \
+    src/particles/pulls.c src/particles/pulls.h \
     src/particles/regions.c src/particles/regions.h \
     src/particles/tile.h
 KERNELS += src/particles/neighbors_kernel.c
+KERNELS += src/particles/pulls_kernel.c

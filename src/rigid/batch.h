@@ -39,6 +39,7 @@ typedef struct tl_batch {
     const tl_round *round;
     int level, care;
     double substep;  /* s */
+    double time;     /* s; this substep's start */
     tl_vec3 gravity; /* in this substep */
     size_t width;    /* floats a motion */
 

@@ -1,6 +1,7 @@
 /* The stages of a substep for bodies that keep their movers up to date, and for their joints. */
 #include "base/memory.h"
 #include "rigid/batch.h"
+#include "rigid/pulls.h"
 
 enum {
     BODIES_AT_ONCE = 64,
@@ -93,9 +94,17 @@ tl_screw tl_exact_to_passes(const tl_batch *batch, size_t slot, tl_screw twist)
 static void kick(const tl_batch *batch, size_t slot)
 {
     tl_mover *mover = tl_batch_mover(batch, slot);
-    tl_flight_kick(&batch->rigid->bodies[batch->bodies.items[slot]], mover, batch->gravity,
-                   batch->substep / 2);
+    tl_pulls_kick(batch->rigid, batch->bodies.items[slot], batch->gravity, batch->substep / 2);
     tl_mover_add(mover, tl_exact_from_passes(batch, slot, tl_batch_read(batch, TL_HALVES, slot)));
+}
+
+static void sample_and_kick(const tl_batch *batch, size_t slot)
+{
+    const size_t index = batch->bodies.items[slot];
+    if (batch->rigid->bodies[index].pulled) {
+        tl_pulls_sample(batch->rigid, index, batch->gravity, batch->time, batch->substep);
+    }
+    kick(batch, slot);
 }
 
 static void lend(const tl_batch *batch, size_t slot)
@@ -171,7 +180,8 @@ void tl_exact_kick(tl_batch *batch, double time)
                         batch->round, time, batch->substep);
         lend(batch, slot);
     }
-    each_body(batch, kick);
+    batch->time = time;
+    each_body(batch, sample_and_kick);
     each_mechanism(batch, warm, time);
     if (batch->link_count > 0) {
         each_body(batch, lend);

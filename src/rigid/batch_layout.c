@@ -71,7 +71,7 @@ static void seat_bodies(tl_batch *batch)
             continue;
         }
         batch->damped |= body->damped;
-        if (body->jointed || body->pushed ||
+        if (body->jointed || body->pushed || body->pulled ||
             (body->lopsided && (body->struck || tl_vec3_dot(*spin, *spin) > slow * slow))) {
             tl_item_list_add(&batch->exact, index);
         } else {

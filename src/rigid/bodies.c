@@ -1,6 +1,6 @@
 /* A body from its definition: its mover and its pieces. */
 #include "base/memory.h"
-#include "rigid/parts.h"
+#include "rigid/pulls.h"
 
 static const unsigned plane_locks = TL_LOCK_X << 2 | TL_LOCK_RX | TL_LOCK_RX << 1;
 
@@ -113,6 +113,7 @@ void tl_body_assemble(tl_rigid *rigid, size_t id)
     rigid->movers[index] = (tl_mover){.velocity = start.velocity, .spin = start.angular_velocity};
     rigid->paces[index] = (tl_pace){0};
     add_pieces(rigid, index);
+    tl_pulls_admit(rigid, index);
     tl_body_take_type(rigid, index, def->type);
     tl_body_set_frame(rigid, index, frame);
 }

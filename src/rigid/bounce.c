@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "rigid/pulls.h"
 
 enum {
     BLOWS_A_LINK = 16 /* in one substep, on average */
@@ -62,6 +63,13 @@ static tl_screw half_gain(const tl_batch *batch, size_t slot)
     gain.linear =
         tl_vec3_add(gain.linear, (tl_vec3){pull.x * batch->gravity.x, pull.y * batch->gravity.y,
                                            pull.z * batch->gravity.z});
+    if (slot >= batch->first_exact && slot < batch->first_scripted &&
+        batch->rigid->bodies[batch->bodies.items[slot]].pulled) {
+        const tl_pull *own = &batch->rigid->pulls[batch->bodies.items[slot]].pull;
+        const tl_vec3 velocity = tl_batch_mover(batch, slot)->velocity;
+        const tl_vec3 after = tl_pull_kick(own, velocity, (tl_vec3){0, 0, 0}, batch->substep / 2);
+        gain.linear = tl_vec3_add(gain.linear, tl_vec3_sub(after, velocity));
+    }
     return gain;
 }
 
@@ -97,10 +105,12 @@ static double time_of_blow(const tl_batch *batch, const tl_pass_link *link, tl_b
 {
     const tl_manifold *manifold = link->manifold;
     const double h = batch->substep;
-    const double gravity = tl_vec3_length(batch->gravity);
-    const double upright = tl_slot_is_dynamic(batch, link->slots[0])
-                               ? 0.25 * gravity
-                               : fabs(tl_vec3_dot(batch->gravity, tl_vec3_load(manifold->normal)));
+    const double pull = tl_pulls_acceleration(batch->rigid, batch->bodies.items[link->slots[1]]);
+    const double gravity = tl_vec3_length(batch->gravity) + pull;
+    const double upright =
+        tl_slot_is_dynamic(batch, link->slots[0])
+            ? 0.25 * gravity
+            : fabs(tl_vec3_dot(batch->gravity, tl_vec3_load(manifold->normal))) + pull;
     const double slowest =
         tl_max(tl_manifold_force(manifold) > 0 ? gravity * batch->round->longest : 2 * upright * h,
                manifold->deep / 1024 / batch->round->longest);

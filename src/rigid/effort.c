@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "rigid/parts.h"
+#include "rigid/pulls.h"
 
 enum {
     MOST_HASTE = 64,     /* the most by which speed shortens a round */
@@ -32,6 +32,11 @@ static const double heaviest_load = 2;
 /* A stack gets this many times the stiffness at which it would just stand. */
 static const double buckling_safety = 3;
 
+double tl_effort_fall(double reach, double acceleration)
+{
+    return acceleration > 0 ? sqrt(2 * longest_fall * reach / acceleration) : HUGE_VAL;
+}
+
 double tl_effort_longest_round(const tl_rigid *rigid)
 {
     double smallest = HUGE_VAL;
@@ -39,9 +44,7 @@ double tl_effort_longest_round(const tl_rigid *rigid)
         const tl_body *body = &rigid->bodies[rigid->awake.items[n]];
         smallest = tl_min(smallest, body->type == TL_BODY_DYNAMIC ? body->outer : HUGE_VAL);
     }
-    const double gravity = tl_vec3_length(rigid->gravity);
-    return tl_min(gravity > 0 ? sqrt(2 * longest_fall * smallest / gravity) : HUGE_VAL,
-                  rigid->model->step);
+    return tl_min(tl_effort_fall(smallest, tl_vec3_length(rigid->gravity)), rigid->model->step);
 }
 
 /* The rest of the step is divided evenly. */
@@ -128,7 +131,7 @@ static void add_body(const survey *s, size_t index)
     column *c = &s->columns[s->rigid->island_of[index]];
     const double height = tl_vec3_dot(s->rigid->movers[index].pose.position, s->up);
     const double mass = body->mass * fabs(body->gravity_weight);
-    c->bulk += body->mass * tl_max(s->gravity, 9.81) +
+    c->bulk += body->mass * (tl_max(s->gravity, 9.81) + tl_pulls_acceleration(s->rigid, index)) +
                (body->pushed ? tl_vec3_length(body->push.linear) : 0);
     if (body->jointed) {
         return; /* joints hold it up */
@@ -243,6 +246,9 @@ static void find_needs(tl_rigid *rigid)
 
 static void add_joint_needs(tl_rigid *rigid)
 {
+    const tl_vec3 gravity = rigid->pull > 0
+                                ? (tl_vec3){tl_vec3_length(rigid->gravity) + rigid->pull, 0, 0}
+                                : rigid->gravity;
     for (size_t i = 0; i < tl_joints_mechanism_count(rigid->joints); i++) {
         const tl_mechanism *mechanism = tl_joints_mechanism(rigid->joints, i);
         size_t count = 0;
@@ -250,8 +256,8 @@ static void add_joint_needs(tl_rigid *rigid)
         if (count > 0) {
             tl_island *island = &rigid->islands[rigid->island_of[members[0]]];
             island->need =
-                tl_max(island->need, rigid->model->step /
-                                         tl_mechanism_longest_substep(mechanism, rigid->gravity));
+                tl_max(island->need,
+                       rigid->model->step / tl_mechanism_longest_substep(mechanism, gravity));
         }
     }
 }
@@ -291,6 +297,7 @@ double tl_effort_levels(tl_rigid *rigid)
         find_needs(rigid);
     }
     add_joint_needs(rigid);
+    tl_pulls_add_needs(rigid);
     double wanted = tl_max(rigid->model->rigid.substeps, substeps_for_haste(rigid));
     for (size_t i = 0; i < rigid->island_count; i++) {
         tl_island *island = &rigid->islands[i];

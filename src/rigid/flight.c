@@ -1,7 +1,7 @@
 /* Bodies that touch nothing and have no joint. They move in double precision, exactly so under
  * steady gravity. */
 #include "base/elementary.h"
-#include "rigid/parts.h"
+#include "rigid/pulls.h"
 
 void tl_flight_kick(const tl_body *body, tl_mover *mover, tl_vec3 gravity, double duration)
 {
@@ -59,9 +59,11 @@ static void fly(const flying *job, size_t index)
     tl_rigid *rigid = job->rigid;
     const tl_body *body = &rigid->bodies[index];
     tl_mover *mover = &rigid->movers[index];
-    const bool plain =
-        job->steady && body->def->linear_damping == 0 && body->def->angular_damping == 0;
-    const int substeps = plain ? 1 : job->substeps;
+    const bool plain = job->steady && !body->pulled && body->def->linear_damping == 0 &&
+                       body->def->angular_damping == 0;
+    const double share = job->round->duration / rigid->model->step;
+    const double samples = body->pulled ? ceil(rigid->pulls[index].samples * share - 1e-6) : 0;
+    const int substeps = plain ? 1 : (int)tl_max(job->substeps, samples);
     const double h = job->round->duration / substeps;
     const tl_vec3 start = mover->pose.position;
     const tl_vec3 turn = tl_vec3_scale(mover->spin, job->round->duration);
@@ -69,9 +71,12 @@ static void fly(const flying *job, size_t index)
         const tl_vec3 gravity =
             job->steady ? rigid->gravity
                         : tl_track_value(&rigid->model->gravity, job->round->time + (i + 0.5) * h);
-        tl_flight_kick(body, mover, gravity, h / 2);
+        if (body->pulled) {
+            tl_pulls_sample(rigid, index, gravity, job->round->time + i * h, h);
+        }
+        tl_pulls_kick(rigid, index, gravity, h / 2);
         tl_mover_drift(mover, h);
-        tl_flight_kick(body, mover, gravity, h / 2);
+        tl_pulls_kick(rigid, index, gravity, h / 2);
     }
     if (body->pushed && body->guide != NULL) {
         const tl_quat before = mover->pose.rotation;

@@ -22,6 +22,7 @@ libcore_a_SOURCES += \
     src/rigid/pairs.c \
     src/rigid/parts.h \
     src/rigid/pass_lanes.h src/rigid/pass_loop.h src/rigid/passes.h \
+    src/rigid/pulls.c src/rigid/pulls.h \
     src/rigid/pushes.c \
     src/rigid/queries.c \
     src/rigid/restore.c \

@@ -23,6 +23,7 @@ typedef struct tl_body {
     bool damped, lopsided; /* as its definition and its mover say */
     bool struck;           /* in this round */
     bool pushed, buoyed;   /* as tl_rigid_push says */
+    bool pulled, aired;    /* whether it feels fields or the air, and whether the air */
     bool axial;            /* whether it has an `axis` */
     uint8_t level;         /* its island's substeps are the least, doubled this often */
     uint8_t calm;          /* times in a row that a lower level would have done */
@@ -195,6 +196,12 @@ struct tl_rigid {
     tl_rigid_outcome outcome;
     tl_item_list pushed;
 
+    struct tl_fields *fields;
+    bool any_pulled;            /* so far */
+    struct tl_body_pull *pulls; /* by body, within a step */
+    size_t pull_capacity;
+    double pull; /* m/s²; the strongest of them, so far in this step */
+
     tl_rigid_notice *notices;
     size_t notice_count, notice_capacity;
     size_t first_notice;  /* of this step */
@@ -337,7 +344,8 @@ const uint32_t *tl_awake_members(const tl_rigid *rigid, const tl_mechanism *mech
                                  size_t *count);
 
 /* effort.c: how many rounds and substeps */
-double tl_effort_longest_round(const tl_rigid *rigid); /* s, for the size of the bodies */
+double tl_effort_longest_round(const tl_rigid *rigid);    /* s, for the size of the bodies */
+double tl_effort_fall(double reach, double acceleration); /* s; that for one of them */
 double tl_effort_round(const tl_rigid *rigid, double longest, double haste, double rest);
 double tl_effort_haste(const tl_rigid *rigid, const tl_pair *pair, const tl_outlook *outlook);
 double tl_effort_levels(tl_rigid *rigid); /* returns the substeps a step that are wanted */

@@ -66,7 +66,8 @@ static void review_chunk(void *context, size_t chunk, int worker)
 
 void tl_review_round(tl_rigid *rigid, const tl_round *round)
 {
-    reviewing job = {rigid, round, (float)(tl_vec3_length(rigid->gravity) * round->longest)};
+    reviewing job = {rigid, round,
+                     (float)((tl_vec3_length(rigid->gravity) + rigid->pull) * round->longest)};
     tl_parallel_for(rigid->pool, tl_chunk_count(rigid->pairs.count), review_chunk, &job);
     tl_item_list *struck = tl_workers_gather(rigid);
     for (size_t i = 0; i < struck->count; i++) {

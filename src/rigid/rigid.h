@@ -16,6 +16,16 @@ typedef struct tl_rigid tl_rigid;
 tl_rigid *tl_rigid_create(const tl_model *model, tl_pool *pool, tl_simd simd);
 void tl_rigid_destroy(tl_rigid *rigid);
 
+/* Before its first step: the fields that it feels, and whose riders it places. */
+struct tl_fields;
+void tl_rigid_expose(tl_rigid *rigid, struct tl_fields *fields);
+
+/* Tells them where their bodies are, for `duration` from the start of the step after `steps`. */
+void tl_rigid_place_fields(tl_rigid *rigid, int64_t steps, double duration);
+
+/* Between steps: wakes the bodies that feel a field or the air. */
+void tl_rigid_wake_pulled(tl_rigid *rigid);
+
 /* The arrays are copies, which last until the next call. */
 void tl_rigid_state(tl_rigid *rigid, tl_state_table *table);
 

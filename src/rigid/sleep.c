@@ -1,7 +1,7 @@
 /* An island sleeps when all its bodies have been slow for long enough, and wakes as one. */
 #include <stdlib.h>
 
-#include "rigid/parts.h"
+#include "rigid/pulls.h"
 
 /* An island floats if its contacts bear less than this share of its weight. */
 static const double least_borne = 0.2;
@@ -160,6 +160,7 @@ void tl_sleep_update(tl_rigid *rigid, double duration, tl_rigid_warden *warden, 
 {
     const tl_sleep_def *sleep = &rigid->model->sleep;
     keep_floats_awake(rigid);
+    tl_pulls_keep_awake(rigid);
     for (size_t n = 0; sleep->enabled && n < rigid->awake.count; n++) {
         const size_t index = rigid->awake.items[n];
         tl_body *body = &rigid->bodies[index];

@@ -1,5 +1,5 @@
 /* The step and its rounds. */
-#include "rigid/parts.h"
+#include "rigid/pulls.h"
 
 /* m/s and m; a body beyond either has blown up. */
 static const double wildest = 1e11;
@@ -170,6 +170,7 @@ static bool arrive(tl_rigid *rigid, const tl_round *round, tl_rigid_outcome *out
 static bool take_round(tl_rigid *rigid, tl_round *round, double rest, tl_rigid_outcome *outcome)
 {
     tl_rigid_revise(rigid);
+    tl_pulls_plan(rigid, round, rest);
     find_contacts(rigid, round, rest);
     begin_mechanisms(rigid);
     outcome->wanted = tl_max(outcome->wanted, plan_round(rigid, round));
@@ -254,6 +255,7 @@ tl_rigid_outcome tl_rigid_begin_step(tl_rigid *rigid, int64_t steps)
         return rigid->outcome;
     }
     tl_sleep_disturb(rigid, time, gravity);
+    tl_pulls_begin_step(rigid, steps);
     tl_rigid_tidy(rigid);
     tl_loads_begin_step(rigid);
     rigid->first_notice = rigid->notice_count;

@@ -66,6 +66,12 @@ void tl_build_filter(const tl_cursor *record, const tl_filter *inherited, tl_fil
 /* The layers that a ray's `filter` lets it see. */
 uint64_t tl_build_intersection(const tl_cursor *ray);
 
+/* The layers that a field's `filter` lets it act on. */
+uint64_t tl_build_physical(const tl_cursor *field);
+
+/* The `motion` of a record; NULL if it has none. */
+const tl_motion_def *tl_build_motion(const tl_cursor *record);
+
 /* Of a vector, of angles or of one number, as the key's type says. */
 bool tl_build_track(const tl_cursor *at, tl_track *track);
 

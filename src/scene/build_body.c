@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "scene/build_fields.h"
 #include "scene/prototypes.h"
 #include "scene/values.h"
 #include "scene/variation.h"
@@ -28,9 +29,9 @@ static tl_body_type usual_type(const tl_cursor *at, const tl_body_def *body, boo
     return TL_BODY_DYNAMIC;
 }
 
-static const tl_motion_def *build_motion(const tl_cursor *body)
+const tl_motion_def *tl_build_motion(const tl_cursor *record)
 {
-    const tl_cursor at = tl_cursor_key(body, "motion");
+    const tl_cursor at = tl_cursor_key(record, "motion");
     char no_fields = 0;
     if (at.node == NULL || !tl_read_record(&at, &no_fields)) {
         return NULL;
@@ -65,7 +66,8 @@ static void refuse_idle_keys(const tl_cursor *at, tl_body_type type)
 /* `own` is without the prototype's keys, which other bodies may have a use for. */
 static tl_idle_key *note_idle_key(const tl_cursor *own)
 {
-    static const char *const keys[] = {"damping", "lock", "sleep", "field_weights"};
+    static const char *const keys[] = {"damping",       "lock",         "sleep",
+                                       "field_weights", "aerodynamics", "charge"};
     tl_loader *loader = own->loader;
     if (loader->expanded && tl_cursor_has(own, "prototype")) {
         return NULL;
@@ -124,6 +126,7 @@ static void build_habits(const tl_cursor *at, const tl_body_entry *entry, const 
     body->linear_damping = entry->damping.linear;
     body->angular_damping = entry->damping.angular;
     body->gravity_weight = entry->field_weights.gravity;
+    body->response = tl_build_response(at, &entry->field_weights);
     body->locks = entry->lock;
     if (model->dimensions == 2 && (entry->lock & out_of_plane) != 0) {
         TL_FAIL_AT_KEY(at, "lock", "can name only x, y and rz in a 2D scene");
@@ -239,7 +242,7 @@ static void make_copy(tl_body_maker *maker, const tl_cursor *at, const tl_cursor
     if (!known || !maker->alike) {
         make_anew(maker, at, errors, model);
     }
-    maker->body.motion = known && maker->same_motion ? motion : build_motion(at);
+    maker->body.motion = known && maker->same_motion ? motion : tl_build_motion(at);
     start_body(at, &maker->entry, &maker->body);
     tl_body_note *note = &maker->note;
     const bool dynamic = (note->types >> TL_BODY_DYNAMIC & 1) != 0;

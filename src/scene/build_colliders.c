@@ -48,6 +48,8 @@ static void add_surface(const tl_cursor *at, void *context)
         return;
     }
     const tl_stuff stuff = tl_build_stuff(at, &entry, list->shape);
+    const tl_cursor filter = tl_cursor_key(at, "filter");
+    TL_FORBID(&filter, "on a surface, since fields act on the whole body", "physical");
     bool found = false;
     for (size_t i = 0; i < list->built->name_count; i++) {
         const size_t surface = list->built->named_surfaces[i];

@@ -2,6 +2,7 @@
 #include "scene/build_deformable.h"
 
 #include "scene/build_body.h"
+#include "scene/build_fields.h"
 #include "scene/names.h"
 #include "scene/section.h"
 #include "scene/values.h"
@@ -186,6 +187,8 @@ static void build_matter(const tl_cursor *at, const tl_deformable_entry *entry, 
     def->filter = stuff.finish.filter;
     def->self_collision = entry->self_collision;
     def->gravity_weight = entry->field_weights.gravity;
+    def->response = tl_build_response(at, &entry->field_weights);
+    tl_build_check_aerodynamics(at, def);
     refuse_idle_keys(at, def);
 }
 
@@ -197,7 +200,9 @@ static void add_deformable(const tl_cursor *at, void *context)
     tl_deformable_def def = {.name = at->name, .place = at->place, .type = entry.type};
     tl_net net = {0};
     tl_names_claim(at, list->model, at->name);
-    if (read && tl_build_pose(at, &entry.placement, &def.pose) && (def.type == TL_DEFORMABLE_SOLID ? tl_build_solid_net(at, &entry, &net, &def) : tl_build_net(at, &entry, &net)) &&
+    if (read && tl_build_pose(at, &entry.placement, &def.pose) &&
+        (def.type == TL_DEFORMABLE_SOLID ? tl_build_solid_net(at, &entry, &net, &def)
+                                         : tl_build_net(at, &entry, &net)) &&
         place_net(at, &net, &def)) {
         build_matter(at, &entry, &net, &def);
         build_start(at, &entry, list->model, &def);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "scene/build_fields.h"
 #include "scene/files.h"
 #include "scene/imports.h"
 #include "scene/names.h"
@@ -166,6 +167,8 @@ static void add_fluid(const tl_cursor *at, void *context)
         }
         take_spacing(at, entry.spacing, &list->model->particles);
         build_filter(at, &fluid);
+        fluid.response = tl_build_response(at, &entry.field_weights);
+        entry.traits.gravity_scale *= entry.field_weights.gravity;
         build_fills(at, &fluid);
         build_particles(at, &fluid);
     }

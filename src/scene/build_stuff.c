@@ -92,8 +92,18 @@ uint64_t tl_build_intersection(const tl_cursor *ray)
     tl_filter_entry entry = {0};
     tl_read_record(&at, &entry);
     TL_FORBID(&at, "on a ray, which has only an intersection", "mask", "category", "exclusion",
-              "group");
+              "group", "physical");
     return read_layers(&at, "intersection", UINT64_MAX);
+}
+
+uint64_t tl_build_physical(const tl_cursor *field)
+{
+    const tl_cursor at = tl_cursor_key(field, "filter");
+    tl_filter_entry entry = {0};
+    tl_read_record(&at, &entry);
+    TL_FORBID(&at, "on a field, which has only physical layers", "mask", "category", "exclusion",
+              "group", "intersection");
+    return read_layers(&at, "physical", UINT64_MAX);
 }
 
 void tl_build_filter(const tl_cursor *record, const tl_filter *inherited, tl_filter *filter)
@@ -113,6 +123,7 @@ void tl_build_filter(const tl_cursor *record, const tl_filter *inherited, tl_fil
     filter->category = read_layers(&at, "category", tl_cursor_has(&at, "mask") ? filter->mask : 1);
     filter->exclusion = read_layers(&at, "exclusion", 0);
     filter->intersection = read_layers(&at, "intersection", UINT64_MAX);
+    filter->physical = read_layers(&at, "physical", UINT64_MAX);
 }
 
 static double given_or(double value, double fallback)

@@ -22,6 +22,7 @@ static void add_trigger(const tl_cursor *at, void *context)
         tl_build_region(at, &entry, &trigger.region);
         tl_build_filter(at, NULL, &trigger.filter);
         TL_FORBID(&filter, "on a trigger, which no ray sees", "intersection");
+        TL_FORBID(&filter, "on a trigger, which no field acts on", "physical");
     }
     list->items = tl_reserve(list->items, &list->capacity, list->count + 1, sizeof trigger);
     list->items[list->count++] = trigger;

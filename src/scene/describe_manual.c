@@ -78,7 +78,7 @@ static void append_details(const tl_key_table *table, const tl_key *key, tl_buff
         tl_buffer_append_text(text, " Required.");
     }
     if (key->variables != NULL) {
-        static const char *const lists[] = {"", "t", "x and y", "x, y and z"};
+        static const char *const lists[] = {"", "t", "x and y", "x, y and z", "t, x, y and z"};
         tl_buffer_print(text, " May depend on %s.", lists[strlen(key->variables)]);
     }
     if (key->low != key->high && isfinite(key->low) && key->high < 1e100) {

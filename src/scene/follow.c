@@ -7,6 +7,7 @@
 
 #include "base/random.h"
 #include "base/sort.h"
+#include "model/fields.h"
 #include "scene/canonical.h"
 #include "scene/timeline.h"
 
@@ -168,7 +169,7 @@ static bool behave_alike(const tl_body_def *a, const tl_body_def *b)
 {
     return a->type == b->type && same_mass(&a->mass, &b->mass) && a->locks == b->locks &&
            a->gravity_weight == b->gravity_weight && a->may_sleep == b->may_sleep &&
-           same_colliders(a, b);
+           same_colliders(a, b) && tl_responses_equal(a->response, b->response);
 }
 
 /* An action's occasions follow each other. */
@@ -377,6 +378,19 @@ static tl_status follow_timeline(const side sides[2], int64_t step, tl_error *er
     return status;
 }
 
+static bool fields_differ(const side sides[2])
+{
+    const tl_model *a = sides[0].model;
+    const tl_model *b = sides[1].model;
+    bool differ = DIFFERING(sides[0].tree, sides[1].tree, NULL, "fields", "air") != NULL ||
+                  (a->field_count > 0 && a->seed != b->seed);
+    for (size_t id = 0; id < a->deformable_count && id < b->deformable_count; id++) {
+        differ |= !tl_responses_equal(a->deformables[id].response, b->deformables[id].response) ||
+                  a->deformables[id].filter.physical != b->deformables[id].filter.physical;
+    }
+    return differ;
+}
+
 static side side_of(const tl_scene *scene)
 {
     tl_loader *loader = scene->storage;
@@ -403,10 +417,15 @@ tl_status tl_scene_follow(const tl_scene *before, const tl_scene *after, int64_t
         tl_arena_allocate(arena, model->body_count + model->spawn_count, sizeof *bodies);
     tl_heir *joints = tl_arena_allocate(arena, model->joint_count, sizeof *joints);
     tl_heir *triggers = tl_arena_allocate(arena, model->trigger_count, sizeof *triggers);
-    *succession = (tl_succession){
-        bodies, joints, triggers, DIFFERING(sides[0].tree, sides[1].tree, NULL, "triggers") != NULL,
-        DIFFERING(sides[0].tree, sides[1].tree, "emitters drains stop", "bodies", "bounds",
-                  "fluids", "gravity", "sleep", "solver") != NULL};
+    *succession =
+        (tl_succession){bodies,
+                        joints,
+                        triggers,
+                        DIFFERING(sides[0].tree, sides[1].tree, NULL, "triggers") != NULL,
+                        DIFFERING(sides[0].tree, sides[1].tree, "emitters drains stop", "bodies",
+                                  "bounds", "fluids", "gravity", "sleep", "solver") != NULL,
+                        fields_differ(sides)};
+    succession->liquid_disturbed |= succession->fields_changed;
     follow_triggers(sides, triggers);
     TL_TRY(follow_settings(sides, error));
     TL_TRY(follow_fluids(sides, error));

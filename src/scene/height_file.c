@@ -240,7 +240,7 @@ bool tl_height_file_read(const char *bytes, size_t length, tl_height_file *file,
 {
     *file = (tl_height_file){0};
     if (length >= 4 && memcmp(bytes, "\x89PNG", 4) == 0) {
-        return tl_height_file_read_png(bytes, length, file, fault);
+        return tl_height_file_read_png(bytes, length, 0, file, fault);
     }
     tl_scan scan = tl_scan_start(bytes, length, fault);
     tl_scan ahead = scan;

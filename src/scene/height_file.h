@@ -10,19 +10,20 @@ enum {
 };
 
 typedef struct tl_height_file {
-    tl_heights heights; /* with any number of rows and columns but 0 */
-    bool image;         /* whether the values are shares of its full value */
-    bool mapped;        /* whether it gives the next two */
-    double centre[2];   /* m */
-    double size[2];     /* m; between the outermost heights */
+    tl_heights heights;  /* with any number of rows and columns but 0 */
+    bool image;          /* whether the values are shares of its full value */
+    bool coloured, deep; /* an image's: whether it is not grey, and has 16 bits */
+    bool mapped;         /* whether it gives the next two */
+    double centre[2];    /* m */
+    double size[2];      /* m; between the outermost heights */
 } tl_height_file;
 
 /* The format goes by the bytes. Free `heights.values` either way. */
 bool tl_height_file_read(const char *bytes, size_t length, tl_height_file *file,
                          tl_file_fault *fault);
 
-/* The same, for what is known to be PNG. */
-bool tl_height_file_read_png(const char *bytes, size_t length, tl_height_file *file,
+/* The same, for what is known to be PNG. A channel other than 0 needs a coloured one. */
+bool tl_height_file_read_png(const char *bytes, size_t length, int channel, tl_height_file *file,
                              tl_file_fault *fault);
 
 /* Allocates the values, unless they are too many. */

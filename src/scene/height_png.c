@@ -1,4 +1,4 @@
-/* A PNG's first channel as it is stored: gamma and transparency are for looking at it. */
+/* One of a PNG's channels as it is stored: gamma and transparency are for looking at it. */
 #include "scene/height_file.h"
 
 #include <png.h>
@@ -9,6 +9,8 @@ typedef struct png_job {
     const char *at, *end;
     tl_file_fault *fault;
     png_bytep pixels;
+    size_t channel;
+    tl_height_file *file;
 } png_job;
 
 static void take_bytes(png_structp png, png_bytep bytes, size_t length)
@@ -50,9 +52,11 @@ static bool read_pixels(png_structp png, png_infop info, png_job *job, tl_height
     for (size_t i = 0; i < (size_t)passes * heights->rows; i++) {
         png_read_row(png, job->pixels + i % heights->rows * row_bytes, NULL);
     }
-    const bool deep = png_get_bit_depth(png, info) == 16;
+    const bool deep = job->file->deep = png_get_bit_depth(png, info) == 16;
+    job->file->coloured = png_get_channels(png, info) >= 3;
     for (size_t i = 0; i < heights->rows * heights->columns; i++) {
-        const png_byte *pixel = job->pixels + i * (row_bytes / heights->columns);
+        const png_byte *pixel =
+            job->pixels + i * (row_bytes / heights->columns) + job->channel * (deep ? 2 : 1);
         heights->values[i] = deep ? (pixel[0] << 8 | pixel[1]) / 65535.0 : pixel[0] / 255.0;
     }
     return true;
@@ -67,11 +71,11 @@ static bool try_reading(png_structp png, png_infop info, png_job *job, tl_height
     return read_pixels(png, info, job, heights);
 }
 
-bool tl_height_file_read_png(const char *bytes, size_t length, tl_height_file *file,
+bool tl_height_file_read_png(const char *bytes, size_t length, int channel, tl_height_file *file,
                              tl_file_fault *fault)
 {
     *file = (tl_height_file){.image = true};
-    png_job job = {bytes, bytes + length, fault, NULL};
+    png_job job = {bytes, bytes + length, fault, NULL, (size_t)channel, file};
     png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, &job, give_up, ignore);
     png_infop info = png_create_info_struct(png);
     const bool read = info != NULL ? try_reading(png, info, &job, &file->heights)

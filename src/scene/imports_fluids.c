@@ -125,7 +125,8 @@ static void take_fluid(tl_loader *loader, const tl_import *import, const tl_flui
                                                   .place = import->place,
                                                   .density = fluid->density,
                                                   .friction = fluid->friction,
-                                                  .traits = fluid->traits};
+                                                  .traits = fluid->traits,
+                                                  .response = fluid->response};
     qsort(fluids, model->fluid_count, sizeof *fluids, tl_imports_compare_names);
     model->fluids = fluids;
 }

@@ -6,6 +6,8 @@ libio_a_SOURCES += \
     src/scene/build_cues.c \
     src/scene/build_deformables.c src/scene/build_deformable.h \
     src/scene/build_expects.c \
+    src/scene/build_fields.c src/scene/build_fields.h src/scene/build_response.c \
+    src/scene/build_texture.c \
     src/scene/build_fluids.c \
     src/scene/build_freedoms.c \
     src/scene/build_joints.c \
@@ -76,6 +78,7 @@ libio_a_SOURCES += \
     src/scene/tables.c src/scene/tables.h \
     src/scene/tables_bodies.c src/scene/tables_bodies.h \
     src/scene/tables_deformables.c src/scene/tables_deformables.h \
+    src/scene/tables_fields.c src/scene/tables_fields.h \
     src/scene/tables_joints.c src/scene/tables_joints.h \
     src/scene/tables_macros.h \
     src/scene/tables_shapes.c src/scene/tables_shapes.h \

@@ -128,11 +128,13 @@ static tl_scope scope_of(evaluation *e, int depth)
 {
     tl_loader *loader = e->at->loader;
     const char *variables = e->at->key->variables != NULL ? e->at->key->variables : "";
-    const bool flat = loader->dimensions == 2 && strcmp(variables, "xyz") == 0;
+    const bool flat = loader->dimensions == 2 && strchr(variables, 'z') != NULL;
     return (tl_scope){.look_up = look_up,
                       .draw_key = draw_key,
                       .context = e,
-                      .variables = flat ? "xy" : variables,
+                      .variables = !flat                 ? variables
+                                   : variables[0] == 't' ? "txy"
+                                                         : "xy",
                       .depth = depth,
                       .arena = &loader->arena};
 }

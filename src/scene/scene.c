@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "scene/build.h"
+#include "scene/build_fields.h"
 #include "scene/canonical.h"
 #include "scene/compose.h"
 #include "scene/imports.h"
@@ -55,6 +56,7 @@ static void build_model(tl_loader *loader, tl_scene *scene)
     tl_build_triggers(&root, model);
     tl_build_fluids(&root, model);
     tl_build_sources(&root, model);
+    tl_build_fields(&root, model);
     tl_imports_check(loader);
     tl_build_cues(&root, model);
     tl_build_check_sources(&root, model);

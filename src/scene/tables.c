@@ -70,6 +70,10 @@ static const tl_key fluid_keys[] = {
      RANGE(-1e3, 1e3), .fallback = "1", .help = "Multiplies gravity for this fluid"},
     {"filter", TL_KEY_RECORD, .table = &tl_filter_table,
      .help = "The shapes, surfaces and other fluids that it meets; it passes through the rest"},
+    {"field_weights", TL_KEY_RECORD, FIELD(tl_fluid_entry, field_weights),
+     .table = &tl_weights_table, .help = "How strongly it feels gravity and fields"},
+    {"charge", TL_KEY_NUMBER, CHARGE, .unit = "C/kg",
+     .help = "What charge and magnetic fields act on"},
     {"fill", TL_KEY_RECORD, .table = &tl_fill_table, .list = true,
      .help = "Regions that start full; a plane cannot be one"},
     {"particles", TL_KEY_VECTOR, .table = &points_table, .list = true, COORDINATES,
@@ -84,7 +88,7 @@ static const tl_key_table fluid_table = {
     "fluid", "fluids.NAME", KEYS(fluid_keys),
     .later = "elastic_modulus poisson_ratio friction_angle dilation_angle cohesion "
              "yield_stress flow_index hardening critical_compression critical_stretch "
-             "field_weights simulation_distance charge"};
+             "simulation_distance"};
 
 #define GAUGES (BIT(TL_PROBE_PRESSURE) | BIT(TL_PROBE_DENSITY) | BIT(TL_PROBE_VELOCITY))
 #define PLACED (GAUGES | BIT(TL_PROBE_LEVEL) | BIT(TL_PROBE_FLOW) | BIT(TL_PROBE_RAY))
@@ -345,6 +349,7 @@ static const tl_key joint_key = ENTRY(tl_joint_table, "A joint");
 static const tl_key deformable_key = ENTRY(tl_deformable_table, "A deformable");
 static const tl_key trigger_key = ENTRY(tl_trigger_table, "A trigger");
 static const tl_key fluid_key = ENTRY(fluid_table, "A fluid");
+static const tl_key field_key = ENTRY(tl_field_table, "A field");
 static const tl_key import_key = ENTRY(import_table, "An import");
 static const tl_key probe_key = ENTRY(probe_table, "A probe");
 
@@ -373,6 +378,8 @@ static const tl_key scene_keys[] = {
      .help = "State is kept relative to this point; put it near a scene that lies far out"},
     {"bounds", TL_KEY_RECORD, .table = &bounds_table,
      .help = "Particles and bodies that leave this box are removed, with an event"},
+    {"air", TL_KEY_RECORD, .table = &tl_air_table,
+     .help = "What aerodynamics and winds act through; a thing with neither feels no drag"},
     {"solver", TL_KEY_RECORD, FIELD(tl_scene_entry, solver), .table = &solver_table,
      .help = "Accuracy and budgets"},
     {"sleep", TL_KEY_RECORD, FIELD(tl_scene_entry, sleep), .table = &sleep_table,
@@ -387,6 +394,8 @@ static const tl_key scene_keys[] = {
     {"deformables", TL_KEY_SECTION, .entry = &deformable_key,
      .help = "Cloth, ropes, rods, soft bodies and solids"},
     {"fluids", TL_KEY_SECTION, .entry = &fluid_key, .help = "Liquids, up to 255"},
+    {"fields", TL_KEY_SECTION, .entry = &field_key,
+     .help = "Forces and winds on bodies, deformables and fluids"},
     {"imports", TL_KEY_SECTION, .entry = &import_key,
      .help = "Bodies, joints and particles from the snapshots of other runs"},
     {"probes", TL_KEY_SECTION, .entry = &probe_key,
@@ -402,7 +411,7 @@ static const tl_key scene_keys[] = {
 };
 static const tl_key_table scene_table = {
     "scene", "Top level", KEYS(scene_keys),
-    .later = "simulation_distance air ragdolls vehicles characters fields waters "
+    .later = "simulation_distance ragdolls vehicles characters waters "
              "observers clusters"};
 
 const tl_key tl_scene_key = {"", TL_KEY_RECORD, .table = &scene_table, .help = "A talus scene"};
@@ -413,9 +422,10 @@ const tl_key_table *const tl_key_tables[] = {
     &sleep_table, &output_table, &compression_table, &tl_placement_table,
     &tl_shape_table, &tl_filter_table, &tl_material_table, &tl_prototype_table, &tl_body_table,
     &tl_collider_table, &tl_surface_table, &tl_motion_table, &tl_damping_table,
-    &tl_body_sleep_table, &tl_weights_table, &tl_joint_table, &tl_cone_table, &tl_spring_table,
+    &tl_body_sleep_table, &tl_weights_table, &tl_body_air_table, &tl_joint_table, &tl_cone_table, &tl_spring_table,
     &tl_motor_table, &tl_turn_table,
     &tl_deformable_table, &tl_pin_table, &tl_deformable_sleep_table,
+    &tl_deformable_air_table, &tl_field_table, &tl_falloff_table, &tl_noise_table, &tl_air_table,
     &fluid_table, &tl_fill_table, &points_table,
     &tl_emitter_table, &tl_drain_table, &import_table,
     &probe_table, &tl_trigger_table, &tl_timeline_table, &tl_cue_table, &tl_impulse_table, &tl_spawn_table,

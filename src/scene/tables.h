@@ -24,6 +24,7 @@ typedef struct tl_fluid_entry {
     int preset;
     double spacing, density, friction;
     tl_fluid_traits traits;
+    tl_weights_entry field_weights;
 } tl_fluid_entry;
 
 typedef struct tl_probe_entry {

@@ -35,10 +35,12 @@ static const tl_key filter_keys[] = {
      .help = "Two things that share a layer here never collide, whatever else says"},
     {"group", TL_KEY_INTEGER, FIELD(tl_filter_entry, group), RANGE(-1e15, 1e15), .fallback = "0",
      .help = "Things of one positive group always collide, and those of one negative group never"},
+    {"physical", LAYERS, .otherwise = "all",
+     .help = "A field acts on the things that share a layer here with it"},
     {"intersection", LAYERS, .otherwise = "all",
      .help = "A ray sees the things that share a layer here with it"},
 };
-const tl_key_table tl_filter_table = {"filter", "Filters", KEYS(filter_keys), .later = "physical"};
+const tl_key_table tl_filter_table = {"filter", "Filters", KEYS(filter_keys)};
 
 /* `path` leads from the record to its tl_finish_entry, and `whose` says where defaults are from. */
 #define FINISH_KEYS(record, path, whose, usual_filter, usual_collide) \
@@ -84,9 +86,9 @@ const tl_key_table tl_collider_table = {
 
 static const tl_key motion_keys[] = {
     {"position", TL_KEY_FORMULAS, TRACK, COORDINATES, .otherwise = "zero",
-     .help = "Is added to the body's position"},
+     .help = "Is added to its position"},
     {"rotation", TL_KEY_ROTATION, TRACK, .unit = "degrees", RANGE(-1e9, 1e9), .otherwise = "zero",
-     .help = "Turns the placed body about its position: about the fixed x, then y, then z axis"},
+     .help = "Turns it, once placed, about its position: about the fixed x, then y, then z axis"},
 };
 const tl_key_table tl_motion_table = {"motion", "bodies.NAME.motion", KEYS(motion_keys)};
 
@@ -113,15 +115,6 @@ static const tl_key body_sleep_keys[] = {
      .help = "Whether it starts asleep"},
 };
 const tl_key_table tl_body_sleep_table = {"body_sleep", "bodies.NAME.sleep", KEYS(body_sleep_keys)};
-
-static const tl_key weights_keys[] = {
-    {"gravity", TL_KEY_NUMBER, FIELD(tl_weights_entry, gravity), RANGE(-1e6, 1e6), .fallback = "1",
-     .help = "Multiplies the gravity that it feels"},
-};
-const tl_key_table tl_weights_table = {
-    "field_weights", "bodies.NAME.field_weights", KEYS(weights_keys),
-    .later = "all collection force wind vortex magnetic harmonic charge lennard_jones texture "
-             "curve_guide boid turbulence drag fluid_flow"};
 
 static const tl_key prototype_keys[] = {
     {"shape", TL_KEY_RECORD, .table = &tl_collider_table,
@@ -169,7 +162,10 @@ static const tl_key prototype_keys[] = {
      .help = "When a dynamic body stops being simulated"},
     {"field_weights", TL_KEY_RECORD, FIELD(tl_body_entry, field_weights),
      .table = &tl_weights_table,
-     .help = "How strongly a dynamic body feels gravity"},
+     .help = "How strongly a dynamic body feels gravity and fields"},
+    {"aerodynamics", TL_KEY_RECORD, .table = &tl_body_air_table,
+     .otherwise = "it feels the air only in a wind", .help = "Gives a dynamic body the air's drag"},
+    {"charge", TL_KEY_NUMBER, CHARGE, .unit = "C", .help = "What charge and magnetic fields act on"},
     {"lifetime", TL_KEY_NUMBER, FIELD(tl_body_entry, lifetime), .unit = "s",
      RANGE(1e-12, INFINITY), .fallback = "inf",
      .help = "The time after which it is removed, rounded up to whole steps"},
@@ -182,7 +178,7 @@ static const tl_key prototype_keys[] = {
 };
 const tl_key_table tl_prototype_table = {
     "prototype", "prototypes.NAME", KEYS(prototype_keys), .base = &tl_placement_table,
-    .later = "aerodynamics charge fracture simulation_distance"};
+    .later = "fracture simulation_distance"};
 
 static const tl_key body_keys[] = {
     REPEAT_KEY,

@@ -3,7 +3,7 @@
 #define TALUS_SCENE_TABLES_BODIES_H
 
 #include "model/bodies.h"
-#include "scene/tables_shapes.h"
+#include "scene/tables_fields.h"
 
 #define TL_USUAL_DENSITY 1000 /* kg/m³ */
 #define TL_USUAL_FRICTION 0.5
@@ -39,7 +39,8 @@ typedef struct tl_body_sleep_entry {
 } tl_body_sleep_entry;
 
 typedef struct tl_weights_entry {
-    double gravity;
+    double gravity, all, types[TL_FIELD_TYPE_COUNT];
+    const char *collection;
 } tl_weights_entry;
 
 typedef struct tl_body_entry {
@@ -58,7 +59,7 @@ typedef struct tl_body_entry {
 } tl_body_entry;
 
 extern const tl_key_table tl_material_table, tl_filter_table, tl_surface_table, tl_collider_table,
-    tl_motion_table, tl_damping_table, tl_body_sleep_table, tl_weights_table, tl_prototype_table,
-    tl_body_table, tl_trigger_table;
+    tl_motion_table, tl_damping_table, tl_body_sleep_table, tl_prototype_table, tl_body_table,
+    tl_trigger_table;
 
 #endif

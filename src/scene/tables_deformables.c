@@ -128,7 +128,11 @@ static const tl_key deformable_keys[] = {
     {"sleep", TL_KEY_RECORD, OWN(sleep), .table = &tl_deformable_sleep_table,
      .help = "When it stops being simulated"},
     {"field_weights", TL_KEY_RECORD, OWN(field_weights), .table = &tl_weights_table,
-     .help = "How strongly it feels gravity"},
+     .help = "How strongly it feels gravity and fields"},
+    {"aerodynamics", TL_KEY_RECORD, .table = &tl_deformable_air_table,
+     .otherwise = "it feels the air only in a wind", .help = "Gives it the air's drag and lift"},
+    {"charge", TL_KEY_NUMBER, CHARGE, .unit = "C",
+     .help = "In all, shared out as its mass is: what charge and magnetic fields act on"},
     REPEAT_KEY,
     ENABLED_KEY,
 };

@@ -23,6 +23,7 @@
 #define VELOCITY .unit = "m/s", RANGE(-1e6, 1e6)
 #define SPIN .unit = "degrees/s", RANGE(-1e9, 1e9)
 #define TRACK .table = &tl_track_table, .variables = "t"
+#define CHARGE RANGE(-1e30, 1e30), .fallback = "0"
 #define BODY_TYPES WORDS("static", "kinematic", "dynamic")
 
 #define ENABLED_KEY \

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "world/fields.h"
 #include "world/parts.h"
 
 bool tl_bodies_lively(const tl_model *model)
@@ -77,6 +78,7 @@ void tl_bodies_start(tl_world *world)
 {
     tl_bodies *bodies = &world->bodies;
     bodies->rigid = tl_rigid_create(world->model, world->machine.pool, world->machine.simd);
+    tl_rigid_expose(bodies->rigid, world->fields);
     bodies->lively = tl_bodies_lively(world->model);
     bodies->removed = tl_allocate(tl_body_ids(world->model), sizeof *bodies->removed);
     for (size_t index = 0; index < tl_rigid_count(bodies->rigid); index++) {
@@ -103,6 +105,7 @@ void tl_bodies_spawn(tl_world *world, size_t id)
     tl_coupling_admit(world, id);
     tl_slumber_note(world, id);
     tl_repose_disturb(world, id);
+    tl_world_note_carrier(world, id);
     if (tl_bodies_find(world, id, &body)) {
         note_change(world, &body, true);
         report(world, TL_EVENT_SPAWN, &body);
@@ -129,6 +132,7 @@ void tl_bodies_act(tl_world *world, size_t id, const tl_action_def *action)
         tl_coupling_admit(world, id);
     }
     tl_slumber_note(world, id);
+    tl_world_note_carrier(world, id);
     if (tl_bodies_find(world, id, &body)) {
         note_place(world, &body);
     }
@@ -152,6 +156,7 @@ void tl_bodies_remove(tl_world *world, const size_t *ids, size_t count, tl_event
             report(world, cause, &body);
             tl_slumber_note(world, body.id);
             tl_repose_disturb(world, body.id);
+            tl_world_note_carrier(world, body.id);
             tl_triggers_drop(world, &body);
             tl_films_drop(&world->films, body.id);
             tl_wetting_drop(world, &body);

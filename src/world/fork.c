@@ -8,6 +8,8 @@
 #include "base/memory.h"
 #include "base/sort.h"
 #include "coupling/sounding.h"
+#include "deformable/pulls.h"
+#include "world/fields.h"
 #include "world/parts.h"
 #include "world/restore.h"
 
@@ -252,6 +254,9 @@ static tl_status apply_changes(tl_world *world, const tl_world *old,
             tl_triggers_place(world, &body);
         }
     }
+    if (succession->fields_changed) {
+        tl_world_wake_subjects(world);
+    }
     return add_newcomers(world, old, succession, error);
 }
 
@@ -266,6 +271,9 @@ static tl_status hand_over(tl_world *from, const tl_model *model, const tl_succe
         renumber_touching(&table, succession);
         renumber_joints(&table, model, succession);
         renumber_cues(&table, &from->cues, model);
+        if (tl_state_find(&table, TL_SLIP_NAME) == NULL) {
+            replace(&table, TL_SLIP_NAME, TL_FLOAT32, 4 * from->deformables.vertex_count);
+        }
     }
     const tl_status status = tl_world_restore(model, from->machine, &table, to, error);
     tl_state_free(&table);
@@ -280,6 +288,9 @@ tl_status tl_world_fork(tl_world **world, const tl_model *model, const tl_succes
     old->outset.count = 0;
     if (succession->liquid_disturbed) {
         tl_slumber_wake_all(old);
+    }
+    if (succession->fields_changed) {
+        tl_world_wake_subjects(old);
     }
     take_leave(old, model, succession);
     tl_wetting_renumber(&old->wetting, succession);

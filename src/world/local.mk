@@ -15,6 +15,7 @@ libcore_a_SOURCES += \
     src/world/emitters.c \
     src/world/events.c src/world/events.h \
     src/world/extent.c \
+    src/world/fields.c src/world/fields.h \
     src/world/films.c src/world/films.h \
     src/world/films_state.c \
     src/world/fork.c src/world/fork.h \

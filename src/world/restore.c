@@ -40,6 +40,7 @@ static tl_status restore_bodies(tl_world *world, const tl_state_table *saved, tl
 {
     tl_bodies *bodies = &world->bodies;
     bodies->rigid = tl_rigid_create(world->model, world->machine.pool, world->machine.simd);
+    tl_rigid_expose(bodies->rigid, world->fields);
     /* A fork may have brought them all to rest, elsewhere than its scene says. */
     bodies->lively =
         tl_bodies_lively(world->model) || tl_state_find(saved, "bodies/next_row") != NULL;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "fields/fields.h"
 #include "world/parts.h"
 
 static void free_sleeper(tl_sleeper *sleeper)
@@ -184,7 +185,8 @@ void tl_slumber_pack(tl_world *world, uint32_t *rows, size_t count, tl_stiffness
     }
     dormant->parcels[index] = tl_parcel_make(&world->liquid, rows, count, stiffness);
     slumber->gravity = tl_track_value(&world->model->gravity, (double)steps * world->model->step);
-    tl_parcel_weigh(&dormant->parcels[index], &world->liquid, slumber->gravity);
+    tl_parcel_weigh(&dormant->parcels[index], &world->liquid, slumber->gravity,
+                    tl_fields_last_look(world->model, steps));
     slumber->sleepers[index] = (tl_sleeper){0};
     tl_slumber_find_bodies(world, rows, count, &slumber->sleepers[index]);
     tally(world, &dormant->parcels[index], 1, slumber->counts);

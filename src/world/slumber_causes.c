@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "coupling/sounding.h"
+#include "world/fields.h"
 #include "world/parts.h"
 
 enum {
@@ -281,7 +282,7 @@ void tl_slumber_find_causes(const tl_world *world, const tl_dormant *dormant, tl
     const bool may_rest =
         world->model->sleep.enabled && tl_slumber_gravity_holds(world->model, steps, 1);
     for (size_t i = 0; i < dormant->count; i++) {
-        sleepers[i].roused |= !may_rest;
+        sleepers[i].roused |= !may_rest || tl_world_stirs_parcel(world, &dormant->parcels[i]);
     }
     find_bodies(it, steps);
     find_emitters(it, steps);

@@ -1,5 +1,7 @@
 /* The step, and the liquid's loop of substeps. */
+#include "particles/pulls.h"
 #include "world/bounds.h"
+#include "world/fields.h"
 #include "world/parts.h"
 
 enum {
@@ -65,10 +67,16 @@ static tl_status plan_round(tl_world *world, round_plan *round, tl_error *error)
             gravity_at(world, round->start + rest * (look + 0.5) / GRAVITY_LOOKS, &gravity, error));
         strongest = tl_max(strongest, tl_vec3_length(gravity));
     }
-    tl_coupling_plan(world, round->start, strongest);
     const double now = time_at(world, round->start);
+    const tl_particle_load load =
+        world->liquid.pulls != NULL
+            ? tl_particle_pulls_plan(world->liquid.pulls, world->liquid.strain, now, rest)
+            : (tl_particle_load){0, HUGE_VAL};
+    strongest += load.acceleration;
+    tl_coupling_plan(world, round->start, strongest);
     const double layer = tl_emitters_plan(world, now, now + rest);
-    const double longest = tl_min(tl_liquid_plan(&world->liquid, strongest, rest), layer);
+    const double longest =
+        tl_min(tl_liquid_plan(&world->liquid, strongest, rest), tl_min(layer, load.substep));
     const double span = tl_min(layer, tl_drains_plan(world, now, now + rest));
     const double taken = (double)world->substeps;
     const double wanted =
@@ -162,9 +170,12 @@ tl_status tl_world_step(tl_world *world, tl_error *error)
 {
     begin_step(world);
     TL_TRY(settle_fills(world, error));
+    tl_world_read_currents(world);
     tl_slumber_hide(world);
     tl_drench_begin_step(world);
     TL_TRY(tl_timeline_apply(world, error));
+    tl_world_place_fields(world);
+    tl_world_stir_deformables(world);
     tl_coupling_begin_step(world);
     TL_TRY(tl_bodies_begin_step(world, error));
     tl_repose_begin_step(world);
@@ -172,6 +183,7 @@ tl_status tl_world_step(tl_world *world, tl_error *error)
     TL_TRY(tl_slumber_disturb(world, error));
     tl_coupling_make_way(world);
     TL_TRY(advance(world, error));
+    TL_TRY(tl_world_check_fields(world, error));
     world->substeps = (int64_t)tl_max((double)world->substeps, (double)world->deformable_substeps);
     tl_slumber_bear(world);
     tl_films_bear(world);

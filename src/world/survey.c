@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "fields/fields.h"
 #include "particles/fill.h"
 #include "world/parts.h"
 
@@ -396,6 +397,8 @@ static void plan_deformables(const tl_model *model, tl_machine machine, tl_surve
 {
     tl_deformables all;
     tl_deformables_init(&all, model, machine.pool, machine.simd);
+    tl_fields *fields = tl_fields_create(model);
+    all.fields = fields;
     for (size_t id = 0; id < all.count; id++) {
         all.items[id].awake = true;
     }
@@ -408,6 +411,7 @@ static void plan_deformables(const tl_model *model, tl_machine machine, tl_surve
     survey->deformable_substeps = (int64_t)tl_min(wanted, 0x1p62);
     survey->stiffest = &model->deformables[stiffest];
     tl_deformables_free(&all);
+    tl_fields_destroy(fields);
 }
 
 tl_status tl_survey_take(const tl_model *model, tl_machine machine, tl_survey *survey,

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "fields/fields.h"
 #include "world/parts.h"
 
 /* The step at which a body's lifetime ends, or 0 if that is after the run. */
@@ -250,7 +251,25 @@ static bool motor_has_cue(tl_world *world, const tl_freedom_def *freedom)
     return freedom->motor != TL_MOTOR_NONE && find_cue(world, &freedom->goal);
 }
 
-/* Whether gravity, a motion or a motor will yet change, as a piston does that starts late. */
+/* A jump at the very end of this step wakes things only in the next. */
+static bool will_stir(tl_world *world, const tl_track *track)
+{
+    const tl_vec3 seen = tl_track_value(track, tl_fields_last_look(world->model, world->steps + 1));
+    const tl_vec3 now = tl_track_value(track, (double)(world->steps + 1) * world->model->step);
+    return tl_vec3_length(tl_vec3_sub(now, seen)) > 0 || find_cue(world, track);
+}
+
+static bool field_has_cue(tl_world *world, const tl_field_def *field)
+{
+    const tl_motion_def *motion = field->motion;
+    return (field->type == TL_FIELD_TEXTURE && tl_field_seethes(field)) ||
+           will_stir(world, &field->strength) ||
+           (motion != NULL &&
+            (will_stir(world, &motion->position) || will_stir(world, &motion->rotation)));
+}
+
+/* Whether gravity, a field, a motion or a motor will yet change, as a piston does that starts late.
+ */
 static bool awaits_a_cue(tl_world *world)
 {
     const tl_model *model = world->model;
@@ -260,6 +279,9 @@ static bool awaits_a_cue(tl_world *world)
         const tl_motion_def *motion = tl_model_body(model, body.id)->motion;
         found = body.type == TL_BODY_KINEMATIC && motion != NULL &&
                 (find_cue(world, &motion->position) || find_cue(world, &motion->rotation));
+    }
+    for (size_t i = 0; !found && i < model->field_count; i++) {
+        found = field_has_cue(world, &model->fields[i]);
     }
     for (size_t i = 0; !found && i < model->joint_count; i++) {
         const tl_joint_def *joint = &model->joints[i];

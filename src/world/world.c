@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "liquid/inflow.h"
 #include "particles/fill.h"
+#include "particles/pulls.h"
 #include "world/parts.h"
 
 bool tl_world_has_walls(const tl_model *model)
@@ -82,6 +83,10 @@ void tl_world_wet(tl_world *world, size_t count)
     tl_liquid_init(&world->liquid, model, &world->surfaces, &world->particles,
                    tl_probes_watch_walls(&world->probes), world->machine.pool, world->machine.simd);
     world->liquid.dormant = &world->slumber.dormant;
+    if (tl_particles_are_pulled(model)) {
+        world->liquid.pulls = tl_particle_pulls_create(world->fields, &world->particles,
+                                                       world->machine.pool, world->machine.simd);
+    }
     tl_emitters_init(world);
     if (model->emitter_count > 0 || tl_bodies_lively(model)) {
         tl_inflow_prepare(&world->liquid);
@@ -123,6 +128,7 @@ tl_world *tl_world_allocate(const tl_model *model, tl_machine machine)
     tl_repose_init(made);
     tl_bonds_init(made);
     tl_visits_init(made);
+    made->deformables.fields = made->fields = tl_fields_create(model);
     return made;
 }
 
@@ -182,6 +188,7 @@ void tl_world_destroy(tl_world *world)
     tl_bonds_free(&world->bonds);
     tl_repose_free(&world->repose);
     tl_drench_free(&world->drench);
+    tl_fields_destroy(world->fields);
     tl_coupling_free(&world->coupling);
     tl_films_free(&world->films);
     tl_timeline_free(&world->timeline);

@@ -1,5 +1,6 @@
 # Tests of the real command. Each file is a test of its own, so that make -j runs them side by side.
 COMMAND_TESTS = \
+    tests/cli/test_air.py \
     tests/cli/test_bad_input.py \
     tests/cli/test_bench.py \
     tests/cli/test_body_events.py \
@@ -11,6 +12,7 @@ COMMAND_TESTS = \
     tests/cli/test_example.py \
     tests/cli/test_expect.py \
     tests/cli/test_export.py \
+    tests/cli/test_fields.py \
     tests/cli/test_fork.py \
     tests/cli/test_hulls.py \
     tests/cli/test_imports.py \

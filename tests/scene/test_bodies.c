@@ -260,7 +260,7 @@ TEST(faults_of_bodies_are_named_once)
         {BODY(BALL ", repeat: 9, type: static, lock: x"), "never dynamic"},
         {BODY(BALL ", sleep: {asleep: yes}, velocity: [1, 0, 0]"), "starts asleep"},
         {"dimensions: 2\n" BODY(BALL ", lock: rx"), "only x, y and rz"},
-        {BODY(BALL ", filter: {physical: a}"), "not in this version"},
+        {BODY(BALL ", type: static, charge: 1"), "never dynamic"},
         {BODY(BALL ", filter: {mask: 1.5}"), "a whole number from 0"},
         {"materials: {wood: {}}\n" BODY(BALL ", material: wod"), "did you mean \"wood\""},
         {"materials: {wood: {restitution: 2}}", "from 0 to 1"},

@@ -1,0 +1,66 @@
+/* What the fields do to particles, whatever they are made of. A solver samples the fields every few
+ * substeps, into columns, and kicks the velocities by those in each. */
+#ifndef TALUS_PARTICLES_PULLS_H
+#define TALUS_PARTICLES_PULLS_H
+
+#include "base/simd.h"
+#include "fields/pull.h"
+#include "particles/grid.h"
+
+typedef struct tl_particle_pulls {
+    const tl_fields *fields;
+    tl_particles *particles;
+    tl_pool *pool;
+    tl_simd simd;
+    tl_subject subjects[TL_MOST_FLUIDS];
+    float gravity_scales[TL_MOST_FLUIDS];
+
+    /* Columns of a tl_pull. There is no gyration unless a fluid feels a magnetic field. */
+    float *acceleration[3], *gyration[3], *rate;
+
+    /* Of this round. */
+    double time;    /* s; its start */
+    double samples; /* a step */
+    bool frozen;
+} tl_particle_pulls;
+
+/* Whether any fluid feels any field. */
+bool tl_particles_are_pulled(const tl_model *model);
+
+/* Adds its columns. Release it with free(). */
+tl_particle_pulls *tl_particle_pulls_create(const tl_fields *fields, tl_particles *particles,
+                                            tl_pool *pool, tl_simd simd);
+
+typedef struct tl_particle_load {
+    double acceleration; /* m/s²; the strongest on a particle at rest */
+    double substep;      /* s; the longest that follows the fields well */
+} tl_particle_load;
+
+/* Before a round that begins at `time` and lasts at most `rest`. `strain` is by particle: density
+ * over rest density, less 1. The air reaches only those that lack density, at the surface. */
+tl_particle_load tl_particle_pulls_plan(tl_particle_pulls *pulls, const float *strain, double time,
+                                        double rest);
+
+/* In place of a plan: from now on, each particle feels what it would at rest where it is. */
+void tl_particle_pulls_freeze(tl_particle_pulls *pulls, const float *strain, double time);
+
+typedef struct tl_particle_substep {
+    const tl_grid *grid; /* sorted, with the positions of the substep's middle */
+    const float *strain;
+    tl_vec3 gravity; /* which the solver adds */
+    double duration; /* s */
+    int done, count; /* of the round's substeps */
+} tl_particle_substep;
+
+void tl_particle_pulls_kick(const tl_particle_pulls *pulls, const tl_particle_substep *substep);
+
+/* For the kernel, which takes a block. */
+typedef struct tl_particle_kick {
+    const tl_particle_pulls *pulls;
+    const tl_particle_substep *substep;
+    int held; /* substeps that this sample serves */
+} tl_particle_kick;
+
+TL_DECLARE_VARIANTS(tl_task, tl_particles_pull);
+
+#endif
