@@ -426,7 +426,7 @@ def test_check_lists_the_fields_and_who_feels_them(talus):
     text = talus("check", name).stdout
     assert "coil: magnetic, felt by nothing" in text
     assert "gust: wind riding on b, felt by 1 deformable, 1 fluid" in text
-    assert json.loads(talus("check", name, "--json").stdout)["fields"][1] == {
+    assert json.loads(talus("check", name, "--json").stdout)["scenes"][0]["fields"][1] == {
         "name": "gust", "type": "wind", "bodies": 0, "deformables": 1, "fluids": 1}
 
 
