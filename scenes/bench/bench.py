@@ -10,6 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from bodies import BODY_BENCHMARKS, FULL_SIZE
+from cloth import CLOTH_BENCHMARKS
 from figures import LIQUID_BENCHMARKS, Bench
 from floats import FLOAT_BENCHMARKS
 from program import SCENES, Talus
@@ -20,7 +21,7 @@ from thick import HONEY_BENCHMARKS
 from timing import Failure
 
 BENCHMARKS = {**LIQUID_BENCHMARKS, **FACET_BENCHMARKS, **SLEEP_BENCHMARKS, **HONEY_BENCHMARKS,
-              **FLOAT_BENCHMARKS, **BODY_BENCHMARKS}
+              **FLOAT_BENCHMARKS, **BODY_BENCHMARKS, **CLOTH_BENCHMARKS}
 PEER_USERS = {"peer": "speed", "pile_peer": "pile", "pyramid_peer": "pyramid"}
 
 
@@ -56,6 +57,8 @@ def parse_arguments() -> argparse.Namespace:
         help="another simulator's run of the dam break; it prints compression=FRACTION last")
     add("--bullet", type=command, default=[], metavar="COMMAND",
         help="bullet-pile.cpp, built; `make bench` gives it where Bullet is installed")
+    add("--bullet-cloth", type=command, default=[], metavar="COMMAND",
+        help="bullet-cloth.cpp, likewise")
     add("--pile-peer", type=command, default=[], metavar="COMMAND",
         help="another simulator's run of pile.yaml")
     add("--pyramid-peer", type=command, default=[], metavar="COMMAND",
@@ -100,7 +103,7 @@ def main() -> int:
     try:
         with tempfile.TemporaryDirectory(prefix="talus-bench-", dir=given.scratch) as folder:
             talus = Talus(given.talus, Path(folder))
-            peers = {key: getattr(given, key) for key in ("bullet", *PEER_USERS)}
+            peers = {key: getattr(given, key) for key in ("bullet", "bullet_cloth", *PEER_USERS)}
             bench = Bench(talus, given.particles, given.duration, given.rounds, given.bodies, peers)
             return print_table(bench, given.names or list(BENCHMARKS))
     except (Failure, OSError) as error:

@@ -48,9 +48,9 @@ def stretch_rows(bench: Bench) -> Iterator[Row]:
     bench.talus.run(case)
     times = [every * (n + 1) for n in range(round(DURATION * bench.duration / every))]
     looks = [strains(bench.talus, time, side) for time in times]
-    mean = max(sum(map(abs, look)) / len(look) for look in looks)
+    mean = max(sum(abs(strain) for strain in look) / len(look) for look in looks)
     yield median_row("Cloth: mean stretch at its highest", [100 * mean], "%", most=1)
-    yield median_row("Cloth: worst edge", [100 * max(map(max, looks))], "%", most=10)
+    yield median_row("Cloth: worst edge", [100 * max(max(look) for look in looks)], "%", most=10)
 
 
 def cloth(bench: Bench) -> Iterator[Row]:

@@ -3,16 +3,17 @@
 bench: talus$(EXEEXT)
 	@python='$(PYTHON)'; bullet=; \
 	if $(PKG_CONFIG) --exists bullet; then \
-	    $(MAKE) -s --no-print-directory bullet-pile || exit; bullet=--bullet=./bullet-pile; \
+	    $(MAKE) -s --no-print-directory bullet-pile bullet-cloth || exit; \
+	    bullet='--bullet=./bullet-pile --bullet-cloth=./bullet-cloth'; \
 	fi; \
 	"$${python:-python3}" -B $(srcdir)/scenes/bench/bench.py --talus ./talus$(EXEEXT) $$bullet \
 	    $(BENCH_FLAGS)
 
 # Debian: g++ libbullet-dev
 BULLET_CXX = c++
-bullet-pile: $(srcdir)/scenes/bench/bullet-pile.cpp
+bullet-%: $(srcdir)/scenes/bench/bullet-%.cpp
 	$(BULLET_CXX) -O2 $$($(PKG_CONFIG) --cflags bullet) -o $@ $< $$($(PKG_CONFIG) --libs bullet)
-CLEANFILES += bullet-pile
+CLEANFILES += bullet-pile bullet-cloth
 
 EXTRA_DIST += \
     scenes/bench/README.md \

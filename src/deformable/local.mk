@@ -5,6 +5,7 @@ libcore_a_SOURCES += \
     src/deformable/chain_pace.c src/deformable/rod.c src/deformable/rope.c \
     src/deformable/burdens.c src/deformable/burdens.h \
     src/deformable/deformable.c src/deformable/deformable.h \
+    src/deformable/lattice.c src/deformable/lattice.h \
     src/deformable/law.h src/deformable/laws.c \
     src/deformable/motion.h \
     src/deformable/closest.c src/deformable/closest.h \

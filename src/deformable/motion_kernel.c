@@ -6,18 +6,14 @@ void TL_VARIANT(tl_vertices_kick)(const void *context, size_t first, size_t end)
     const tl_vertex_pass *pass = context;
     const tl_deformables all = *pass->all;
     const float duration = pass->duration;
-    tl_floats gravity;
+    tl_floats gravity = {0};
     TL_UNROLL for (int lane = 0; lane < TL_LANES; lane++)
     {
         gravity[lane] = pass->gravity.value[lane % 4];
     }
     for (size_t i = first; i < end; i += TL_RECORDS_A_VECTOR) {
         const tl_floats shift = tl_load((float *)(all.shift + i));
-        tl_floats inverse_mass;
-        TL_UNROLL for (int lane = 0; lane < TL_LANES; lane++)
-        {
-            inverse_mass[lane] = shift[lane | 3];
-        }
+        const tl_floats inverse_mass = tl_last_of_records(shift);
         const tl_floats velocity = tl_load((float *)(all.velocity + i));
         const tl_floats gain =
             duration * (gravity + inverse_mass * tl_load((float *)(all.force + i)));

@@ -75,9 +75,15 @@ static void forget_colors(planner *it, size_t first, size_t end)
     }
 }
 
-static void add_slot(tl_schedule *schedule, size_t *capacity, uint32_t item)
+static void add_slot(tl_schedule *schedule, size_t *capacity, uint32_t item, bool apart)
 {
-    schedule->items = tl_reserve(schedule->items, capacity, schedule->count + 1, sizeof item);
+    if (schedule->count == *capacity) {
+        schedule->items = tl_reserve(schedule->items, capacity, schedule->count + 1, sizeof item);
+        schedule->apart = tl_resize(schedule->apart, *capacity / TL_GROUP + 1, sizeof apart);
+    }
+    if (schedule->count % TL_GROUP == 0) {
+        schedule->apart[schedule->count / TL_GROUP] = apart;
+    }
     schedule->items[schedule->count++] = item;
 }
 
@@ -95,10 +101,11 @@ static void add_chunk(planner *it, size_t first, tl_schedule *schedule, size_t *
     }
     tl_sort_keyed(it->keys + first, it->order + first, end - first);
     for (size_t place = first; place < end; place++) {
-        add_slot(schedule, capacity, it->order[place]);
+        add_slot(schedule, capacity, it->order[place],
+                 place > first && it->keys[place - 1] == it->keys[place]);
         const bool last = place + 1 == end || it->keys[place + 1] != it->keys[place];
         while (last && schedule->count % TL_GROUP != 0) {
-            add_slot(schedule, capacity, TL_NO_INDEX);
+            add_slot(schedule, capacity, TL_NO_INDEX, true);
         }
     }
 }
@@ -161,6 +168,7 @@ tl_schedule tl_schedule_make(const tl_deformables *all, const tl_deformable *one
 void tl_schedule_free(tl_schedule *schedule)
 {
     free(schedule->items);
+    free(schedule->apart);
     for (int corner = 0; corner < TL_MOST_CORNERS; corner++) {
         free(schedule->corners[corner]);
     }

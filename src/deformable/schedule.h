@@ -11,11 +11,18 @@ enum {
     TL_MOST_CORNERS = 4
 };
 
+static inline size_t tl_in_groups(size_t count)
+{
+    return (count + TL_GROUP - 1) / TL_GROUP * TL_GROUP;
+}
+
 typedef struct tl_schedule {
     size_t count;    /* slots, in whole groups */
     uint32_t *items; /* by slot; TL_NO_INDEX in an empty one */
     /* By slot: the item's vertices, numbered among all; a spare one in an empty slot. */
     uint32_t *corners[TL_MOST_CORNERS];
+    bool *apart; /* by group: whether it shares no vertex with those before it, back to one that is
+                    not */
     size_t *chunk_starts; /* slots; one more than there are chunks */
     size_t *phase_starts; /* chunks; one more than there are phases */
     size_t phase_count;

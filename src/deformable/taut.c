@@ -6,17 +6,27 @@
 #include "deformable/law.h"
 #include "deformable/vertex_lanes.h"
 
-/* One projection a substep makes a cloth as stiff as one in which sound crosses an edge in that
- * time. At first that speed is such that the cloth's weight would stretch it by this much. */
-static const double first_strain = 0.05;
+/* Projecting makes a cloth about as stiff as one in which sound crosses an edge in a
+ * substep. At first that speed is such that the cloth's weight would stretch it by this much. */
+static const double first_strain = 0.04;
 
 /* The speed rises while the edges are off by more than either, on average and at worst. */
-static const double mean_strain = 0.005;
-static const double worst_strain = 0.05;
+static const double mean_strain = 0.007;
+static const double worst_strain = 0.06;
 
-/* It falls, by this share in a step, while they are within this share of both. */
-static const double easing = 0.01;
-static const double at_ease = 0.4;
+/* The most by which it stiffens the cloth at one look, since that adds energy to a strained one. */
+static const double stiffening = 1.7;
+
+/* While they are within this share of both, it falls by the second share in a step. */
+static const double at_ease = 0.6;
+static const double easing = 0.02;
+
+static const double dry_answer_time = 10; /* substeps */
+
+enum {
+    LEAST_SWEEPS = 2, /* over the edges in one iteration; one costs a quarter of a substep */
+    MOST_SWEEPS = 10  /* while any is far off */
+};
 
 typedef struct cloths {
     tl_deformables *all;
@@ -24,6 +34,16 @@ typedef struct cloths {
     double *sound_speed; /* m/s, by id: what its strains have asked for */
     tl_record *ahead;
 } cloths;
+
+static void list_vertices(tl_taut *taut, const tl_deformable *one)
+{
+    taut->place_count = tl_in_groups(one->def->vertex_count);
+    taut->vertices = tl_allocate(taut->place_count, sizeof *taut->vertices);
+    for (size_t i = 0; i < taut->place_count; i++) {
+        taut->vertices[i] =
+            (uint32_t)(i < one->def->vertex_count ? one->first + i : taut->all->vertex_count);
+    }
+}
 
 static void schedule_edges(tl_taut *taut, const tl_deformable *one)
 {
@@ -45,16 +65,24 @@ static void schedule_edges(tl_taut *taut, const tl_deformable *one)
         }
         taut->mean_length += tl_edge_length(def, edge) / (double)def->edge_count;
     }
-    taut->edges = tl_schedule_make(taut->all, one, corners, def->edge_count, 2);
+    /* Damping fetches velocities by number in any case. */
+    if (def->damping == 0) {
+        taut->lattice = tl_lattice_make(taut->all, one, corners, &taut->edges, &taut->vertices,
+                                        &taut->place_count);
+    }
+    if (taut->lattice.run_count == 0) {
+        taut->edges = tl_schedule_make(taut->all, one, corners, def->edge_count, 2);
+        list_vertices(taut, one);
+    }
     free(corners);
     free(has_pin);
 }
 
 static tl_taut make_cloth(const cloths *own, const tl_deformable *one)
 {
-    tl_taut taut = {
-        .all = own->all, .ahead = own->ahead, .tethers = tl_tethers_make(own->all, one)};
+    tl_taut taut = {.all = own->all, .ahead = own->ahead};
     schedule_edges(&taut, one);
+    taut.tethers = tl_tethers_make(own->all, one, taut.vertices, taut.place_count);
     taut.lengths = tl_allocate(taut.edges.count, sizeof *taut.lengths);
     for (size_t slot = 0; slot < taut.edges.count; slot++) {
         const uint32_t edge = taut.edges.items[slot];
@@ -91,8 +119,10 @@ static void destroy(void *context)
     for (size_t id = 0; id < own->all->count; id++) {
         tl_taut *taut = &own->items[id];
         tl_schedule_free(&taut->edges);
+        tl_lattice_free(&taut->lattice);
         tl_tethers_free(&taut->tethers);
         free(taut->lengths);
+        free(taut->vertices);
         free(taut->pinned);
         for (int axis = 0; axis < 3; axis++) {
             free(taut->base[axis]);
@@ -137,7 +167,7 @@ static void measure_tethers(const void *context, size_t first, size_t end)
 {
     const tl_taut *taut = context;
     for (int n = 0; n < TL_TETHERS; n++) {
-        tl_spans_measure(taut->all, taut->tethers.anchors[n], taut->tethers.vertices, first, end,
+        tl_spans_measure(taut->all, taut->tethers.anchors[n], taut->vertices, first, end,
                          taut->tethers.base[n]);
     }
 }
@@ -180,30 +210,30 @@ static double excess_of(const tl_taut *taut, const tl_deformable *one)
     return tl_max(sum / (double)one->def->edge_count / mean_strain, worst / worst_strain);
 }
 
-/* Under a liquid strains answer far more slowly, and a cloth that stiffened before they had would
- * throw it off like a catapult. */
-static double pace_of(const tl_deformable *one)
+/* Substeps in which strains answer a change. Under a liquid that takes far more, and a cloth that
+ * stiffened before they had would throw it off like a catapult. */
+static double answer_time(const tl_taut *taut, const tl_deformable *one)
 {
     double mass = 0;
     for (size_t i = 0; one->carried > 0 && i < one->def->vertex_count; i++) {
         mass += one->def->masses[i];
     }
-    return one->carried > 0 ? mass / (mass + 4 * one->carried) : 1;
+    return dry_answer_time + (mass > 0 ? one->carried / mass * one->size / taut->mean_length : 0);
 }
 
-/* Strains answer a change in about the time that sound takes to cross a quarter of the cloth. */
 static void adjust_speed(cloths *own, size_t id)
 {
     const tl_deformable *one = &own->all->items[id];
     const tl_deformable_round *round = &own->all->round;
-    const double excess = excess_of(&own->items[id], one);
     const double present = own->items[id].mean_length / round->substep;
+    const double excess = excess_of(&own->items[id], one);
+    double *speed = &own->sound_speed[id];
     if (excess > 1) {
-        const double share = tl_min(4 * pace_of(one) * round->duration * present / one->size, 1);
-        const double from = tl_clamp(own->sound_speed[id], present / 1.1, 2 * present);
-        own->sound_speed[id] = from * (1 + share * (sqrt(tl_min(excess, 4)) - 1));
+        const double share = tl_min(round->count / answer_time(&own->items[id], one), 1);
+        *speed = tl_clamp(*speed, present / 1.05, 1.1 * present) *
+                 (1 + share * (sqrt(tl_min(excess, stiffening)) - 1));
     } else if (excess < at_ease) {
-        own->sound_speed[id] *= 1 - easing * round->duration / own->all->model->step;
+        *speed *= 1 - easing * round->duration / own->all->model->step;
     }
 }
 
@@ -226,21 +256,17 @@ static void begin_round(void *context)
     tl_deformables_each(((cloths *)context)->all, begin_cloth, context);
 }
 
-/* `impulse` is in kg m, as moves times masses are. */
-static void give(const tl_taut *taut, size_t vertex, tl_vec3 impulse)
+/* Where a vertex will be after the coming drift. */
+static tl_vec3 ahead_of(const tl_deformables *all, size_t vertex)
 {
-    const double inverse_mass = tl_vertex_inverse_mass(taut->all, vertex);
-    if (inverse_mass > 0) {
-        tl_record_add(&taut->ahead[vertex], tl_vec3_scale(impulse, inverse_mass));
-    } else {
-        tl_vertex_kick(taut->all, vertex, tl_vec3_scale(impulse, 1 / taut->all->round.substep));
-    }
+    return tl_vec3_add_scaled(tl_vertex_position(all, vertex), tl_vertex_velocity(all, vertex),
+                              all->round.substep);
 }
 
 /* One by one, so that the pins can feel them. */
 static void pull_pinned(const tl_taut *taut, const tl_deformable *one)
 {
-    const tl_deformables *all = taut->all;
+    tl_deformables *all = taut->all;
     for (size_t n = 0; n < taut->pinned_count; n++) {
         const uint32_t *ends = one->def->edges[taut->pinned[n]].ends;
         const size_t from = one->first + ends[0];
@@ -249,13 +275,12 @@ static void pull_pinned(const tl_taut *taut, const tl_deformable *one)
         if (both == 0) {
             continue;
         }
-        const tl_vec3 span = tl_vec3_add(tl_vec3_sub(all->position[to], all->position[from]),
-                                         tl_vec3_sub(tl_vec3_load(taut->ahead[to].value),
-                                                     tl_vec3_load(taut->ahead[from].value)));
+        const tl_vec3 span = tl_vec3_sub(ahead_of(all, to), ahead_of(all, from));
         const double excess = tl_vec3_length(span) - tl_edge_length(one->def, taut->pinned[n]);
-        const tl_vec3 impulse = tl_vec3_scale(tl_vec3_normalize(span), excess / both);
-        give(taut, from, impulse);
-        give(taut, to, tl_vec3_scale(impulse, -1));
+        const tl_vec3 impulse =
+            tl_vec3_scale(tl_vec3_normalize(span), excess / (both * all->round.substep));
+        tl_vertex_kick(taut->all, from, impulse);
+        tl_vertex_kick(taut->all, to, tl_vec3_scale(impulse, -1));
     }
 }
 
@@ -266,29 +291,67 @@ static void weigh_tethers(const tl_taut *taut)
         for (size_t slot = 0; slot < tethers->count; slot++) {
             const tl_vec3 move = tl_vec3_load(tethers->moves[n][slot].value);
             if (move.x != 0 || move.y != 0 || move.z != 0) {
-                const double mass = 1 / tl_vertex_inverse_mass(taut->all, tethers->vertices[slot]);
-                give(taut, tethers->anchors[n][slot], tl_vec3_scale(move, mass));
+                const double mass = 1 / tl_vertex_inverse_mass(taut->all, taut->vertices[slot]);
+                tl_vertex_kick(taut->all, tethers->anchors[n][slot],
+                               tl_vec3_scale(move, mass / taut->all->round.substep));
             }
         }
+    }
+}
+
+static bool pins_stay(const tl_taut *taut, const tl_deformable *one)
+{
+    bool stay = true;
+    for (size_t i = 0; i < one->def->pin_count && stay; i++) {
+        const size_t vertex = one->first + one->def->pins[i].vertex;
+        const float *shift = taut->all->shift[vertex].value;
+        const float *velocity = taut->all->velocity[vertex].value;
+        for (int n = 0; n < 4; n++) {
+            stay &= shift[n] == 0 && velocity[n] == 0;
+        }
+    }
+    return stay;
+}
+
+static void pull_edges(const tl_taut *taut, tl_pool *pool)
+{
+    const tl_lattice *lattice = &taut->lattice;
+    const tl_simd simd = taut->all->simd;
+    atomic_bool far_off = true;
+    tl_taut pass = *taut;
+    pass.far_off = &far_off;
+    for (int sweep = 0;
+         sweep < MOST_SWEEPS && (atomic_exchange(&far_off, false) || sweep < LEAST_SWEEPS);
+         sweep++) {
+        tl_schedule_run(&taut->edges, pool, TL_VARIANT_FOR(tl_taut_pull_edges, simd), &pass);
+        for (size_t run = 0; run < lattice->run_count; run++) {
+            tl_spans_run(run * lattice->run_length, lattice->run_length, pool,
+                         TL_VARIANT_FOR(tl_taut_pull_run, simd), &pass);
+        }
+        pass.damping = 0;
     }
 }
 
 static void solve_cloth(void *context, size_t id, tl_pool *pool)
 {
     const cloths *own = context;
-    const tl_taut *taut = &own->items[id];
+    tl_taut *taut = &own->items[id];
     const tl_deformable *one = &own->all->items[id];
     const tl_simd simd = own->all->simd;
     if (taut->all == NULL) {
         return;
     }
-    const size_t count = one->def->vertex_count;
-    tl_spans_run(one->first, count, pool, TL_VARIANT_FOR(tl_taut_look_ahead, simd), taut);
-    tl_spans_run(0, taut->tethers.count, pool, TL_VARIANT_FOR(tl_taut_pull_tethers, simd), taut);
+    taut->pins_stay = pins_stay(taut, one);
+    tl_spans_run(0, taut->place_count, pool, TL_VARIANT_FOR(tl_taut_look_ahead, simd), taut);
     weigh_tethers(taut);
-    tl_schedule_run(&taut->edges, pool, TL_VARIANT_FOR(tl_taut_pull_edges, simd), taut);
+    pull_edges(taut, pool);
+    if (taut->lattice.run_count > 0) {
+        tl_spans_run(0, taut->place_count, pool, TL_VARIANT_FOR(tl_taut_leave_lattice, simd), taut);
+    } else {
+        tl_spans_run(one->first, one->def->vertex_count, pool,
+                     TL_VARIANT_FOR(tl_taut_take_velocity, simd), taut);
+    }
     pull_pinned(taut, one);
-    tl_spans_run(one->first, count, pool, TL_VARIANT_FOR(tl_taut_take_velocity, simd), taut);
 }
 
 static void solve(void *context)

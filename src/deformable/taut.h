@@ -1,45 +1,53 @@
-/* Cloth that does not stretch. Each substep projects every edge back to its length once (Macklin et
+/* Cloth that does not stretch. Each substep projects every edge back to its length (Macklin et
  * al. 2019). Tethers hold each vertex within its distance, along the cloth, of the two nearest pins
  * (Kim et al. 2012). Substeps shorten while the edges are too far off. */
 #ifndef TALUS_DEFORMABLE_TAUT_H
 #define TALUS_DEFORMABLE_TAUT_H
 
-#include "deformable/schedule.h"
+#include <stdatomic.h>
+
+#include "deformable/lattice.h"
 
 enum {
     TL_TETHERS = 2 /* of a vertex */
 };
 
-/* By vertex of the cloth, in whole groups. A missing tether is as long as can be. */
+/* By place; none for a cloth without pins. A missing tether is as long as can be. */
 typedef struct tl_tethers {
     size_t count;
-    uint32_t *vertices;
     uint32_t *anchors[TL_TETHERS];
-    float *lengths[TL_TETHERS];
+    float *squares[TL_TETHERS]; /* m², of the lengths */
     float *base[TL_TETHERS][3];
     tl_record *moves[TL_TETHERS]; /* m, in this substep; NULL unless pins are weighed */
 } tl_tethers;
 
-tl_tethers tl_tethers_make(const tl_deformables *all, const tl_deformable *one);
+tl_tethers tl_tethers_make(const tl_deformables *all, const tl_deformable *one,
+                           const uint32_t *vertices, size_t count);
 void tl_tethers_free(tl_tethers *tethers);
 
 typedef struct tl_taut {
     tl_deformables *all;
-    tl_record *ahead; /* by vertex of all: as the shifts, after the coming drift */
+    tl_record *ahead;   /* by vertex of all: as the shifts, after the coming drift */
+    uint32_t *vertices; /* by place, numbered among all; a spare one in an empty place */
+    size_t place_count; /* in whole groups */
     tl_schedule edges;
+    tl_lattice lattice;
     float *lengths;   /* m, by slot */
     float *base[3];   /* see tl_vertices_span */
     uint32_t *pinned; /* the edges that have a pin at one end, which are in no slot */
     size_t pinned_count;
     tl_tethers tethers;
-    double mean_length; /* m */
-    float substep;      /* s */
-    float damping;      /* substeps; what the scene asks beyond the one that projecting gives */
+    bool pins_stay;       /* whether all are held, and have not moved in this round */
+    double mean_length;   /* m */
+    float substep;        /* s */
+    float damping;        /* substeps; what the scene asks beyond the one that projecting gives */
+    atomic_bool *far_off; /* set by a sweep that meets an edge far too long */
 } tl_taut;
 
 TL_DECLARE_VARIANTS(tl_span_task, tl_taut_look_ahead);
 TL_DECLARE_VARIANTS(tl_span_task, tl_taut_pull_edges);
-TL_DECLARE_VARIANTS(tl_span_task, tl_taut_pull_tethers);
+TL_DECLARE_VARIANTS(tl_span_task, tl_taut_pull_run);
+TL_DECLARE_VARIANTS(tl_span_task, tl_taut_leave_lattice);
 TL_DECLARE_VARIANTS(tl_span_task, tl_taut_take_velocity);
 
 #endif

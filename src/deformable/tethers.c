@@ -125,46 +125,45 @@ static label *find_labels(const tl_deformable_def *def)
 
 static tl_tethers allocate(const tl_deformables *all, size_t count)
 {
-    tl_tethers tethers = {.count = (count + TL_GROUP - 1) / TL_GROUP * TL_GROUP};
-    tethers.vertices = tl_allocate(tethers.count, sizeof *tethers.vertices);
+    tl_tethers tethers = {.count = count};
     for (int n = 0; n < TL_TETHERS; n++) {
         tethers.anchors[n] = tl_allocate(tethers.count, sizeof(uint32_t));
-        tethers.lengths[n] = tl_allocate(tethers.count, sizeof(float));
+        tethers.squares[n] = tl_allocate(tethers.count, sizeof(float));
         tethers.moves[n] = all->weighs_pins ? tl_allocate(tethers.count, sizeof(tl_record)) : NULL;
         for (int axis = 0; axis < 3; axis++) {
             tethers.base[n][axis] = tl_allocate(tethers.count, sizeof(float));
         }
         for (size_t slot = 0; slot < tethers.count; slot++) {
-            tethers.vertices[slot] = tethers.anchors[n][slot] = (uint32_t)all->vertex_count;
-            tethers.lengths[n][slot] = FLT_MAX;
+            tethers.anchors[n][slot] = (uint32_t)all->vertex_count;
+            tethers.squares[n][slot] = FLT_MAX;
         }
     }
     return tethers;
 }
 
-tl_tethers tl_tethers_make(const tl_deformables *all, const tl_deformable *one)
+tl_tethers tl_tethers_make(const tl_deformables *all, const tl_deformable *one,
+                           const uint32_t *vertices, size_t count)
 {
     const tl_deformable_def *def = one->def;
     if (def->pin_count == 0) {
         return (tl_tethers){0};
     }
     label *labels = find_labels(def);
-    tl_tethers tethers = allocate(all, def->vertex_count - def->pin_count);
-    for (size_t vertex = 0, slot = 0, pin = 0; vertex < def->vertex_count; vertex++) {
-        if (pin < def->pin_count && def->pins[pin].vertex == vertex) {
-            pin++;
+    tl_tethers tethers = allocate(all, count);
+    for (size_t slot = 0; slot < count; slot++) {
+        const size_t vertex = vertices[slot] - one->first;
+        if (vertex >= def->vertex_count || labels[vertex * TL_TETHERS].pin == vertex) {
             continue;
         }
-        tethers.vertices[slot] = (uint32_t)(one->first + vertex);
         for (size_t n = 0; n < TL_TETHERS; n++) {
             const label *own = &labels[vertex * TL_TETHERS + n];
             if (own->settled) {
                 const tl_vec3 span = tl_vec3_sub(def->vertices[vertex], def->vertices[own->pin]);
                 tethers.anchors[n][slot] = (uint32_t)(one->first + own->pin);
-                tethers.lengths[n][slot] = (float)tl_max(own->distance, tl_vec3_length(span));
+                tethers.squares[n][slot] =
+                    (float)tl_max(own->distance * own->distance, tl_vec3_dot(span, span));
             }
         }
-        slot++;
     }
     free(labels);
     return tethers;
@@ -172,10 +171,9 @@ tl_tethers tl_tethers_make(const tl_deformables *all, const tl_deformable *one)
 
 void tl_tethers_free(tl_tethers *tethers)
 {
-    free(tethers->vertices);
     for (int n = 0; n < TL_TETHERS; n++) {
         free(tethers->anchors[n]);
-        free(tethers->lengths[n]);
+        free(tethers->squares[n]);
         free(tethers->moves[n]);
         for (int axis = 0; axis < 3; axis++) {
             free(tethers->base[n][axis]);

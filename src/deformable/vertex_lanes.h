@@ -9,6 +9,16 @@
 /* Passes that treat all components alike take whole records, this many to a vector. */
 #define TL_RECORDS_A_VECTOR (TL_LANES / 4)
 
+/* Fills each of those with its last value. */
+TL_INLINE tl_floats tl_last_of_records(tl_floats records)
+{
+#if defined(__x86_64__)
+    return TL_X86(shuffle_ps)(records, records, 0xff);
+#else
+    return tl_splat(records[3]);
+#endif
+}
+
 TL_INLINE tl_records tl_vertices_fetch(tl_record *records, const uint32_t *vertices)
 {
     tl_record *places[TL_LANES];

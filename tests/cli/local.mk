@@ -5,6 +5,7 @@ COMMAND_TESTS = \
     tests/cli/test_bench.py \
     tests/cli/test_body_events.py \
     tests/cli/test_check.py \
+    tests/cli/test_cloth.py \
     tests/cli/test_completion.py \
     tests/cli/test_coupling.py \
     tests/cli/test_deformable_meshes.py \
@@ -40,6 +41,7 @@ COMMAND_TESTS = \
     tests/cli/test_same_bits.py \
     tests/cli/test_sample.py \
     tests/cli/test_schema.py \
+    tests/cli/test_solids.py \
     tests/cli/test_sources.py \
     tests/cli/test_timeline.py \
     tests/cli/test_usage.py \

@@ -1,0 +1,28 @@
+/* A cloth whose vertices are numbered as a grid's needs no fetching by number. Its vertices go into
+ * four planes, by whether their column and their row are odd. Edges of one direction from one plane
+ * are then a run: they share no vertex, and both their ends lie in a row in memory. */
+#ifndef TALUS_DEFORMABLE_LATTICE_H
+#define TALUS_DEFORMABLE_LATTICE_H
+
+#include "deformable/schedule.h"
+
+enum {
+    TL_MOST_RUNS = 16
+};
+
+typedef struct tl_lattice {
+    float *columns[4];            /* by place: what the vertices' records hold */
+    float *before[3];             /* the same, as no constraint has changed it */
+    size_t run_length;            /* slots */
+    size_t run_count;             /* 0 for a mesh that is no grid */
+    size_t ends[TL_MOST_RUNS][2]; /* the places of each run's first slot */
+} tl_lattice;
+
+/* For a grid, it also gives the vertex of each of `*count` places, for the caller to free, and
+ * makes `edges` the slots of all runs, with no chunks. `corners` is as for tl_schedule_make. */
+tl_lattice tl_lattice_make(const tl_deformables *all, const tl_deformable *one,
+                           const uint32_t *corners, tl_schedule *edges, uint32_t **vertices,
+                           size_t *count);
+void tl_lattice_free(tl_lattice *lattice);
+
+#endif
