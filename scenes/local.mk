@@ -49,6 +49,7 @@ EXAMPLE_FILES = \
     scenes/examples/ring.csv \
     scenes/examples/rolling-tank.csv \
     scenes/examples/rolling-tank.yaml \
+    scenes/examples/rope-bridge.yaml \
     scenes/examples/rubble.yaml \
     scenes/examples/scales.yaml \
     scenes/examples/scanner.yaml \
@@ -67,6 +68,7 @@ EXAMPLE_FILES = \
     scenes/examples/tumble.yaml \
     scenes/examples/two-liquids.yaml \
     scenes/examples/two-tanks.yaml \
+    scenes/examples/twisted-rod.yaml \
     scenes/examples/water-wheel.yaml \
     scenes/examples/wave-maker.yaml \
     scenes/examples/whirlpool.yaml \

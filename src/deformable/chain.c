@@ -5,31 +5,19 @@
 
 #include "base/memory.h"
 
-/* Later laws move vertices as if they were loose, which strains the edges by the square of the
- * substep. That shortens until they are within these, on average and at worst. */
-static const double mean_strain = 0.002;
-static const double worst_strain = 0.04;
-
-/* The share by which that pace falls in a step. */
-static const double easing = 0.1;
-
-/* Of an inverse mass: the compliance of what is infinitely stiff. It settles what would else be
- * undetermined, such as the tension of a straight rope between two pins. */
-static const double least_compliance = 1e-9;
+/* An infinite stiffness leaves some forces undetermined, such as the tension of a straight rope
+ * between two pins. So it stands for one at which the chain and its bodies would vibrate at this
+ * squared phase a step, and with a rod's buckling load at a strain of about the inverse of that. */
+static const double stiffest = 1e5;
 
 enum {
     BATCH = 16 /* deformables that a thread takes at once, if there are many */
 };
 
-typedef struct pacing {
-    double pace;    /* 1/s; what its strains have asked for */
-    double substep; /* s; its last */
-} pacing;
-
 typedef struct chains {
     tl_deformables *all;
-    tl_chain *items; /* by id */
-    pacing *pacings; /* by id */
+    tl_chain *items;          /* by id */
+    tl_chain_pacing *pacings; /* by id */
     tl_chain_memory *memories;
     tl_rod_memory *frames;
     size_t edge_count, frame_count;
@@ -57,6 +45,22 @@ static void find_free_length(tl_chain *chain)
     }
 }
 
+static double stiffness_for_infinite(const tl_chain *chain)
+{
+    const tl_deformable_def *def = chain->one->def;
+    const tl_model *model = chain->all->model;
+    double heaviest = 0;
+    for (size_t i = 0; i < def->pin_count; i++) {
+        const tl_body_def *body =
+            def->pins[i].body >= 0 ? tl_model_body(model, (size_t)def->pins[i].body) : NULL;
+        if (body != NULL && body->type == TL_BODY_DYNAMIC) {
+            heaviest = tl_max(heaviest, body->mass.mass);
+        }
+    }
+    return stiffest * ((chain->mass + heaviest) * chain->length / (model->step * model->step) +
+                       40 * def->bending / (chain->length * chain->length));
+}
+
 static void make_chain(chains *own, size_t id)
 {
     tl_chain *chain = &own->items[id];
@@ -81,12 +85,12 @@ static void make_chain(chains *own, size_t id)
             tl_vec3_normalize(tl_vec3_sub(def->vertices[i + 1], def->vertices[i]));
         chain->length += chain->rests[i].length;
         chain->mass += def->masses[i];
-        chain->rests[i].least = least_compliance * (1 / def->masses[i] + 1 / def->masses[i + 1]);
         if (chain->frames != NULL) {
             chain->frames[i] = (tl_rod_memory){TL_QUAT_IDENTITY, def->angular_velocity, {0, 0, 0}};
         }
     }
     find_free_length(chain);
+    chain->stiffness = def->stiffness < HUGE_VAL ? def->stiffness : stiffness_for_infinite(chain);
 }
 
 static tl_chain_bench make_bench(chains *own, bool rod, size_t edges, size_t pins)
@@ -171,9 +175,9 @@ static tl_state_array doubles(const char *name, const char *units, const char *d
 static void declare(void *context, tl_state_table *table)
 {
     const chains *own = context;
-    tl_state_add(table, doubles("deformables/chain_pace", "1/s, s",
-                                "The substeps that each chain needs, and its last", own->pacings,
-                                own->all->count * sizeof *own->pacings));
+    tl_state_add(table, doubles("deformables/chain_pace", "1/s, s, s, 1, 1/s",
+                                "The substeps and rounds that each chain needs, and its last",
+                                own->pacings, own->all->count * sizeof *own->pacings));
     tl_state_add(table, doubles("deformables/chain_edges", "N, m, N, m/s, m, m",
                                 "Each edge's tension, elongation, steadied tension, sway, give and "
                                 "error",
@@ -200,9 +204,10 @@ static tl_status restored(void *context, const tl_state_table *saved, tl_error *
     const chains *own = context;
     const bool flat = own->all->model->dimensions == 2;
     (void)saved;
-    for (const pacing *it = own->pacings; it < own->pacings + own->all->count; it++) {
-        TL_TRY(
-            tl_state_require(it->pace >= 0 && it->substep >= 0, "deformables/chain_pace", error));
+    for (const tl_chain_pacing *it = own->pacings; it < own->pacings + own->all->count; it++) {
+        TL_TRY(tl_state_require(it->pace >= 0 && it->substep >= 0 && it->round >= 0 &&
+                                    it->excess >= 0 && it->rounds >= 0,
+                                "deformables/chain_pace", error));
     }
     for (const tl_chain_memory *it = own->memories; it < own->memories + own->edge_count; it++) {
         TL_TRY(tl_state_require(it->steadied >= 0 && is_sound(it->sway, flat) &&
@@ -241,9 +246,7 @@ static void plan_round(void *context, tl_deformable_plan *plan)
     for (size_t n = 0; n < own->all->awake_count; n++) {
         const size_t id = own->all->awake[n];
         if (own->items[id].all != NULL) {
-            const double pace = own->pacings[id].pace;
-            tl_chain_plan(&own->items[id], plan);
-            plan->wished = pace > 0 ? tl_min(plan->wished, 1 / pace) : plan->wished;
+            tl_chain_plan(&own->items[id], &own->pacings[id], plan);
         }
     }
 }
@@ -262,6 +265,7 @@ static void begin_chain(void *context, size_t id, tl_pool *pool)
     chain->carried = (viscosity - substep) / (viscosity + substep);
     tl_chain_forgive(chain, own->pacings[id].substep);
     own->pacings[id].substep = substep;
+    own->pacings[id].round = own->all->round.duration;
     if (chain->frames != NULL) {
         tl_rod_turn(chain, substep / 2);
     }
@@ -304,24 +308,12 @@ static void solve(void *context)
 static void adjust_pace(void *context, size_t id, tl_pool *pool)
 {
     const chains *own = context;
-    const tl_deformable_round *round = &own->all->round;
     tl_chain *chain = &own->items[id];
     (void)pool;
-    if (chain->all == NULL) {
-        return;
+    if (chain->all != NULL) {
+        tl_chain_review(chain);
+        tl_chain_adjust_pace(chain, &own->pacings[id]);
     }
-    tl_chain_review(chain);
-    double sum = 0;
-    double worst = 0;
-    for (size_t i = 0; i < chain->count; i++) {
-        const double size = tl_vec3_length(chain->memories[i].error);
-        sum += size;
-        worst = tl_max(worst, size / chain->rests[i].length);
-    }
-    const double excess = tl_max(sum / (chain->length * mean_strain), worst / worst_strain);
-    double *pace = &own->pacings[id].pace;
-    *pace = tl_max(tl_min(sqrt(excess), 4) / round->substep,
-                   *pace * (1 - easing * round->duration / own->all->model->step));
 }
 
 static void finish(void *context)

@@ -32,7 +32,6 @@ typedef struct tl_rod_memory {
 typedef struct tl_chain_rest {
     double length;  /* m */
     tl_vec3 course; /* of unit length */
-    double least;   /* 1/kg; the compliance of infinite stiffness */
 } tl_chain_rest;
 
 /* In this substep. Impulses pull its ends together. */
@@ -72,6 +71,7 @@ typedef struct tl_chain {
     tl_record *solved;  /* by vertex: its velocity as this law left it in a round's last substep */
     tl_chain_bench now;
     double length, mass; /* m and kg, in all */
+    double stiffness;    /* N at unit strain; finite */
     double free_length;  /* m; the longest between two pins, or a pin and an end */
     bool overhangs;      /* whether that ends at a pin and an end */
     int solves;          /* so far in this substep */
@@ -148,7 +148,17 @@ void tl_chain_solve(tl_chain *chain);
 /* After a round's last substep: adds what later laws did to the edges' errors. */
 void tl_chain_review(tl_chain *chain);
 
+typedef struct tl_chain_pacing {
+    double pace;           /* 1/s; the substeps that its errors have asked for */
+    double substep, round; /* s; its last */
+    double excess;         /* its errors then, over their limits */
+    double rounds;         /* a second, that the jumps of its pins have asked for */
+} tl_chain_pacing;
+
+/* After that review. */
+void tl_chain_adjust_pace(const tl_chain *chain, tl_chain_pacing *pacing);
+
 /* Asks for substeps and rounds that follow its motion. */
-void tl_chain_plan(const tl_chain *chain, tl_deformable_plan *plan);
+void tl_chain_plan(const tl_chain *chain, tl_chain_pacing *pacing, tl_deformable_plan *plan);
 
 #endif

@@ -17,6 +17,22 @@ static const double longest_pass = 1;
 static const double plain_phase = 4;
 static const double hidden_phase = 8;
 
+/* Later laws move vertices as if they were loose, so a chain gives at a contact like a spring whose
+ * stiffness goes with the square of the pace. That rises until the strains which they leave are
+ * within these, on average and at worst. */
+static const double mean_strain = 0.002;
+static const double worst_strain = 0.04;
+
+/* In a step, for a body that contacts or joints keep from going where the chain pulls it. */
+static const double most_rounds = 32;
+
+/* The most that the pace rises by in a round, and the share by which it falls in a step. */
+static const double steepest_rise = 16;
+static const double easing = 0.05;
+
+/* Of those limits: errors that are worth heeding while they grow. */
+static const double telling_excess = 0.1;
+
 static double pace_of_vibration(double stiffness, double mass, double step)
 {
     const double phase = sqrt(stiffness / mass) * step;
@@ -95,7 +111,24 @@ static double pace_of_vibrations(const tl_chain *chain)
     return tl_max(tl_max(pace, bending), pace_of_vibration(def->twisting / length, inertia, step));
 }
 
-void tl_chain_plan(const tl_chain *chain, tl_deformable_plan *plan)
+/* The give that jumps leave is what two steps add, and so goes with the length of a round. */
+static void adjust_rounds(const tl_chain *chain, tl_chain_pacing *pacing)
+{
+    const double step = chain->all->model->step;
+    double jump = 0;
+    for (size_t pin = 0; pin < chain->one->def->pin_count; pin++) {
+        if (chain->ties[pin] != NULL) {
+            jump = tl_max(jump, tl_vec3_length(chain->ties[pin]->memory->jump));
+        }
+    }
+    if (pacing->round > 0) {
+        const double excess = jump * 2 * step / (pacing->round * chain->length * mean_strain);
+        pacing->rounds = tl_max(tl_min(excess / pacing->round, most_rounds / step),
+                                pacing->rounds * tl_max(1 - easing * pacing->round / step, 0));
+    }
+}
+
+void tl_chain_plan(const tl_chain *chain, tl_chain_pacing *pacing, tl_deformable_plan *plan)
 {
     if (chain->free_length == 0) {
         return;
@@ -103,7 +136,47 @@ void tl_chain_plan(const tl_chain *chain, tl_deformable_plan *plan)
     const double weight = plan->gravity * fabs(chain->one->def->gravity_weight);
     const double swing = sqrt(1.5 * weight / chain->length) / accurate_phase;
     const double motion = pace_of_motion(chain);
-    const double pace = tl_max(tl_max(swing, motion), pace_of_vibrations(chain));
+    adjust_rounds(chain, pacing);
+    const double pace = tl_max(tl_max(tl_max(swing, motion), pace_of_vibrations(chain)),
+                               tl_max(pacing->pace, pacing->rounds));
+    const double rounds = tl_max(motion / longest_round, pacing->rounds);
     plan->wished = pace > 0 ? tl_min(plan->wished, 1 / pace) : plan->wished;
-    plan->round = motion > 0 ? tl_min(plan->round, longest_round / motion) : plan->round;
+    plan->round = rounds > 0 ? tl_min(plan->round, 1 / rounds) : plan->round;
+}
+
+/* N; the weight of the heaviest body that it may have to bear. */
+static double heaviest_load(const tl_chain *chain)
+{
+    double mass = 0;
+    for (size_t pin = 0; pin < chain->one->def->pin_count; pin++) {
+        const tl_body_pin *tie = chain->ties[pin];
+        if (tie != NULL && tie->grip->yields) {
+            mass = tl_max(mass, tie->grip->partner->def->mass.mass / tie->grip->shares);
+        }
+    }
+    return mass * tl_vec3_length(chain->all->gravity);
+}
+
+void tl_chain_adjust_pace(const tl_chain *chain, tl_chain_pacing *pacing)
+{
+    const tl_deformable_round *round = &chain->all->round;
+    double sum = 0;
+    double worst = 0;
+    double tension = 0;
+    for (size_t i = 0; i < chain->count; i++) {
+        const double size = tl_vec3_length(chain->memories[i].error);
+        sum += size;
+        worst = tl_max(worst, size / chain->rests[i].length);
+        tension = tl_max(tension, chain->memories[i].tension);
+    }
+    const double excess = tl_max(sum / (chain->length * mean_strain), worst / worst_strain);
+    /* Errors that grow have not yet met their load. */
+    double coming = excess;
+    if (excess > telling_excess && excess > 1.5 * pacing->excess) {
+        coming *=
+            tl_max(tl_min(excess * excess, 16), tension > 0 ? heaviest_load(chain) / tension : 1);
+    }
+    pacing->excess = excess < 1e30 ? excess : 0;
+    pacing->pace = tl_max(tl_min(sqrt(tl_max(coming, excess)), steepest_rise) / round->substep,
+                          pacing->pace * (1 - easing * round->duration / chain->all->model->step));
 }

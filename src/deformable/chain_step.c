@@ -1,10 +1,15 @@
 /* What ropes and rods have in common in a substep. */
 #include "deformable/chain.h"
 
-/* In a step, an edge's give falls by the first share, but by at most the second share of the
- * chain's length. */
-static const double mending = 0.5;
+/* The share by which an edge's give falls in a step, which is slow so as to throw no load. Beside a
+ * body, whose pins jump in every round, it falls by the second. It falls by at most the third, a
+ * share of the chain's length. */
+static const double mending = 0.07;
+static const double mending_by_bodies = 0.5;
 static const double quickest_mending = 0.05;
+
+/* Of its ends' inverse masses: the least compliance that rounding leaves of an edge's. */
+static const double least_compliance = 1e-11;
 
 static const tl_chain_kind *kind_of(const tl_chain *chain)
 {
@@ -71,14 +76,22 @@ void tl_chain_forgive(tl_chain *chain, double last_substep)
     forgive_jumps(chain);
 }
 
-static void mend(const tl_chain *chain, tl_chain_memory *memory, double length)
+static void mend(const tl_chain *chain, size_t i)
 {
-    const double square = tl_vec3_dot(memory->give, memory->give);
+    tl_vec3 *give = &chain->memories[i].give;
+    const double square = tl_vec3_dot(*give, *give);
     if (square > 0) {
+        const tl_deformable_round *round = &chain->all->round;
+        const double step = chain->all->model->step;
         const double size = sqrt(square);
-        const double share = tl_min(mending, quickest_mending * chain->length / size) *
-                             chain->all->round.substep / chain->all->model->step;
-        memory->give = size > 1e-9 * length ? tl_vec3_scale(memory->give, 1 - share) : (tl_vec3){0};
+        const bool tied =
+            chain->now.vertices[i].tie != NULL || chain->now.vertices[i + 1].tie != NULL;
+        const double rate =
+            tl_min(tied ? mending_by_bodies : mending, quickest_mending * chain->length / size) /
+            step;
+        *give = size > 1e-9 * chain->rests[i].length
+                    ? tl_vec3_scale(*give, 1 - rate * round->substep)
+                    : (tl_vec3){0};
     }
 }
 
@@ -88,7 +101,9 @@ static void measure_edges(tl_chain *chain)
     const size_t first = chain->one->first;
     const int64_t *torn = chain->one->torn ? all->torn + chain->one->first_edge : NULL;
     const double square = all->round.substep * all->round.substep;
-    const double yielding = 1 / (chain->one->def->stiffness * chain->promptness * square);
+    /* What stands for an infinite stiffness follows the coming strain alone, and so never rings. */
+    const double promptness = chain->one->def->stiffness < HUGE_VAL ? chain->promptness : 1;
+    const double yielding = 1 / (chain->stiffness * promptness * square);
     tl_vec3 from = tl_vertex_position(all, first);
     for (size_t i = 0; i < chain->count; i++) {
         const tl_chain_rest *rest = &chain->rests[i];
@@ -99,11 +114,11 @@ static void measure_edges(tl_chain *chain)
         edge->span = tl_vec3_sub(to, from);
         edge->reach = tl_max(tl_vec3_length(edge->span), 1e-3 * rest->length);
         edge->pull = 0;
-        edge->compliance = yielding * rest->length + rest->least;
+        edge->compliance = tl_max(yielding * rest->length, least_compliance * both);
         edge->idle = (torn != NULL && torn[i] != 0) || both == 0;
         /* The quickest sway then turns about a radian in a substep. */
         edge->bearable = edge->idle ? HUGE_VAL : edge->reach / (2 * both * square);
-        mend(chain, &chain->memories[i], rest->length);
+        mend(chain, i);
         from = to;
     }
 }

@@ -23,7 +23,7 @@ libcore_a_SOURCES += \
     src/deformable/schedule.c src/deformable/schedule.h \
     src/deformable/solid.c src/deformable/solid.h src/deformable/solid_tearing.c \
     src/deformable/springs.c src/deformable/springs.h src/deformable/springs_weights.c \
-    src/deformable/step.c \
+    src/deformable/stays.c src/deformable/step.c \
     src/deformable/taut.c src/deformable/taut.h src/deformable/tethers.c \
     src/deformable/ties.c src/deformable/ties.h src/deformable/ties_mass.c \
     src/deformable/vertex_lanes.h

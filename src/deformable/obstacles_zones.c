@@ -251,10 +251,19 @@ static uint32_t host_of(const tl_model *model, const tl_deformable_def *def, con
     return (uint32_t)(pin->body + 1);
 }
 
-/* Spreads along the edges, for as long as their ends are inside the body. */
-static void bury(const tl_model *model, const tl_deformable_def *def, uint32_t *buried)
+/* Whether a vertex is in a body, or in the skin round it and next to one that is. */
+static bool is_sunk(const tl_model *model, const tl_deformable_def *def, size_t body, uint32_t from,
+                    uint32_t vertex)
 {
     const double near = tl_obstacle_slop(def);
+    const double distance = distance_from(model, body, def->vertices[vertex], def->radius + near);
+    return distance < -near || (distance < def->radius - near &&
+                                distance_from(model, body, def->vertices[from], 2 * near) < -near);
+}
+
+/* Spreads along the edges, for as long as their ends are sunk in the body. */
+static void bury(const tl_model *model, const tl_deformable_def *def, uint32_t *buried)
+{
     for (bool spread = true, forwards = true; spread; forwards = !forwards) {
         spread = false;
         for (size_t n = 0; n < def->edge_count; n++) {
@@ -263,7 +272,7 @@ static void bury(const tl_model *model, const tl_deformable_def *def, uint32_t *
             const uint32_t host = buried[ends[side]];
             const uint32_t next = ends[1 - side];
             if (host != 0 && buried[next] == 0 && !is_hollow(tl_model_body(model, host - 1)) &&
-                distance_from(model, host - 1, def->vertices[next], 2 * near) < -near) {
+                is_sunk(model, def, host - 1, ends[side], next)) {
                 buried[next] = host;
                 spread = true;
             }

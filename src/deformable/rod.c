@@ -25,6 +25,7 @@ typedef struct node {
     const tl_mobility *mobility; /* if it stands for a body; else the next two serve */
     double inverse_mass;
     tl_sym3 inverse_inertia;
+    tl_vec3 arm; /* m; of its force: the span, or the coming one if passes gain too little */
     tl_vec3 spin;
     tl_vec3 first_spin; /* before any impulse */
     tl_vec3 torque;     /* N m s, so far */
@@ -202,6 +203,7 @@ static void begin(tl_chain *chain)
         *own = (node){.inverse_mass = chain->now.vertices[i].inverse_mass};
         if (i < chain->count) {
             own->inertia = inertia_of(chain, i);
+            own->arm = chain->now.edges[i].span;
             own->clamped = take_clamp(chain, i);
             own->spin = own->first_spin = chain->frames[i].spin;
             if (own->clamped) {
@@ -273,8 +275,7 @@ TL_BAND_INLINE void factor(tl_chain *chain, const int rows)
             const int kind = row_of(row, rows);
             const tl_vec3 axis = tl_vec3_scale(tl_vec3_axis(kind), whole);
             const tl_screw next = {axis, kind < 3 ? (tl_vec3){0} : own->hinge.axis[kind - 3]};
-            const tl_screw here = {
-                axis, tl_vec3_add(next.angular, tl_vec3_cross(chain->now.edges[i].span, axis))};
+            const tl_screw here = {axis, tl_vec3_add(next.angular, tl_vec3_cross(own->arm, axis))};
             near[row] = response(own, here);
             far[row] = response(own + 1, next);
             memset(entries, 0, (size_t)(rows - 1 - row) * sizeof *entries);
@@ -317,7 +318,7 @@ TL_BAND_INLINE void correct(tl_chain *chain, const int rows)
         node *own = &nodes_of(chain)[i];
         tl_chain_edge *edge = &chain->now.edges[i];
         const tl_screw next = {force, tl_basis_apply(&own->hinge, moment)};
-        const tl_screw here = {force, tl_vec3_add(next.angular, tl_vec3_cross(edge->span, force))};
+        const tl_screw here = {force, tl_vec3_add(next.angular, tl_vec3_cross(own->arm, force))};
         own->force = tl_vec3_add(own->force, force);
         own->moment = tl_vec3_add(own->moment, moment);
         edge->pull =
@@ -395,6 +396,19 @@ static bool review(tl_chain *chain)
     return changed;
 }
 
+static void aim_ahead(tl_chain *chain)
+{
+    for (size_t i = 0; i < chain->count; i++) {
+        node *own = &nodes_of(chain)[i];
+        if (!own->clamped) {
+            const double length = chain->rests[i].length + tl_chain_elongation(chain, i);
+            own->arm =
+                tl_quat_rotate(own->coming, tl_vec3_add_scaled(chain->memories[i].give,
+                                                               chain->rests[i].course, length));
+        }
+    }
+}
+
 static void take_pass(tl_chain *chain, bool changed)
 {
     if (chain->all->model->dimensions == 2) {
@@ -433,12 +447,16 @@ static void solve(tl_chain *chain)
     }
     double before = HUGE_VAL;
     for (int pass = 0;; pass++) {
-        const bool changed = pass == 0 || (pass < MOST_PASSES && review(chain));
+        bool changed = pass == 0 || (pass < MOST_PASSES && review(chain));
         const double worst = find_errors(chain, rows);
-        if (!changed && !(worst > TL_CHAIN_TOLERANCE && worst < before && pass < MOST_PASSES)) {
+        if (pass == MOST_PASSES || (!changed && !(worst > TL_CHAIN_TOLERANCE))) {
             break;
         }
-        before = changed ? HUGE_VAL : worst;
+        if (worst > 0.3 * before && (!changed || pass > 2)) {
+            aim_ahead(chain);
+            changed = true;
+        }
+        before = worst;
         take_pass(chain, changed);
     }
     tell_clamps(chain);

@@ -30,7 +30,8 @@ static tl_screw impulse_on(const tl_deformables *all, const tl_deformable *one, 
     if (pin.body >= 0) {
         const tl_body_pin *tie = tl_tie_of(all, vertex);
         return tie->grip->partner != NULL
-                   ? (tl_screw){tie->impulse, tl_vec3_cross(tie->arm, tie->impulse)}
+                   ? (tl_screw){tie->impulse,
+                                tl_vec3_add(tl_vec3_cross(tie->arm, tie->impulse), tie->torque)}
                    : (tl_screw){0};
     }
     const tl_vec3 load =

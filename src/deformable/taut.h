@@ -50,4 +50,12 @@ TL_DECLARE_VARIANTS(tl_span_task, tl_taut_pull_run);
 TL_DECLARE_VARIANTS(tl_span_task, tl_taut_leave_lattice);
 TL_DECLARE_VARIANTS(tl_span_task, tl_taut_take_velocity);
 
+typedef struct tl_nearest_pin {
+    uint32_t vertex;
+    double distance; /* m, along the cloth; infinite if no pin is joined to it */
+} tl_nearest_pin;
+
+/* By vertex. The caller frees it. */
+tl_nearest_pin *tl_nearest_pins(const tl_deformable_def *def);
+
 #endif

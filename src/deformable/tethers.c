@@ -180,3 +180,20 @@ void tl_tethers_free(tl_tethers *tethers)
         }
     }
 }
+
+tl_nearest_pin *tl_nearest_pins(const tl_deformable_def *def)
+{
+    label *labels = find_labels(def);
+    tl_nearest_pin *nearest = tl_allocate(def->vertex_count, sizeof *nearest);
+    for (size_t vertex = 0; vertex < def->vertex_count; vertex++) {
+        const label *own = &labels[vertex * TL_TETHERS];
+        own += own[1].distance < own[0].distance;
+        nearest[vertex] = (tl_nearest_pin){own->pin, HUGE_VAL};
+        if (own->settled) {
+            const tl_vec3 span = tl_vec3_sub(def->vertices[vertex], def->vertices[own->pin]);
+            nearest[vertex].distance = tl_max(own->distance, tl_vec3_length(span));
+        }
+    }
+    free(labels);
+    return nearest;
+}

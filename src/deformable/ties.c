@@ -9,13 +9,7 @@
 static const double longest_turn = 0.2;
 static const double longest_rocking = 0.7;
 
-/* A partner knows nothing of its body's contacts and joints, so the two part by the square of the
- * round. That shortens until a vertex jumps at most this share of its deformable's size, and the
- * pace falls again by the second share in a step. */
-static const double longest_jump = 0.001;
-static const double easing = 0.1;
-
-/* Of that size: a jump between rounds that shows that the body has been put elsewhere. */
+/* Of a deformable's size: a jump between rounds that shows that a body has been put elsewhere. */
 static const double least_leap = 0.01;
 
 typedef struct tl_ties {
@@ -144,12 +138,11 @@ static void destroy(void *context)
 static void declare(void *context, tl_state_table *table)
 {
     const tl_ties *own = context;
-    tl_state_add(table,
-                 (tl_state_array){
-                     "deformables/ties", "m, m, 1/kg, N, 1/s, 1",
-                     "The offset, jump, inverse mass, load, pace and turn of each pin on a body",
-                     TL_FLOAT64, own->count * sizeof(tl_tie_memory) / sizeof(double), own->memories,
-                     false});
+    tl_state_add(table, (tl_state_array){
+                            "deformables/ties", "m, m, 1/kg, N, 1",
+                            "The offset, jump, inverse mass, load and turn of each pin on a body",
+                            TL_FLOAT64, own->count * sizeof(tl_tie_memory) / sizeof(double),
+                            own->memories, false});
 }
 
 static tl_status restored(void *context, const tl_state_table *saved, tl_error *error)
@@ -165,7 +158,7 @@ static tl_status restored(void *context, const tl_state_table *saved, tl_error *
                                 "deformables/ties", error));
         TL_TRY(tl_state_require(memory->inverse_mass >= 0 &&
                                     memory->inverse_mass * tie->mass < 1.001 && memory->load >= 0 &&
-                                    memory->pace >= 0 && tl_vec3_length(memory->offset) < 1e12 &&
+                                    tl_vec3_length(memory->offset) < 1e12 &&
                                     tl_vec3_length(memory->jump) < 1e12 &&
                                     (!flat || (memory->offset.z == 0 && memory->jump.z == 0)),
                                 "deformables/ties", error));
@@ -249,14 +242,6 @@ void tl_ties_follow(tl_deformables *all)
             follow(all, &own->grips[n]);
         }
     }
-    const double duration = all->round.duration;
-    for (size_t n = 0; own != NULL && n < own->count; n++) {
-        tl_tie_memory *memory = &own->memories[n];
-        const double excess =
-            tl_vec3_length(memory->jump) / (longest_jump * own->items[n].one->size);
-        memory->pace = tl_max(sqrt(excess < 16 ? excess : 16) / duration,
-                              memory->pace * (1 - easing * duration / all->model->step));
-    }
 }
 
 /* A load at the end of an arm rocks a body as gravity does a pendulum. */
@@ -266,10 +251,6 @@ static void limit_by_turning(tl_grip *grip, tl_deformable_plan *plan)
     for (size_t n = 0; n < grip->count; n++) {
         const tl_tie_memory *memory = grip->ties[n]->memory;
         stiffness += memory->load * tl_vec3_length(grip->ties[n]->arm);
-        if (memory->pace > 0) {
-            plan->round = tl_min(plan->round, 1 / memory->pace);
-            plan->wished = tl_min(plan->wished, 1 / memory->pace);
-        }
     }
     const tl_mobility whole = tl_mobility_of_grip(grip);
     const double inverse = tl_max(whole.at[3][3], tl_max(whole.at[4][4], whole.at[5][5]));
@@ -334,6 +315,7 @@ static void unite(tl_deformables *all, const tl_grip *grip, double fallen)
         excess =
             add_at(excess, tie->arm, tl_vec3_scale(tl_vec3_sub(tie->velocity, aim), tie->mass));
         tie->impulse = tl_vec3_add(tie->impulse, impulse);
+        tie->torque = tl_vec3_add(tie->torque, tie->moment);
         tie->moment = (tl_vec3){0};
     }
     const tl_screw change =
@@ -446,7 +428,7 @@ static void prepare(void *context)
     for (tl_grip *grip = own->grips; grip < own->grips + own->grip_count; grip++) {
         if (grip->yields) {
             for (size_t n = 0; n < grip->count; n++) {
-                grip->ties[n]->impulse = (tl_vec3){0};
+                grip->ties[n]->impulse = grip->ties[n]->torque = (tl_vec3){0};
             }
             grip->mobility = tl_mobility_of_grip(grip);
             unite(own->all, grip, own->all->round.substep);
@@ -473,6 +455,7 @@ static void weigh(const tl_deformables *all, const tl_grip *grip)
                 tl_vec3_add_scaled(tl_vec3_load(all->force[tie->vertex].value), all->gravity,
                                    tie->mass * tie->one->def->gravity_weight);
             tie->impulse = tl_vec3_scale(load, all->round.substep);
+            tie->torque = tie->moment;
             tl_partner_take(grip->partner,
                             add_at((tl_screw){{0}, tie->moment}, tie->arm, tie->impulse));
             tie->moment = (tl_vec3){0};

@@ -29,7 +29,6 @@ typedef struct tl_tie_memory {
     tl_vec3 jump;   /* m; how far it was put after its body since the last round */
     double inverse_mass;
     double load;  /* N, in the last substep */
-    double pace;  /* 1/s; the rounds that its jumps have asked for */
     tl_quat turn; /* the body's rotation when it was last followed */
 } tl_tie_memory;
 
@@ -51,6 +50,7 @@ typedef struct tl_body_pin {
     tl_vec3 velocity; /* m/s; as last given */
     tl_vec3 impulse;  /* N s; all that it has got */
     tl_vec3 moment;   /* N m s; from a rod that it clamps, until the body takes it */
+    tl_vec3 torque;   /* N m s; all such that it has got */
 } tl_body_pin;
 
 /* NULL unless the vertex is pinned to a body. From the first `plan` on. */

@@ -23,6 +23,7 @@ COMMAND_TESTS = \
     tests/cli/test_materials.py \
     tests/cli/test_meshes.py \
     tests/cli/test_physics.py \
+    tests/cli/test_pins.py \
     tests/cli/test_plot.py \
     tests/cli/test_python.py \
     tests/cli/test_query.py \
@@ -37,6 +38,7 @@ COMMAND_TESTS = \
     tests/cli/test_rigid.py \
     tests/cli/test_rigid_bounce.py \
     tests/cli/test_rigid_rest.py \
+    tests/cli/test_ropes.py \
     tests/cli/test_run.py \
     tests/cli/test_same_bits.py \
     tests/cli/test_sample.py \
