@@ -368,7 +368,7 @@ def vector(values):
     return ",".join(map(str, values))
 
 
-def test_rays_meet_them_at_their_radius(talus, made, dimensions):
+def test_rays_meet_faces_themselves_and_strands_at_their_radius(talus, made, dimensions):
     made(dimensions)
     down = vector(at(dimensions, 0, -1))
     tops = {"sheet": (0.11, 0.3 * (dimensions == 2)), "cord": (2.21, 0), "cube": (4.1, 0.25)}
@@ -376,7 +376,8 @@ def test_rays_meet_them_at_their_radius(talus, made, dimensions):
         start = vector(at(dimensions, FAR + x, 3))
         (hit,) = table(talus, "query", "a.h5", "--at", 0.2, "ray", start, down)
         assert (hit["kind"], hit["name"]) == ("deformable", name)
-        assert float(hit["distance"]) == pytest.approx(3 - 0.1 - top - RADIUS, abs=1e-5)
+        thickness = RADIUS if dimensions == 2 or name == "cord" else 0
+        assert float(hit["distance"]) == pytest.approx(3 - 0.1 - top - thickness, abs=1e-5)
         assert float(list(hit.values())[-1]) == pytest.approx(1)
         assert name != "cord" or hit["id"] == "6"
     words = ("query", "a.h5", "--at", 0, "ray", vector(at(dimensions, FAR + 4, 0)),

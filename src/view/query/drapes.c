@@ -51,14 +51,15 @@ static triangle triangle_at(const tl_drape *drape, size_t index)
     return face;
 }
 
-/* Whether the point is straight above or below it. */
+/* Whether the point is straight above or below it, with a hair to spare so that no ray slips
+ * between two. */
 static bool is_over(const triangle *face, tl_vec3 point)
 {
     bool over = tl_vec3_dot(face->normal, face->normal) > 0;
     for (size_t i = 0; i < 3 && over; i++) {
         const tl_vec3 side = tl_vec3_sub(face->corners[(i + 1) % 3], face->corners[i]);
         over = tl_vec3_dot(tl_vec3_cross(side, tl_vec3_sub(point, face->corners[i])),
-                           face->normal) >= 0;
+                           face->normal) >= -1e-9 * tl_vec3_dot(side, side);
     }
     return over;
 }
@@ -66,6 +67,19 @@ static bool is_over(const triangle *face, tl_vec3 point)
 static double height_over(const triangle *face, tl_vec3 point)
 {
     return tl_vec3_dot(tl_vec3_sub(point, face->corners[0]), face->normal);
+}
+
+/* Of the segments from `first` on. */
+static bool is_near_segments(const tl_drape *drape, size_t first, tl_vec3 point, double reach)
+{
+    tl_vec3 ends[2];
+    for (size_t i = first; i < segment_count(drape); i++) {
+        if (segment_at(drape, i, ends) &&
+            tl_vec3_length(tl_vec3_sub(nearest_on(ends, point), point)) <= reach) {
+            return true;
+        }
+    }
+    return false;
 }
 
 /* Of the faces and strands themselves. */
@@ -77,14 +91,7 @@ static bool is_within(const tl_drape *drape, tl_vec3 point, double reach)
             return true;
         }
     }
-    tl_vec3 ends[2];
-    for (size_t i = 0; i < segment_count(drape); i++) {
-        if (segment_at(drape, i, ends) &&
-            tl_vec3_length(tl_vec3_sub(nearest_on(ends, point), point)) <= reach) {
-            return true;
-        }
-    }
-    return false;
+    return is_near_segments(drape, 0, point, reach);
 }
 
 /* How often its outline winds round the point, or its faces do (Van Oosterom and Strackee 1983). */
@@ -115,10 +122,14 @@ static bool is_filled(const tl_drape *drape)
     return tl_drape_is_closed(drape) && strcmp(drape->source->type, "cloth") != 0;
 }
 
+static bool encloses(const tl_drape *drape, int dimensions, tl_vec3 point)
+{
+    return is_filled(drape) && fabs(winding(drape, dimensions, point)) > 0.5;
+}
+
 bool tl_drape_holds(const tl_drape *drape, int dimensions, tl_vec3 point)
 {
-    return is_within(drape, point, drape->source->radius) ||
-           (is_filled(drape) && fabs(winding(drape, dimensions, point)) > 0.5);
+    return is_within(drape, point, drape->source->radius) || encloses(drape, dimensions, point);
 }
 
 /* Where the ray, which starts outside, enters a ball; infinite if it does not. */
@@ -154,7 +165,10 @@ static double enter_capsule(const tl_vec3 ends[2], double radius, const tl_ray *
 bool tl_drape_cast(const tl_drape *drape, int dimensions, tl_ray ray, tl_ray_hit *hit)
 {
     const double radius = drape->source->radius;
-    if (tl_drape_holds(drape, dimensions, ray.start)) {
+    const size_t first = dimensions == 3 ? 3 * drape->mesh.count : 0;
+    if (dimensions == 2 ? tl_drape_holds(drape, dimensions, ray.start)
+                        : is_near_segments(drape, first, ray.start, radius) ||
+                              encloses(drape, dimensions, ray.start)) {
         *hit = (tl_ray_hit){0, tl_vec3_scale(ray.direction, -1)};
         return true;
     }
@@ -162,15 +176,15 @@ bool tl_drape_cast(const tl_drape *drape, int dimensions, tl_ray ray, tl_ray_hit
     for (size_t i = 0; i < drape->mesh.count && dimensions == 3; i++) {
         const triangle face = triangle_at(drape, i);
         const double sign = height_over(&face, ray.start) < 0 ? -1 : 1;
-        const double gap = sign * height_over(&face, ray.start) - radius;
+        const double gap = sign * height_over(&face, ray.start);
         const double speed = -sign * tl_vec3_dot(ray.direction, face.normal);
-        if (gap >= 0 && speed > 0 && gap / speed < hit->distance &&
+        if (speed > 0 && gap / speed < hit->distance &&
             is_over(&face, tl_vec3_add_scaled(ray.start, ray.direction, gap / speed))) {
             *hit = (tl_ray_hit){gap / speed, tl_vec3_scale(face.normal, sign)};
         }
     }
     tl_vec3 ends[2];
-    for (size_t i = 0; i < segment_count(drape); i++) {
+    for (size_t i = first; i < segment_count(drape); i++) {
         const double distance =
             segment_at(drape, i, ends) ? enter_capsule(ends, radius, &ray) : HUGE_VAL;
         if (distance < hit->distance) {

@@ -8,7 +8,7 @@
 
 bool tl_drape_holds(const tl_drape *drape, int dimensions, tl_vec3 point);
 
-/* As tl_ray_cast. */
+/* As tl_ray_cast. Faces in 3D have no thickness here, as for a ray probe. */
 bool tl_drape_cast(const tl_drape *drape, int dimensions, tl_ray ray, tl_ray_hit *hit);
 
 /* The region is a sphere, or a box along the axes. */
