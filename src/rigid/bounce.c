@@ -65,10 +65,8 @@ static tl_screw half_gain(const tl_batch *batch, size_t slot)
                                            pull.z * batch->gravity.z});
     if (slot >= batch->first_exact && slot < batch->first_scripted &&
         batch->rigid->bodies[batch->bodies.items[slot]].pulled) {
-        const tl_pull *own = &batch->rigid->pulls[batch->bodies.items[slot]].pull;
-        const tl_vec3 velocity = tl_batch_mover(batch, slot)->velocity;
-        const tl_vec3 after = tl_pull_kick(own, velocity, (tl_vec3){0, 0, 0}, batch->substep / 2);
-        gain.linear = tl_vec3_add(gain.linear, tl_vec3_sub(after, velocity));
+        const tl_body_pull *own = &batch->rigid->pulls[batch->bodies.items[slot]];
+        gain.linear = tl_vec3_add_scaled(gain.linear, own->gain, batch->substep / 2);
     }
     return gain;
 }

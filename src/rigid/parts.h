@@ -200,7 +200,8 @@ struct tl_rigid {
     bool any_pulled;            /* so far */
     struct tl_body_pull *pulls; /* by body, within a step */
     size_t pull_capacity;
-    double pull; /* m/s²; the strongest of them, so far in this step */
+    bool pulls_known; /* from a step's beginning to its end */
+    double pull;      /* m/s²; the strongest of them, so far in this step */
 
     tl_rigid_notice *notices;
     size_t notice_count, notice_capacity;

@@ -101,6 +101,7 @@ void tl_pulls_begin_step(tl_rigid *rigid, int64_t steps)
     }
     rigid->pulls =
         tl_reserve(rigid->pulls, &rigid->pull_capacity, rigid->count, sizeof *rigid->pulls);
+    rigid->pulls_known = true;
     tl_item_list stirred = {0};
     for (uint32_t i = 0; i < rigid->count; i++) {
         tl_body *body = &rigid->bodies[i];
@@ -108,6 +109,11 @@ void tl_pulls_begin_step(tl_rigid *rigid, int64_t steps)
             continue;
         }
         rigid->pulls[i] = (tl_body_pull){.entry = rigid->movers[i].velocity};
+        /* Deformables foresee what the body will do before it does. */
+        if (body->type == TL_BODY_DYNAMIC && rigid->model->deformable_count > 0) {
+            tl_pulls_sample(rigid, i, rigid->gravity, rigid->time,
+                            rigid->model->step / TL_LEAST_SAMPLES);
+        }
         if (body->type == TL_BODY_DYNAMIC && (!body->awake || body->still > 0) &&
             (rigid->fields->changing || body->born == steps) && is_stirred(rigid, i, steps)) {
             body->still = 0;
@@ -171,6 +177,9 @@ void tl_pulls_sample(const tl_rigid *rigid, size_t index, tl_vec3 gravity, doubl
         (tl_pull){unlocked(mover, tl_vec3_scale(pull.acceleration, share)),
                   {turn.x * free.y * free.z, turn.y * free.z * free.x, turn.z * free.x * free.y},
                   pull.rate * share};
+    const tl_vec3 after =
+        tl_pull_kick(&rigid->pulls[index].pull, mover->velocity, (tl_vec3){0, 0, 0}, substep);
+    rigid->pulls[index].gain = tl_vec3_scale(tl_vec3_sub(after, mover->velocity), 1 / substep);
 }
 
 void tl_pulls_kick(const tl_rigid *rigid, size_t index, tl_vec3 gravity, double duration)

@@ -9,6 +9,7 @@
 /* Of a body that is `pulled`, within a step. */
 typedef struct tl_body_pull {
     tl_pull pull;        /* in this substep */
+    tl_vec3 gain;        /* m/s² that this adds */
     tl_vec3 entry;       /* m/s; its velocity as the step began */
     double acceleration; /* m/s² that the fields would give it at rest, as the round began */
     double samples;      /* the substeps a step that they ask for */

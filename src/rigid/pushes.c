@@ -1,6 +1,6 @@
 /* What another solver does to bodies within a step. */
 #include "base/memory.h"
-#include "rigid/parts.h"
+#include "rigid/pulls.h"
 
 static void set_share(tl_rigid *rigid, size_t index, int which, tl_screw load)
 {
@@ -35,6 +35,9 @@ tl_screw tl_rigid_known_load(const tl_rigid *rigid, size_t index, tl_vec3 gravit
     const tl_body *body = &rigid->bodies[index];
     tl_screw load = body->pushed ? body->push : (tl_screw){0};
     load.linear = tl_vec3_add_scaled(load.linear, gravity, body->mass * body->gravity_weight);
+    if (body->pulled && rigid->pulls_known) {
+        load.linear = tl_vec3_add_scaled(load.linear, rigid->pulls[index].gain, body->mass);
+    }
     return load;
 }
 

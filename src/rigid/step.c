@@ -289,6 +289,7 @@ tl_rigid_outcome tl_rigid_end_step(tl_rigid *rigid)
 
 tl_rigid_outcome tl_rigid_end_step_under(tl_rigid *rigid, tl_rigid_warden *warden, void *context)
 {
+    rigid->pulls_known = false;
     rigid->moved.count = 0;
     for (size_t n = 0; n < rigid->awake.count; n++) {
         tl_item_list_add(&rigid->moved, rigid->awake.items[n]);

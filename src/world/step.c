@@ -152,7 +152,12 @@ static tl_status settle_fills(tl_world *world, tl_error *error)
     }
     tl_vec3 gravity;
     TL_TRY(gravity_at(world, 0, &gravity, error));
-    return explain(world, tl_liquid_settle(&world->liquid, gravity, world->next_id), error);
+    /* Fills are in balance with gravity alone. */
+    tl_particle_pulls *pulls = world->liquid.pulls;
+    world->liquid.pulls = NULL;
+    const tl_liquid_fault fault = tl_liquid_settle(&world->liquid, gravity, world->next_id);
+    world->liquid.pulls = pulls;
+    return explain(world, fault, error);
 }
 
 static void begin_step(tl_world *world)
