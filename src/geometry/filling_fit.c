@@ -6,7 +6,7 @@
 #include "geometry/filling.h"
 
 enum {
-    SWEEPS = 6,
+    SWEEPS = 8,
     HALVINGS = 20, /* of a spacing, in search of the surface */
     TRIES = 4      /* at a move, each half as long */
 };
@@ -16,6 +16,9 @@ static const double flattest = 0.4;
 
 /* Spacings by which the boundary may be moved to make up the volume that its flat sides miss. */
 static const double greatest_swelling = 0.15;
+
+/* Spacings that a vertex may go to reach an edge. */
+static const double longest_slide = 0.7;
 
 typedef struct fitting {
     tl_filling *filling;
@@ -136,6 +139,19 @@ static tl_vec3 way_to_surface(const fitting *it, tl_vec3 point, tl_vec3 outward)
     return tl_vec3_scale(outward, inside);
 }
 
+/* Beside a sharp edge the normal leans over it, so the nearest point to one far out along it is on
+ * the edge. On a smooth side that is the vertex itself, or nearly. */
+static void seek_edge(const fitting *it, size_t vertex, tl_vec3 outward)
+{
+    const tl_vec3 out = tl_vec3_scale(outward, it->spacing);
+    const tl_vec3 back =
+        way_to_surface(it, tl_vec3_add(it->filling->vertices[vertex], out), outward);
+    const tl_vec3 move = tl_vec3_add(out, back);
+    if (tl_vec3_length(move) < it->spacing * longest_slide) {
+        try_move(it, vertex, move, it->lowest);
+    }
+}
+
 /* Towards the middle of its neighbours, if its flattest cell is low and gains by it. */
 static void make_room(const fitting *it, size_t vertex)
 {
@@ -157,7 +173,7 @@ static void make_room(const fitting *it, size_t vertex)
     try_move(it, vertex, tl_vec3_scale(move, 1 / (double)count), 1.01 * least);
 }
 
-static void sweep(const fitting *it)
+static void sweep(const fitting *it, bool sharpens)
 {
     const tl_filling *filling = it->filling;
     find_normals(it);
@@ -166,7 +182,9 @@ static void sweep(const fitting *it)
     }
     for (size_t vertex = 0; vertex < filling->vertex_count; vertex++) {
         const tl_vec3 outward = tl_vec3_normalize(it->normals[vertex]);
-        if (tl_vec3_length(outward) > 0) {
+        if (tl_vec3_length(outward) > 0 && sharpens) {
+            seek_edge(it, vertex, outward);
+        } else if (tl_vec3_length(outward) > 0) {
             try_move(it, vertex, way_to_surface(it, filling->vertices[vertex], outward),
                      it->lowest);
         }
@@ -207,7 +225,7 @@ void tl_filling_fit(tl_filling *filling, const tl_shape *shape, double spacing)
     it.normals = tl_allocate(filling->vertex_count, sizeof *it.normals);
     it.lowest = flattest * least_height(&it, 0);
     for (int n = 0; n < SWEEPS; n++) {
-        sweep(&it);
+        sweep(&it, n % 3 == 2);
     }
     match_volume(&it);
     free(it.starts);
