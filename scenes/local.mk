@@ -31,6 +31,7 @@ EXAMPLE_FILES = \
     scenes/examples/galton.yaml \
     scenes/examples/honey-coil.yaml \
     scenes/examples/hopper.yaml \
+    scenes/examples/jellies.yaml \
     scenes/examples/jug.obj \
     scenes/examples/jug.yaml \
     scenes/examples/lifting-gate.yaml \
@@ -61,6 +62,8 @@ EXAMPLE_FILES = \
     scenes/examples/splash.yaml \
     scenes/examples/stages.yaml \
     scenes/examples/strainer.yaml \
+    scenes/examples/tablecloth.yaml \
+    scenes/examples/tearing.yaml \
     scenes/examples/terrain.png \
     scenes/examples/terrain.yaml \
     scenes/examples/top-up.yaml \
