@@ -11,6 +11,7 @@ libcore_a_SOURCES += \
     src/deformable/closest.c src/deformable/closest.h \
     src/deformable/mutual.c src/deformable/mutual.h \
     src/deformable/mutual_contacts.c src/deformable/mutual_guard.c \
+    src/deformable/mutual_plan.c \
     src/deformable/nearby.c src/deformable/nearby.h \
     src/deformable/swatches.c src/deformable/swatches.h src/deformable/quad.h \
     src/deformable/obstacles.c src/deformable/obstacles.h src/deformable/obstacles_contacts.c \

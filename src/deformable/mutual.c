@@ -1,27 +1,18 @@
 #include "deformable/mutual.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
-#include "deformable/law.h"
-#include "deformable/quad.h"
 
 static const char pairs_name[] = "deformables/mutual/pairs";
 static const char loads_name[] = "deformables/mutual/loads";
+static const char load_name[] = "deformables/mutual/lasting_load";
 static const char substep_name[] = "deformables/mutual/substep";
 
 enum {
     LOAD_SIZE = 5 /* floats: friction's three, the push, and where on its edge the first part is */
 };
-
-/* In a substep, parts should close by no more than their thickness or this share of an edge. */
-static const double edge_share = 0.5;
-
-/* A contact's load should move its vertices by no more than this share of the thickness. */
-static const double load_share = 0.25;
-
-/* That holds in full once it has sunk by this share. */
-static const double sunk_share = 0.2;
 
 /* m; half the least thickness that a pair of its own parts has, or else its radius. */
 static double least_radius(const tl_deformables *all, const tl_deformable_def *def)
@@ -81,11 +72,16 @@ static void destroy(void *context)
     free(own);
 }
 
-/* ---- State. With no contacts there is none, which is how restoring finds it. ---- */
+/* ---- State ---- */
 
 static void declare(void *context, tl_state_table *table)
 {
     tl_mutual *own = context;
+    tl_state_add(table, (tl_state_array){substep_name, "s", "The time in which the loads acted",
+                                         TL_FLOAT64, 1, &own->substep, false});
+    tl_state_add(table, (tl_state_array){load_name, "1/s²", "The greatest load of late", TL_FLOAT64,
+                                         1, &own->load, false});
+    /* The rest has no fixed length. There is none when restoring asks. */
     if (own->count == 0) {
         return;
     }
@@ -108,8 +104,6 @@ static void declare(void *context, tl_state_table *table)
     tl_state_add(table,
                  (tl_state_array){loads_name, "N s, 1", "Each pair's friction, push and place",
                                   TL_FLOAT32, LOAD_SIZE * own->count, own->saved_loads, false});
-    tl_state_add(table, (tl_state_array){substep_name, "s", "The time in which those acted",
-                                         TL_FLOAT64, 1, &own->substep, false});
 }
 
 static bool is_pair(const tl_mutual *own, tl_part_pair pair)
@@ -133,24 +127,23 @@ static tl_status restored(void *context, const tl_state_table *saved, tl_error *
     tl_mutual *own = context;
     const tl_state_array *pairs;
     const tl_state_array *loads;
-    const tl_state_array *substep;
+    TL_TRY(tl_state_require(own->substep > 0 && own->substep <= 2 * own->all->model->step,
+                            substep_name, error));
+    TL_TRY(tl_state_require(own->load >= 0, load_name, error));
     if (tl_state_find(saved, pairs_name) == NULL) {
         return TL_OK;
     }
     TL_TRY(tl_state_get(saved, pairs_name, TL_UINT64, TL_ANY_COUNT, &pairs, error));
     TL_TRY(tl_state_get(saved, loads_name, TL_FLOAT32, LOAD_SIZE * pairs->count, &loads, error));
-    TL_TRY(tl_state_get(saved, substep_name, TL_FLOAT64, 1, &substep, error));
+
     TL_TRY(tl_state_require(tl_state_is_within(loads, 1e37), loads_name, error));
-    memcpy(&own->substep, substep->values, sizeof own->substep);
-    TL_TRY(tl_state_require(own->substep > 0 && own->substep <= own->all->model->step, substep_name,
-                            error));
     own->contacts = tl_reserve(own->contacts, &own->capacity, pairs->count, sizeof *own->contacts);
     for (size_t n = 0; n < pairs->count; n++) {
         const uint64_t key = ((const uint64_t *)pairs->values)[n];
         const float *load = (const float *)loads->values + LOAD_SIZE * n;
         const tl_part_pair pair = {(uint32_t)(key >> 32), (uint32_t)key};
         TL_TRY(tl_state_require(is_pair(own, pair), pairs_name, error));
-        TL_TRY(tl_state_require(load[3] > 0 && fabsf(load[4]) <= 1 &&
+        TL_TRY(tl_state_require(load[3] >= 0 && fabsf(load[4]) <= 1 &&
                                     (own->all->model->dimensions == 3 || load[2] == 0),
                                 loads_name, error));
         tl_mutual_contact *contact = &own->contacts[own->count++];
@@ -163,116 +156,21 @@ static tl_status restored(void *context, const tl_state_table *saved, tl_error *
     return TL_OK;
 }
 
-/* ---- Planning ---- */
-
-typedef struct motion {
-    tl_bounds reach;      /* all that it may sweep in the round */
-    tl_bounds velocities; /* m/s */
-    size_t id;
-} motion;
-
-static motion motion_of(const tl_deformables *all, size_t id, const tl_deformable_plan *plan)
-{
-    const tl_deformable *one = &all->items[id];
-    tl_floats least = tl_quad(&all->velocity[one->first]);
-    tl_floats most = least;
-    for (size_t i = one->first; i < one->first + one->def->vertex_count; i++) {
-        least = tl_lesser(least, tl_quad(&all->velocity[i]));
-        most = tl_greater(most, tl_quad(&all->velocity[i]));
-    }
-    const tl_bounds velocities = {{least[0], least[1], least[2]}, {most[0], most[1], most[2]}};
-    const tl_bounds now = tl_bounds_of(all->position + one->first, one->def->vertex_count);
-    const tl_bounds then = {tl_vec3_add_scaled(now.min, velocities.min, plan->rest),
-                            tl_vec3_add_scaled(now.max, velocities.max, plan->rest)};
-    const double fall = plan->gravity * plan->rest * plan->rest / 2;
-    return (motion){tl_bounds_widen(tl_bounds_join(now, then), one->def->radius + fall), velocities,
-                    id};
-}
-
-static void limit_by_speed(const tl_mutual *own, const motion *a, const motion *b,
-                           tl_deformable_plan *plan)
-{
-    const tl_deformable *one = &own->all->items[a->id];
-    const tl_deformable *other = &own->all->items[b->id];
-    if (!(one->awake || other->awake) || !tl_bounds_overlap(a->reach, b->reach) ||
-        !tl_deformables_collide(own->all, a->id, b->id)) {
-        return;
-    }
-    const double speed =
-        tl_vec3_length(tl_vec3_max(tl_vec3_sub(a->velocities.max, b->velocities.min),
-                                   tl_vec3_sub(b->velocities.max, a->velocities.min)));
-    /* Within one, the extremes are seldom both in one place. */
-    const double way =
-        (a == b ? 2 : 1) * tl_max(one->def->radius + other->def->radius,
-                                  edge_share * tl_min(own->edges[a->id], own->edges[b->id]));
-    if (speed > 0) {
-        plan->wished = tl_min(plan->wished, way / speed);
-    }
-}
-
-/* A light part between heavy ones gives way like a spring of its mass over the substep squared.
- * That counts once it has given way. */
-static void limit_by_loads(const tl_mutual *own, tl_deformable_plan *plan)
-{
-    double most = 0; /* 1/s² */
-    for (size_t n = 0; n < own->count; n++) {
-        const tl_mutual_contact *contact = &own->contacts[n];
-        double yield = 0;
-        for (int i = 0; i < 4; i++) {
-            yield += tl_mutual_inverse_mass(own->all, contact->vertices[i]) / 4;
-        }
-        const double stiffness = contact->push / own->substep * yield / contact->thickness;
-        if (stiffness > most) {
-            tl_vec3 points[4];
-            tl_mutual_points(own, contact, points);
-            const double sunk =
-                1 - tl_closest_points(points, contact->split).distance / contact->thickness;
-            most = tl_max(most, stiffness * tl_min(sunk / sunk_share, 1));
-        }
-    }
-    if (most > 0) {
-        plan->wished = tl_min(plan->wished, sqrt(load_share / most));
-    }
-}
-
-static void plan_round(void *context, tl_deformable_plan *plan)
-{
-    const tl_mutual *own = context;
-    const tl_deformables *all = own->all;
-    motion *motions = tl_allocate(all->count, sizeof *motions);
-    size_t count = 0;
-    for (size_t id = 0; id < all->count; id++) {
-        if (own->swatches.roots[id] != TL_NO_INDEX && !all->items[id].gone) {
-            motions[count++] = motion_of(all, id, plan);
-        }
-    }
-    for (size_t a = 0; a < count; a++) {
-        for (size_t b = a; b < count; b++) {
-            limit_by_speed(own, &motions[a], &motions[b], plan);
-        }
-    }
-    free(motions);
-    limit_by_loads(own, plan);
-    /* A blow's impulse comes again once, in proportion to the substep. */
-    if (own->count > 0) {
-        plan->wished = tl_min(plan->wished, 2 * own->substep);
-    }
-}
-
 /* ---- The stages ---- */
 
-static void drop_idle(tl_mutual *own)
+/* Restored contacts have no geometry, so at a round's start only those of what is gone can go. */
+static void drop_idle(tl_mutual *own, bool unloaded_too)
 {
     const tl_deformables *all = own->all;
     size_t kept = 0;
     for (size_t n = 0; n < own->count; n++) {
         const tl_mutual_contact *contact = &own->contacts[n];
-        if (!(contact->push > 0)) {
+        if (unloaded_too && !(contact->push > 0) && !tl_mutual_is_pressed(contact)) {
             continue;
         }
         const tl_deformable *one = &all->items[all->owner[contact->vertices[0]]];
         const tl_deformable *other = &all->items[all->owner[contact->vertices[3]]];
-        if (!one->gone && !other->gone &&
+        if ((one->awake || other->awake) && !one->gone && !other->gone &&
             (!(one->torn || other->torn) || tl_pair_is_whole(&own->swatches, contact->parts))) {
             own->contacts[kept++] = *contact;
         }
@@ -294,17 +192,19 @@ static void begin_round(void *context)
     }
     tl_nearby_begin(&own->nearby, forget);
     own->duration = all->round.substep / 2;
-    drop_idle(own);
+    drop_idle(own, false);
     tl_mutual_refresh(own);
     own->searched = false;
     tl_mutual_guard(own, false);
-    drop_idle(own);
+    drop_idle(own, true);
+    tl_mutual_hold_pressed(own, own->duration);
     own->duration = all->round.substep;
 }
 
 static void prepare(void *context)
 {
     tl_mutual *own = context;
+    tl_mutual_put_back(own);
     own->searched = false;
 }
 
@@ -316,7 +216,7 @@ static void solve(void *context)
     /* With no contacts, the search can wait for the guard, which then need not check it. */
     if (!own->searched && own->count > 0) {
         tl_mutual_refresh(own);
-        tl_mutual_hold_pressed(own);
+        tl_mutual_hold_pressed(own, 0);
         tl_mutual_warm(own);
         tl_mutual_lean_on_bodies(own);
         tl_mutual_search(own);
@@ -345,19 +245,26 @@ static void weigh_held(tl_mutual *own)
 static void finish(void *context)
 {
     tl_mutual *own = context;
+    tl_mutual_put_back(own);
     tl_mutual_guard(own, true);
-    drop_idle(own);
+    drop_idle(own, true);
     if (own->all->weighs_pins) {
         weigh_held(own);
     }
+}
+
+static void end_round(void *context)
+{
+    tl_mutual_note_loads(context);
 }
 
 const tl_law tl_mutual_law = {.create = create,
                               .destroy = destroy,
                               .state = declare,
                               .restored = restored,
-                              .plan = plan_round,
+                              .plan = tl_mutual_plan,
                               .begin_round = begin_round,
                               .prepare = prepare,
                               .solve = solve,
-                              .finish = finish};
+                              .finish = finish,
+                              .end_round = end_round};

@@ -1,10 +1,11 @@
 /* Contact of deformables with each other and with themselves. mutual.c is the law, and keeps the
- * state; mutual_contacts.c makes contacts and solves them; mutual_guard.c stops any crossing that
- * is left. */
+ * state; mutual_plan.c looks ahead; mutual_contacts.c makes contacts and solves them;
+ * mutual_guard.c stops any crossing that is left. */
 #ifndef TALUS_DEFORMABLE_MUTUAL_H
 #define TALUS_DEFORMABLE_MUTUAL_H
 
 #include "deformable/closest.h"
+#include "deformable/law.h"
 #include "deformable/nearby.h"
 
 /* Parts nearer than this share of their thickness are on no side of each other. */
@@ -37,15 +38,17 @@ typedef struct tl_mutual {
     tl_swatches swatches;
     tl_nearby nearby;
 
-    /* Between substeps, only those that push are kept, and they are state. */
+    /* Between substeps, only those that push or are pressed hard are kept, and they are state. */
     tl_mutual_contact *contacts;
     size_t count, capacity;
     double substep; /* s; that which their impulses are of */
+    double load;    /* 1/s²; the greatest of late. See mutual_plan.c */
 
     uint64_t *known; /* the contacts' keys, as a hash table; 0 in an empty place */
     size_t known_size;
 
     double duration; /* s; of the drift that is to come */
+    double gravity;  /* m/s²; by which loads are judged */
     bool searched;   /* in this substep */
     float *leeway;   /* m, by id: how far a vertex may end from where the search saw it heading */
     uint32_t *zones; /* by vertex; see mutual_guard.c */
@@ -73,6 +76,24 @@ static inline float tl_mutual_inverse_mass(const tl_deformables *all, uint32_t v
     return all->items[all->owner[vertex]].awake ? all->shift[vertex].value[3] : 0;
 }
 
+/* Whether its parts are well within their thickness. */
+static inline bool tl_mutual_is_pressed(const tl_mutual_contact *contact)
+{
+    float distance = 0;
+    for (int i = 0; i < 4; i++) {
+        distance += contact->weights[i] * contact->heights[i];
+    }
+    return contact->guarded && 2 * distance < contact->thickness;
+}
+
+/* Calls tl_deformable_wake for each sleeper that one which is awake, or about to be, may touch. */
+void tl_mutual_rouse(tl_deformables *all);
+
+void tl_mutual_plan(void *context, tl_deformable_plan *plan);
+
+/* At a round's end. */
+void tl_mutual_note_loads(tl_mutual *own);
+
 /* With no impulse and no geometry yet. */
 tl_mutual_contact tl_mutual_contact_make(const tl_mutual *own, tl_part_pair parts, float thickness);
 
@@ -95,9 +116,10 @@ void tl_mutual_solve(tl_mutual *own);
  * floor would give way in every substep. */
 void tl_mutual_lean_on_bodies(const tl_mutual *own);
 
-/* A body ends an overlap by moving vertices, which no velocity shows. For parts that are pressed
- * hard together, the guard takes back such moves as come after this. */
-void tl_mutual_hold_pressed(tl_mutual *own);
+/* A body ends an overlap by moving vertices, which no velocity shows. So the vertices of parts that
+ * are pressed hard are held to where a drift of `duration` takes them, and are put back there. */
+void tl_mutual_hold_pressed(tl_mutual *own, double duration);
+void tl_mutual_put_back(tl_mutual *own);
 
 /* Changes velocities until nothing crosses in the coming drift. */
 void tl_mutual_guard(tl_mutual *own, bool in_substep);

@@ -7,24 +7,19 @@
 #include "deformable/mutual.h"
 #include "deformable/quad.h"
 
-static inline double K(int i, double d)
-{
-    static double v[9];
-    static int k[9];
-    if (!k[i]) {
-        char n[3] = {'K', (char)('0' + i), 0};
-        k[i] = getenv(n) ? 1 : 2;
-        if (k[i] == 1)
-            v[i] = atof(getenv(n));
-    }
-    return k[i] == 1 ? v[i] : d;
-} // KNOB
 enum {
     MOST_SWEEPS = 4
 };
 
-/* Steps in which an overlap shrinks to 1/e. */
+/* An overlap shrinks to 1/e in no fewer steps, at a speed that gravity would end within this share
+ * of the thickness. */
 static const double parting_steps = 4;
+static const double parting_rise = 0.02;
+
+/* A contact that bears far more than its own weight is a spring with little damping: gravity over
+ * the speed that it gives in a substep. Parting at over this share of that rate would feed it. */
+static const double parting_share = 0.2;
+static const double usual_gravity = 9.81; /* m/s²; stands in for a weaker one */
 
 /* Sweeps end once none changes a drift by this share of the thickness. */
 static const float settled = 1e-6F;
@@ -174,6 +169,25 @@ static bool lead_out(const tl_mutual *own, const tl_mutual_contact *contact, tl_
     return aside < tolerance * tolerance && slopes[1] <= tl_max(leading, slopes[0] / 2);
 }
 
+/* Two that start in one plane part across it, with the later one on top. */
+static tl_vec3 break_tie(const tl_mutual *own, const tl_mutual_contact *contact)
+{
+    const uint32_t *vertices = contact->vertices;
+    /* Askew, so that no plane of a tidy scene is level with it. */
+    const tl_vec3 up =
+        own->all->model->dimensions == 2 ? (tl_vec3){0.0123, 1, 0} : (tl_vec3){0.0123, 0.0371, 1};
+    const tl_vec3 along = tl_vec3_normalize(span_of(own, vertices[2], vertices[3]));
+    const tl_vec3 other =
+        tl_vec3_normalize(span_of(own, vertices[1], vertices[contact->split == 1 ? 2 : 0]));
+    tl_vec3 across = tl_vec3_cross(along, other);
+    if (tl_vec3_length(across) < 1e-3) {
+        across = tl_vec3_add_scaled(up, along, -tl_vec3_dot(up, along));
+    }
+    const bool later = vertices[0] > vertices[3];
+    return tl_vec3_scale(tl_vec3_normalize(across),
+                         (tl_vec3_dot(across, up) > 0) == later ? 1 : -1);
+}
+
 /* Decides whether a contact pushes, and whether it is guarded. May turn its normal round. */
 static bool choose_side(const tl_mutual *own, tl_mutual_contact *contact, tl_closest *closest)
 {
@@ -188,6 +202,11 @@ static bool choose_side(const tl_mutual *own, tl_mutual_contact *contact, tl_clo
     const tl_vec3 outward = outward_at(own, second);
     const bool inside = tl_vec3_dot(closest->normal, outward) < 0 ||
                         tl_vec3_dot(closest->normal, outward_at(own, first)) > 0;
+    if (!sided && !is_filled(owner_of(own, first->corners[0])) &&
+        !is_filled(owner_of(own, second->corners[0]))) {
+        closest->normal = break_tie(own, contact);
+        return true;
+    }
     if (inside || !sided) {
         contact->guarded = false;
         return tl_part_kind_of(first) == TL_PART_VERTEX && tl_vec3_dot(outward, outward) > 0 &&
@@ -197,6 +216,19 @@ static bool choose_side(const tl_mutual *own, tl_mutual_contact *contact, tl_clo
 }
 
 /* ---- Geometry ---- */
+
+static double least_speed(const tl_mutual *own, const tl_mutual_contact *contact, double gap,
+                          double yield)
+{
+    /* One that pushes holds on over a small gap, or rounding would set it rattling. */
+    if (gap > (contact->push > 0 ? (TL_NEAR - 1) * contact->thickness : 0)) {
+        return -gap / own->substep;
+    }
+    const double speed = -gap / tl_max(parting_steps * own->all->model->step,
+                                       contact->push * yield / (parting_share * own->gravity));
+    const double most = 2 * own->gravity * parting_rise * contact->thickness;
+    return speed > 0 && speed * speed > most ? sqrt(most) : speed;
+}
 
 /* `bonus` is the gap that the straight-line estimate leaves out, in m. */
 static void shape(const tl_mutual *own, tl_mutual_contact *contact, const tl_vec3 points[4],
@@ -222,16 +254,16 @@ static void shape(const tl_mutual *own, tl_mutual_contact *contact, const tl_vec
         most = share > most ? share : most;
     }
     contact->mass = pushes && 50 * yield > most ? 1 / yield : 0;
-    contact->least_speed =
-        (float)(-gap / (gap > 0 && (contact->push == 0 || gap > 0.01 * contact->thickness)
-                            ? all->round.substep
-                            : parting_steps * all->model->step));
+    contact->least_speed = (float)least_speed(own, contact, gap, yield);
 }
 
 void tl_mutual_refresh(tl_mutual *own)
 {
     const float scale = (float)(own->all->round.substep / own->substep);
     own->substep = own->all->round.substep;
+    own->gravity =
+        tl_max(tl_vec3_length(tl_track_value(&own->all->model->gravity, own->all->round.time)),
+               usual_gravity);
     for (size_t n = 0; n < own->count; n++) {
         tl_mutual_contact *contact = &own->contacts[n];
         tl_vec3 points[4];

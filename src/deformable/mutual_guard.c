@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "deformable/law.h"
 #include "deformable/mutual.h"
 #include "deformable/quad.h"
 
@@ -15,9 +14,6 @@ enum {
 /* The share of its thickness that a pair must keep. */
 static const double last_share = 0.1;
 
-/* Within this share, it is pressed hard. */
-static const float pressed_share = 0.5F;
-
 extern const tl_law tl_obstacles_law;
 
 void tl_mutual_lean_on_bodies(const tl_mutual *own)
@@ -27,22 +23,33 @@ void tl_mutual_lean_on_bodies(const tl_mutual *own)
     }
 }
 
-void tl_mutual_hold_pressed(tl_mutual *own)
+void tl_mutual_hold_pressed(tl_mutual *own, double duration)
 {
+    const tl_deformables *all = own->all;
     for (size_t n = 0; n < own->count; n++) {
-        const tl_mutual_contact *contact = &own->contacts[n];
-        float distance = 0;
-        for (int i = 0; i < 4; i++) {
-            distance += contact->weights[i] * contact->heights[i];
+        if (!tl_mutual_is_pressed(&own->contacts[n])) {
+            continue;
         }
-        for (int i = 0; i < 4 && contact->guarded && distance < pressed_share * contact->thickness;
-             i++) {
-            own->holds = tl_reserve(own->holds, &own->hold_capacity, own->hold_count + 1,
-                                    sizeof *own->holds);
-            own->holds[own->hold_count++] =
-                (tl_mutual_hold){contact->vertices[i], own->all->shift[contact->vertices[i]]};
+        own->holds =
+            tl_reserve(own->holds, &own->hold_capacity, own->hold_count + 4, sizeof *own->holds);
+        for (int i = 0; i < 4; i++) {
+            const uint32_t vertex = own->contacts[n].vertices[i];
+            tl_mutual_hold *hold = &own->holds[own->hold_count];
+            hold->vertex = vertex;
+            tl_quad_store(&hold->shift, tl_quad(&all->shift[vertex]) +
+                                            (float)duration * tl_quad(&all->velocity[vertex]));
+            own->hold_count += tl_mutual_inverse_mass(all, vertex) > 0;
         }
     }
+}
+
+void tl_mutual_put_back(tl_mutual *own)
+{
+    for (size_t n = 0; n < own->hold_count; n++) {
+        memcpy(own->all->shift[own->holds[n].vertex].value, own->holds[n].shift.value,
+               3 * sizeof(float));
+    }
+    own->hold_count = 0;
 }
 
 /* Whether a vertex now heads so far from where the search saw it going that pairs may be missing.
@@ -193,10 +200,6 @@ static void move_zones(tl_mutual *own)
 
 void tl_mutual_guard(tl_mutual *own, bool in_substep)
 {
-    for (; own->hold_count > 0; own->hold_count--) {
-        const tl_mutual_hold *hold = &own->holds[own->hold_count - 1];
-        own->all->shift[hold->vertex] = hold->shift;
-    }
     bool changed = true;
     for (int pass = 0; changed; pass++) {
         const bool gentle = pass < GENTLE_PASSES;

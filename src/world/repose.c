@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "deformable/mutual.h"
 #include "deformable/obstacles.h"
 #include "world/parts.h"
 
@@ -112,6 +113,7 @@ static void report(tl_world *world, tl_event_kind kind, size_t id)
 
 void tl_repose_rouse(tl_world *world)
 {
+    tl_mutual_rouse(&world->deformables);
     for (size_t id = 0; id < world->deformables.count; id++) {
         tl_deformable *one = &world->deformables.items[id];
         if (one->roused && !one->awake && !one->gone) {

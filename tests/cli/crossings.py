@@ -33,8 +33,12 @@ def near_pairs(points, first, second, margin=0.0):
 
 
 def turn(a, *others):
-    """The side of a line or a plane on which the last point lies."""
-    return np.sign(np.linalg.det(np.stack([other - a for other in others], 1)))
+    """The side of a line or a plane on which the last point lies; 0 within a float's rounding."""
+    arms = np.stack([other - a for other in others], 1)
+    lengths = np.linalg.norm(arms, axis=2)
+    volume = np.linalg.det(arms)
+    rounding = 2e-7 * abs(a).max(initial=0) * lengths.max(1) ** (len(others) - 1)
+    return np.sign(volume) * (abs(volume) > rounding)
 
 
 def crossings(points, edges, faces):
