@@ -18,7 +18,7 @@ static const double waking_share = 0.1;
 
 static void *create(tl_deformables *all)
 {
-    if (all->model->body_count + all->model->spawn_count == 0) {
+    if (all->model->body_count + all->model->spawn_count == 0 && all->count == 1) {
         return NULL;
     }
     tl_obstacles *own = all->partners.obstacles = tl_allocate(1, sizeof *own);
@@ -119,6 +119,37 @@ bool tl_obstacle_looms(tl_obstacles *own, size_t id, const tl_obstacle *obstacle
     return false;
 }
 
+static bool zones_adjoin(const tl_zone *a, const tl_zone *b, double reach, double duration)
+{
+    const tl_bounds apart = {tl_vec3_sub(a->velocities.min, b->velocities.max),
+                             tl_vec3_sub(a->velocities.max, b->velocities.min)};
+    return tl_bounds_apart(a->bounds, b->bounds) < reach + greatest(apart) * duration;
+}
+
+bool tl_obstacles_adjoin(tl_obstacles *own, size_t id, size_t other, double duration)
+{
+    const tl_deformables *all = own->all;
+    const tl_hide *hides[2] = {&own->hides[id], &own->hides[other]};
+    const tl_whereabouts one = tl_obstacles_survey(own, id);
+    const tl_whereabouts two = tl_obstacles_survey(own, other);
+    const double reach =
+        (1 + waking_share) * (all->items[id].def->radius + all->items[other].def->radius) +
+        tl_vec3_length(all->gravity) * duration * duration / 2;
+    const double widest = reach + (one.speed + two.speed) * duration;
+    if (tl_bounds_apart(one.bounds, two.bounds) >= widest) {
+        return false;
+    }
+    for (const tl_zone *a = hides[0]->zones; a < hides[0]->zones + hides[0]->zone_count; a++) {
+        for (size_t n = 0;
+             n < hides[1]->zone_count && tl_bounds_apart(a->bounds, two.bounds) < widest; n++) {
+            if (zones_adjoin(a, &hides[1]->zones[n], reach, duration)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 void tl_obstacles_clear(tl_obstacles *own, size_t id)
 {
     own->hides[id].obstacles.count = 0;
@@ -149,9 +180,12 @@ static void limit(const tl_deformable_def *def, const tl_zone *zone, tl_obstacle
                                            (tl_screw){partner->velocity, partner->spin}) +
                          plan->gravity * plan->rest / 2;
     const double own = partner->crowded ? tl_vec3_length(partner->velocity) : 0;
-    const double stride = tl_max(2 * tl_obstacle_slack(obstacle, def), cell_share * zone->cell);
+    const double fine = 2 * tl_obstacle_slack(obstacle, def);
+    const double bulk =
+        partner->moves ? tl_min(obstacle->convex.inner, obstacle->convex.outer / 8) : HUGE_VAL;
+    const double stride = tl_max(fine, tl_min(cell_share * zone->cell, bulk));
     const double reach = def->radius + tl_max(speed, own) * plan->rest;
-    if ((speed * plan->needed < stride && own * plan->round < def->radius) ||
+    if ((speed * plan->needed < fine && own * plan->round < def->radius) ||
         tl_bounds_apart(zone->bounds, obstacle->bounds) > reach) {
         return;
     }
@@ -161,6 +195,7 @@ static void limit(const tl_deformable_def *def, const tl_zone *zone, tl_obstacle
         plan->round = tl_min(plan->round, gap / tl_max(speed, own));
     } else {
         plan->needed = tl_min(plan->needed, stride / speed);
+        plan->wished = partner->moves ? tl_min(plan->wished, fine / speed) : plan->wished;
         plan->round =
             tl_min(plan->round, tl_max(tl_max(gap, def->radius) / own, step / MOST_ROUNDS));
     }

@@ -96,6 +96,30 @@ static double roughness(const tl_look *look, size_t first)
     return cosine > 1 - 1e-9 ? 0 : cosine > smooth_cosine ? sqrt(2 - 2 * cosine) : HUGE_VAL;
 }
 
+/* A vertex that slid off along the plane where it is now would climb, and drop back at the next
+ * look, which costs work as friction does. So it gets the plane of the middle of its slide. */
+static void lead_planes(tl_look *look, const tl_obstacle *obstacle, size_t first, double time)
+{
+    const tl_partner *partner = obstacle->partner;
+    const double slop = tl_obstacle_slop(look->one->def);
+    for (tl_find *site = look->finds.items + first; site < look->finds.items + look->finds.count;
+         site++) {
+        if (site->element.count > 1 || fabs(site->gap) > look->one->def->radius / 4) {
+            continue;
+        }
+        tl_vec3 way =
+            tl_vec3_scale(tl_vec3_sub(site_velocity(look, site), partner->velocity), time / 2);
+        way = tl_vec3_add_scaled(way, site->normal, -tl_vec3_dot(way, site->normal));
+        tl_find ahead = *site;
+        ahead.point = tl_vec3_add(site->point, way);
+        if (tl_vec3_dot(way, way) > 16 * slop * slop &&
+            tl_look_from(look, obstacle, HUGE_VAL, &ahead)) {
+            site->normal = ahead.normal;
+            site->gap = ahead.gap - tl_vec3_dot(way, ahead.normal);
+        }
+    }
+}
+
 /* Where all is smooth, a site may slide by up to a cell, while it strays by an eighth of its radius
  * from its plane. */
 static void sight(tl_zone *zone, tl_look *look, tl_obstacle *obstacle, double rest)
@@ -135,6 +159,9 @@ static void sight(tl_zone *zone, tl_look *look, tl_obstacle *obstacle, double re
         }
     }
     look->finds.count = kept;
+    if (angle > 0 && !tl_convex_is_mesh(&obstacle->convex)) {
+        lead_planes(look, obstacle, first, tl_min(rest, margin / speed));
+    }
 }
 
 static tl_obstacle *obstacle_of(const tl_look *look, const tl_find *site)
@@ -283,6 +310,7 @@ static void add_pinch(tl_zone *zone, const tl_find sites[2], const uint32_t knot
                          .friction = tl_min(sites[0].friction, sites[1].friction),
                          .offset = gap - tl_vec3_dot(moved, normal)},
                         {knots[0], knots[1]}};
+    zone->knots.items[knots[0]].pinched = zone->knots.items[knots[1]].pinched = true;
     tl_pinch_weigh(pinch, zone->knots.items);
 }
 

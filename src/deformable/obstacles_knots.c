@@ -210,6 +210,13 @@ static bool guess(tl_brunt *brunt)
     return brunt->press > 0;
 }
 
+/* m/s, for an overlap that only a body can leave. It slows as the overlap ends. */
+static double parting_by_speed(const tl_deformables *all, const tl_deformable *one,
+                               const tl_knot *knot, double depth)
+{
+    return tl_min(depth / (2 * all->model->step), tl_parting_speed(one, knot->obstacle));
+}
+
 static void begin_knots(tl_deformables *all, const tl_zone *zone)
 {
     const tl_deformable *one = &all->items[zone->id];
@@ -218,10 +225,13 @@ static void begin_knots(tl_deformables *all, const tl_zone *zone)
     for (size_t i = 0; i < zone->knots.count; i++) {
         tl_knot *knot = &zone->knots.items[i];
         const double gap = gap_of(all, knot);
-        if (gap < -slop) {
-            lift(all, knot, tl_min(-gap - slop, h * tl_parting_speed(one, knot->obstacle)));
-        }
+        const double depth = knot->pinched ? 0 : -gap - slop;
         knot->brunt.least = gap > 0 ? -gap / h : 0;
+        if (depth > 0 && knot->mobility == 0) {
+            knot->brunt.least = parting_by_speed(all, one, knot, depth);
+        } else if (depth > 0) {
+            lift(all, knot, tl_min(depth, h * tl_parting_speed(one, knot->obstacle)));
+        }
         if (guess(&knot->brunt)) {
             push_knot(all, knot, impulse_of(&knot->brunt));
         }
@@ -244,9 +254,7 @@ static void begin_pinches(const tl_deformables *all, const tl_zone *zone)
             a->pinch_press = b->pinch_press = a->brunt.mass * depth / h;
             continue;
         }
-        brunt->least = gap > 0 ? -gap / h
-                               : tl_min(depth / tl_max(2 * all->model->step, 4 * h),
-                                        tl_parting_speed(one, a->obstacle));
+        brunt->least = gap > 0 ? -gap / h : parting_by_speed(all, one, a, depth);
         push_pinch(&zone->pinches.items[i], zone->knots.items, impulse_of(brunt));
     }
 }

@@ -61,6 +61,7 @@ typedef struct tl_knot {
     double mobility;  /* 1/kg, of the site */
     tl_obstacle *obstacle;
     tl_vec3 arm;
+    bool pinched;
     double pinch_press; /* N s that pass through its site to another body */
     tl_vec3 pinch_rub;
 } tl_knot;

@@ -377,7 +377,7 @@ static void refuse_futile_actions(tl_loader *loader, const tl_model *model)
                why_futile(roster, action, action->bodies[futile]) != NULL) {
             futile++;
         }
-        if (futile > 0 && futile == action->body_count) {
+        if (futile > 0 && futile == action->body_count && action->deformable_count == 0) {
             tl_diagnostics_error(&loader->diagnostics, action->place,
                                  "%s does nothing to \"%.80s\", which %s",
                                  action->kind == TL_ACTION_SET       ? "setting a velocity"

@@ -149,6 +149,20 @@ ptrdiff_t tl_names_deformable(const tl_cursor *at, const tl_model *model)
     return id;
 }
 
+void tl_names_check_actions(tl_loader *loader, const tl_model *model)
+{
+    for (size_t i = 0; i < tl_model_act_count(model) && loader->diagnostics.errors == 0; i++) {
+        const tl_action_def *action = tl_model_act(model, i);
+        for (size_t n = 0; n < action->deformable_count; n++) {
+            const char *name = action->deformables[n];
+            if (find(SORTED(model->deformables, model->deformable_count), name) < 0) {
+                tl_diagnostics_error(&loader->diagnostics, action->place,
+                                     "no deformable that is enabled has the name \"%.80s\"", name);
+            }
+        }
+    }
+}
+
 tl_selection tl_names_bodies(const tl_cursor *at)
 {
     const char *name = NULL;

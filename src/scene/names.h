@@ -24,6 +24,9 @@ ptrdiff_t tl_names_body(const tl_cursor *at);
 ptrdiff_t tl_names_joint(const tl_cursor *at, const tl_model *model);
 ptrdiff_t tl_names_deformable(const tl_cursor *at, const tl_model *model);
 
+/* Reports the names of deformables in the timeline that select none. */
+void tl_names_check_actions(tl_loader *loader, const tl_model *model);
+
 /* The bodies that it selects; none after an error. */
 tl_selection tl_names_bodies(const tl_cursor *at);
 

@@ -8,6 +8,7 @@
 #include "scene/canonical.h"
 #include "scene/compose.h"
 #include "scene/imports.h"
+#include "scene/names.h"
 #include "scene/parameters.h"
 #include "scene/prototypes.h"
 #include "scene/section.h"
@@ -59,6 +60,7 @@ static void build_model(tl_loader *loader, tl_scene *scene)
     tl_build_fields(&root, model);
     tl_imports_check(loader);
     tl_build_cues(&root, model);
+    tl_names_check_actions(loader, model);
     tl_build_check_sources(&root, model);
     tl_build_probes(&root, model);
     model->layer_names = loader->layers.names;

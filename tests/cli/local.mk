@@ -8,7 +8,9 @@ COMMAND_TESTS = \
     tests/cli/test_cloth.py \
     tests/cli/test_completion.py \
     tests/cli/test_coupling.py \
+    tests/cli/test_deformable_contact.py \
     tests/cli/test_deformable_meshes.py \
+    tests/cli/test_deformable_sleep.py \
     tests/cli/test_diff.py \
     tests/cli/test_example.py \
     tests/cli/test_expect.py \
