@@ -5,6 +5,7 @@ EXAMPLE_FILES = \
     scenes/examples/braking.csv \
     scenes/examples/braking.yaml \
     scenes/examples/branches.yaml \
+    scenes/examples/capstan.yaml \
     scenes/examples/cart.yaml \
     scenes/examples/chain-reaction.yaml \
     scenes/examples/channel.yaml \
@@ -29,6 +30,7 @@ EXAMPLE_FILES = \
     scenes/examples/fountain.yaml \
     scenes/examples/funnel.yaml \
     scenes/examples/galton.yaml \
+    scenes/examples/hammock.yaml \
     scenes/examples/honey-coil.yaml \
     scenes/examples/hopper.yaml \
     scenes/examples/jellies.yaml \

@@ -25,7 +25,7 @@ libcore_a_SOURCES += \
     src/deformable/solid.c src/deformable/solid.h src/deformable/solid_tearing.c \
     src/deformable/springs.c src/deformable/springs.h src/deformable/springs_weights.c \
     src/deformable/stays.c src/deformable/step.c \
-    src/deformable/taut.c src/deformable/taut.h src/deformable/tethers.c \
+    src/deformable/taut.c src/deformable/taut.h src/deformable/taut_give.c src/deformable/tethers.c \
     src/deformable/ties.c src/deformable/ties.h src/deformable/ties_mass.c \
     src/deformable/vertex_lanes.h
 KERNELS += src/deformable/motion_kernel.c

@@ -33,6 +33,8 @@ typedef struct cloths {
     tl_taut *items;      /* by id; with no `all` for one that is no such cloth */
     double *sound_speed; /* m/s, by id: what its strains have asked for */
     tl_record *ahead;
+    float *gives; /* of all */
+    size_t give_count;
 } cloths;
 
 static void list_vertices(tl_taut *taut, const tl_deformable *one)
@@ -94,6 +96,30 @@ static tl_taut make_cloth(const cloths *own, const tl_deformable *one)
     return taut;
 }
 
+static bool has_loads(const tl_model *model)
+{
+    bool any = model->spawn_count > 0 || model->deformable_count > 1;
+    for (size_t id = 0; id < model->body_count && !any; id++) {
+        any = tl_model_body(model, id)->type == TL_BODY_DYNAMIC;
+    }
+    return any;
+}
+
+static void share_gives(cloths *own)
+{
+    const tl_taut *end = own->items + own->all->count;
+    for (const tl_taut *taut = own->items; taut < end; taut++) {
+        own->give_count += taut->all != NULL ? tl_taut_give_count(taut) : 0;
+    }
+    float *next = own->gives = tl_allocate(own->give_count, sizeof *own->gives);
+    for (tl_taut *taut = own->items; taut < end; taut++) {
+        if (taut->all != NULL) {
+            tl_taut_take_give(taut, next);
+            next += tl_taut_give_count(taut);
+        }
+    }
+}
+
 static void *create(tl_deformables *all)
 {
     cloths *own = NULL;
@@ -104,11 +130,17 @@ static void *create(tl_deformables *all)
         }
         if (own == NULL) {
             own = tl_allocate(1, sizeof *own);
-            *own = (cloths){all, tl_allocate(all->count, sizeof *own->items),
+            *own = (cloths){all,
+                            tl_allocate(all->count, sizeof *own->items),
                             tl_allocate(all->count, sizeof *own->sound_speed),
-                            tl_allocate(all->vertex_count + TL_SPARE_VERTICES, sizeof *own->ahead)};
+                            tl_allocate(all->vertex_count + TL_SPARE_VERTICES, sizeof *own->ahead),
+                            NULL,
+                            0};
         }
         own->items[id] = make_cloth(own, &all->items[id]);
+    }
+    if (own != NULL && has_loads(all->model)) {
+        share_gives(own);
     }
     return own;
 }
@@ -122,6 +154,7 @@ static void destroy(void *context)
         tl_lattice_free(&taut->lattice);
         tl_tethers_free(&taut->tethers);
         free(taut->lengths);
+        free(taut->rests);
         free(taut->vertices);
         free(taut->pinned);
         for (int axis = 0; axis < 3; axis++) {
@@ -131,6 +164,7 @@ static void destroy(void *context)
     free(own->items);
     free(own->sound_speed);
     free(own->ahead);
+    free(own->gives);
     free(own);
 }
 
@@ -140,6 +174,12 @@ static void declare(void *context, tl_state_table *table)
     tl_state_add(table, (tl_state_array){"deformables/sound_speed", "m/s",
                                          "What each cloth needs so as not to stretch", TL_FLOAT64,
                                          own->all->count, own->sound_speed, false});
+    if (own->gives != NULL) {
+        tl_state_add(table, (tl_state_array){"deformables/give", "s, m",
+                                             "Each cloth's last substep, and the lengths that its "
+                                             "edges and tethers have been given",
+                                             TL_FLOAT32, own->give_count, own->gives, false});
+    }
 }
 
 static void plan_round(void *context, tl_deformable_plan *plan)
@@ -172,6 +212,12 @@ static void measure_tethers(const void *context, size_t first, size_t end)
     }
 }
 
+static double pinned_length(const tl_taut *taut, const tl_deformable *one, size_t n)
+{
+    return tl_edge_length(one->def, taut->pinned[n]) +
+           (taut->give != NULL ? taut->give[1 + taut->edges.count + n] : 0);
+}
+
 /* The strains over their limits, whichever is more. Two pins may part as they like. */
 static double excess_of(const tl_taut *taut, const tl_deformable *one)
 {
@@ -202,7 +248,7 @@ static double excess_of(const tl_taut *taut, const tl_deformable *one)
         if (tl_vertex_inverse_mass(all, from) + tl_vertex_inverse_mass(all, to) > 0) {
             const double length =
                 tl_vec3_length(tl_vec3_sub(all->position[to], all->position[from]));
-            const double strain = length / tl_edge_length(one->def, taut->pinned[n]) - 1;
+            const double strain = length / pinned_length(taut, one, n) - 1;
             sum += fabs(strain);
             worst = tl_max(worst, strain);
         }
@@ -247,6 +293,9 @@ static void begin_cloth(void *context, size_t id, tl_pool *pool)
         taut->damping = (float)(own->all->items[id].viscosity / substep - 1);
         tl_spans_run(0, taut->edges.count, pool, measure_edges, taut);
         tl_spans_run(0, taut->tethers.count, pool, measure_tethers, taut);
+        if (taut->give != NULL) {
+            tl_taut_ease(taut, &own->all->items[id]);
+        }
         adjust_speed(own, id);
     }
 }
@@ -276,7 +325,7 @@ static void pull_pinned(const tl_taut *taut, const tl_deformable *one)
             continue;
         }
         const tl_vec3 span = tl_vec3_sub(ahead_of(all, to), ahead_of(all, from));
-        const double excess = tl_vec3_length(span) - tl_edge_length(one->def, taut->pinned[n]);
+        const double excess = tl_vec3_length(span) - pinned_length(taut, one, n);
         const tl_vec3 impulse =
             tl_vec3_scale(tl_vec3_normalize(span), excess / (both * all->round.substep));
         tl_vertex_kick(taut->all, from, impulse);

@@ -42,7 +42,19 @@ typedef struct tl_taut {
     float substep;        /* s */
     float damping;        /* substeps; what the scene asks beyond the one that projecting gives */
     atomic_bool *far_off; /* set by a sweep that meets an edge far too long */
+    /* See taut_give.c; NULL if no body can load it. The last substep, in s; then m for each slot,
+     * pinned edge and tether. */
+    float *give;
+    float *rests; /* m, of slots and tethers */
 } tl_taut;
+
+size_t tl_taut_give_count(const tl_taut *taut);
+
+/* `give` has that many zeros, and must outlast it. */
+void tl_taut_take_give(tl_taut *taut, float *give);
+
+/* Once the spans of a new round are measured. */
+void tl_taut_ease(const tl_taut *taut, const tl_deformable *one);
 
 TL_DECLARE_VARIANTS(tl_span_task, tl_taut_look_ahead);
 TL_DECLARE_VARIANTS(tl_span_task, tl_taut_pull_edges);
