@@ -83,6 +83,7 @@ dist_examples_DATA = $(EXAMPLE_FILES)
 
 EXTRA_DIST += \
     scenes/examples/README.md \
+    scenes/examples/pictures/flag.png \
     scenes/examples/pictures/jug.png \
     scenes/examples/pictures/lifting-gate.png \
     scenes/examples/pictures/rolling-tank.png \

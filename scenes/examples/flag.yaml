@@ -23,6 +23,6 @@ fields:
   breeze: {type: wind, velocity: [6, 0, 0], filter: {physical: exposed}}
 expect:
   - {series: deformables.flag.position.95.x, over: [0.5, end], take: mean, above: 0.75}
-  - {series: deformables.flag.position.95.y, over: [0.5, end], take: max, above: 0.02}
-  - {series: deformables.flag.position.95.y, over: [0.5, end], take: min, below: -0.02}
+  - {series: deformables.flag.velocity.95.y, over: [0.5, end], take: max, above: 0.5}
+  - {series: deformables.flag.velocity.95.y, over: [0.5, end], take: min, below: -0.5}
   - {series: bodies.ball.position.x, at: end, near: 0.5, within: 0.001}

@@ -290,7 +290,8 @@ def png(rows, colour_type):
     pixels = np.array(rows, dtype=np.uint8)
     header = struct.pack(">IIBBBBB", pixels.shape[1], len(pixels), 8, colour_type, 0, 0, 0)
     body = zlib.compress(b"".join(b"\0" + row.tobytes() for row in pixels))
-    return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + chunk(b"IDAT", body) + chunk(b"IEND", b"")
+    chunks = chunk(b"IHDR", header) + chunk(b"IDAT", body) + chunk(b"IEND", b"")
+    return b"\x89PNG\r\n\x1a\n" + chunks
 
 
 @both

@@ -1,5 +1,8 @@
 #include "world/scenes.h"
 
+#include "base/random.h"
+#include "model/fields.h"
+
 #include "base/elementary.h"
 
 static void add_block(draft *scene, size_t fluid, tl_vec3 min, tl_vec3 max, double speed)
@@ -77,6 +80,35 @@ static void shaken(draft *scene)
     dam_break(scene);
 }
 
+static void stirred(draft *scene)
+{
+    static const tl_field_type types[] = {TL_FIELD_WIND, TL_FIELD_VORTEX, TL_FIELD_MAGNETIC,
+                                          TL_FIELD_TURBULENCE, TL_FIELD_DRAG};
+    tl_field_def *fields = tl_arena_allocate(&scene->arena, TL_COUNT(types), sizeof *fields);
+    tl_response_def *response = tl_arena_allocate(&scene->arena, 1, sizeof *response);
+    for (size_t i = 0; i < TL_COUNT(types); i++) {
+        fields[i] = (tl_field_def){.type = types[i],
+                                   .pose = {draft_spot(scene, 3, 2, 3), TL_QUAT_IDENTITY},
+                                   .body = -1,
+                                   .direction = {0, 0.6, 0.8},
+                                   .falloff = {TL_FALLOFF_TUBE, 1.5, 0.1, HUGE_VAL, -1},
+                                   .noise = {0.5, 0.1, 0.02},
+                                   .key = tl_mix(i + 1),
+                                   .physical = 1,
+                                   .size = 0.1,
+                                   .quadratic = 1,
+                                   .period = 0.05};
+        fields[i].strength.formulas[0] = draft_formula(scene, "5 + 20 * t");
+    }
+    dam_break(scene);
+    *response = tl_usual_response;
+    response->charge = 1;
+    scene->fluids[0].response = response;
+    scene->model.fields = fields;
+    scene->model.field_count = TL_COUNT(types);
+    scene->model.air_density = 1.2;
+}
+
 static void add_probes(draft *scene)
 {
     for (tl_probe_type type = 0; type <= TL_PROBE_COUNT; type++) {
@@ -93,10 +125,15 @@ draft *sample_scene(size_t index)
         int steps;
         void (*build)(draft *scene);
     } samples[SAMPLE_SCENE_COUNT] = {
-        {"dam-break-2d", 2, 5, dam_break},       {"dam-break-3d", 3, 4, dam_break},
-        {"obstacles-2d", 2, 5, obstacles},       {"obstacles-3d", 3, 4, obstacles},
-        {"periodic-3d", 3, 4, periodic_channel}, {"two-liquids-2d", 2, 5, two_liquids},
-        {"iterations-3d", 3, 3, iterations},     {"shaken-2d", 2, 5, shaken},
+        {"dam-break-2d", 2, 5, dam_break},
+        {"dam-break-3d", 3, 4, dam_break},
+        {"obstacles-2d", 2, 5, obstacles},
+        {"obstacles-3d", 3, 4, obstacles},
+        {"periodic-3d", 3, 4, periodic_channel},
+        {"two-liquids-2d", 2, 5, two_liquids},
+        {"iterations-3d", 3, 3, iterations},
+        {"shaken-2d", 2, 5, shaken},
+        {"fields-3d", 3, 3, stirred},
     };
     draft *scene = draft_create(samples[index].dimensions, 0.04);
     scene->model.title = samples[index].title;
