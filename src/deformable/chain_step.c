@@ -2,10 +2,10 @@
 #include "deformable/chain.h"
 
 /* The share by which an edge's give falls in a step, which is slow so as to throw no load. Beside a
- * body, whose pins jump in every round, it falls by the second. It falls by at most the third, a
- * share of the chain's length. */
+ * body, whose pins jump in every round, and where a rope was crushed, it falls by the second. It
+ * falls by at most the third, a share of the chain's length. */
 static const double mending = 0.07;
-static const double mending_by_bodies = 0.5;
+static const double quick_mending = 0.5;
 static const double quickest_mending = 0.05;
 
 /* Of its ends' inverse masses: the least compliance that rounding leaves of an edge's. */
@@ -86,9 +86,11 @@ static void mend(const tl_chain *chain, size_t i)
         const double size = sqrt(square);
         const bool tied =
             chain->now.vertices[i].tie != NULL || chain->now.vertices[i + 1].tie != NULL;
-        const double rate =
-            tl_min(tied ? mending_by_bodies : mending, quickest_mending * chain->length / size) /
-            step;
+        const bool crushed =
+            chain->frames == NULL && tl_vec3_dot(*give, chain->rests[i].course) < 0;
+        const double rate = tl_min(tied || crushed ? quick_mending : mending,
+                                   quickest_mending * chain->length / size) /
+                            step;
         *give = size > 1e-9 * chain->rests[i].length
                     ? tl_vec3_scale(*give, 1 - rate * round->substep)
                     : (tl_vec3){0};

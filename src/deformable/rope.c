@@ -3,8 +3,6 @@
  *
  * In a jerk, pulls along the present edges may have no answer. That substep pulls along the coming
  * ones instead, which is Euler's implicit step: it always has an answer, and loses some energy. */
-#include <string.h>
-
 #include "base/random.h"
 #include "deformable/band.h"
 #include "deformable/chain.h"

@@ -7,7 +7,7 @@
 
 /* rad in a substep: of a body's spin, and of its rocking under the loads on its ties. */
 static const double longest_turn = 0.2;
-static const double longest_rocking = 0.7;
+static const double longest_rocking = 0.3;
 
 /* Of a deformable's size: a jump between rounds that shows that a body has been put elsewhere. */
 static const double least_leap = 0.01;

@@ -109,6 +109,16 @@ def test_a_heavy_body_hangs_from_a_cloth_that_does_not_stretch(talus, mass):
     assert place[:, 1].max() > 1.5
 
 
+def test_a_parachute_carries_a_heavy_body_at_its_terminal_speed(talus):
+    canopy = {"type": "cloth", "size": [3, 3], "cells": [10, 10], "mass": 0.2,
+              "aerodynamics": {"model": "face"}}
+    crate = {"shape": {"type": "box", "size": [2, 2, 0.1]}, "position": [0, 0, -1], "mass": 20}
+    result = run(talus, 3, {"holder": crate}, pinned(canopy, 0, 10, 110, 120))
+    terminal = math.sqrt(2 * 20.2 * G / (1.2 * 9))
+    assert -result.body("holder", "velocity")[-1, 2] == pytest.approx(terminal, rel=0.05)
+    assert np.abs(edge_lengths(result)[-1] / edge_lengths(result)[0] - 1).mean() < 0.01
+
+
 @pytest.mark.parametrize("d", [2, 3])
 def test_a_light_lever_on_a_joint_carries_a_heavy_load(talus, d):
     rope = {"type": "rope", "from": at(d, 0, -0.3), "to": at(d, 0, -1.3), "mass": 0.1,

@@ -125,7 +125,9 @@ def test_a_torsion_pendulum_has_its_period(talus):
                          [("rope", 5, 0.02), ("rope", 40, 0.005), ("rod", 10, 0.01)])
 def test_an_elastic_chain_has_its_stretch_frequency_and_decay(talus, kind, segments, step):
     chain = line(kind, [0, 0], [0, -1], [pin(0), pin(segments, body="bob")], segments=segments,
-                 mass=0.01, stiffness=4000, damping=0.002, **{"bending": 1} if kind == "rod" else {})
+                 mass=0.01, stiffness=4000, damping=0.002)
+    if kind == "rod":
+        chain["bending"] = 1
     result = run(talus, 2, 2, chain, step=step, bodies={"bob": ball([0, -1.2], mass=10)})
     stretch = 10.005 * G / 4000
     times = result["frames/time"]
@@ -181,10 +183,11 @@ def test_a_rope_over_a_bar_is_atwoods_machine(talus, d):
            {"type": "capsule", "radius": 0.1, "length": 2, "rotation": [90, 0, 0]})
     result = run(talus, d, 0.6, rope, bodies={
         "bar": {"shape": bar, "type": "static"},
-        "a": ball(at(d, -0.103, -0.65), 0.04, mass=2), "b": ball(at(d, 0.103, -0.65), 0.04, mass=3)})
+        "a": ball(at(d, -0.103, -0.65), 0.04, mass=2),
+        "b": ball(at(d, 0.103, -0.65), 0.04, mass=3)})
     travel = G / 5.02 * 0.6**2 / 2
-    assert result.body("a")[-1, -1] + 0.65 == pytest.approx(travel, rel=0.08)
-    assert result.body("b")[-1, -1] + 0.65 == pytest.approx(-travel, rel=0.08)
+    assert result.body("a")[-1, -1] + 0.65 == pytest.approx(travel, rel=0.05)
+    assert result.body("b")[-1, -1] + 0.65 == pytest.approx(-travel, rel=0.05)
     assert lengths(result).sum(axis=1).max() < 1.01 * lengths(result)[0].sum()
 
 
