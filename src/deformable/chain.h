@@ -18,15 +18,14 @@ typedef struct tl_chain_memory {
     double steadied;   /* N; see tl_chain_steady */
     tl_vec3 sway;      /* m/s; the velocity across the edge, smoothed */
     tl_vec3 give;      /* m; an error that is put right slowly, and so without a blow */
-    tl_vec3 error;     /* m; what later laws left in the last substep */
+    tl_vec3 error;     /* m; what the last substep left */
 } tl_chain_memory;
 
 /* More, for a rod. */
 typedef struct tl_rod_memory {
     tl_quat frame; /* from the rest shape */
     tl_vec3 spin;  /* rad/s */
-    tl_vec3
-        bend; /* rad, to the next edge, in the axes of the rest shape; what the moment follows */
+    tl_vec3 bend;  /* rad to the next edge, in the rest axes; what the moment follows */
 } tl_rod_memory;
 
 typedef struct tl_chain_rest {

@@ -9,6 +9,9 @@
 static const double longest_turn = 0.2;
 static const double longest_rocking = 0.3;
 
+/* The share by which the memory of a peak of load falls in a step. */
+static const double fading = 0.05;
+
 /* Of a deformable's size: a jump between rounds that shows that a body has been put elsewhere. */
 static const double least_leap = 0.01;
 
@@ -475,6 +478,14 @@ static void finish(void *context)
             weigh(own->all, grip);
         }
     }
+    const double substep = own->all->round.substep;
+    const double kept = 1 - fading * substep / own->all->model->step;
+    for (const tl_body_pin *tie = own->items; tie < own->items + own->count; tie++) {
+        if (tie->grip->yields && tie->one->awake) {
+            tie->memory->load =
+                tl_max(tl_vec3_length(tie->impulse) / substep, kept * tie->memory->load);
+        }
+    }
 }
 
 static void end_round(void *context)
@@ -490,7 +501,6 @@ static void end_round(void *context)
             all->position[tie->vertex] = anchor;
         }
         tie->memory->offset = tl_vec3_sub(all->position[tie->vertex], anchor);
-        tie->memory->load = tl_vec3_length(tie->impulse) / all->round.substep;
     }
 }
 

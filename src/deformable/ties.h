@@ -28,7 +28,7 @@ typedef struct tl_tie_memory {
     tl_vec3 offset; /* m; from the anchor to the vertex, which cuts the corner of a turn */
     tl_vec3 jump;   /* m; how far it was put after its body since the last round */
     double inverse_mass;
-    double load;  /* N, in the last substep */
+    double load;  /* N; its recent peak */
     tl_quat turn; /* the body's rotation when it was last followed */
 } tl_tie_memory;
 
