@@ -26,6 +26,7 @@ EXAMPLE_FILES = \
     scenes/examples/far-flight.yaml \
     scenes/examples/flag.yaml \
     scenes/examples/floating-crate.yaml \
+    scenes/examples/floating-jelly.yaml \
     scenes/examples/flood.yaml \
     scenes/examples/fountain.yaml \
     scenes/examples/funnel.yaml \
@@ -66,6 +67,7 @@ EXAMPLE_FILES = \
     scenes/examples/strainer.yaml \
     scenes/examples/tablecloth.yaml \
     scenes/examples/tearing.yaml \
+    scenes/examples/tarp.yaml \
     scenes/examples/terrain.png \
     scenes/examples/terrain.yaml \
     scenes/examples/top-up.yaml \

@@ -49,7 +49,10 @@ static tl_status read_contents(tl_recording *file, tl_contents *all, tl_error *e
     }
     all->particle_counts = tl_allocate(all->fluid_count, sizeof *all->particle_counts);
     for (size_t i = 0; i < all->fluid_count; i++) {
-        TL_TRY(tl_recording_wet_rows(file, i, &all->wet_rows[i], error));
+        for (int kind = 0; kind < TL_WET_KINDS; kind++) {
+            TL_TRY(
+                tl_recording_wet_rows(file, i, (tl_wet_kind)kind, &all->wet_rows[i][kind], error));
+        }
         TL_TRY(count_particles(file, all->fluids[i].name, &all->particle_counts[i], error));
     }
     return TL_OK;

@@ -14,7 +14,7 @@ typedef struct tl_contents {
     const tl_recorded_joint *joints;
     const uint64_t *contact_offsets; /* NULL if contacts were not asked for */
     const tl_recorded_fluid *fluids;
-    const tl_wet_rows *wet_rows[TL_MOST_FLUIDS];
+    const tl_wet_rows *wet_rows[TL_MOST_FLUIDS][TL_WET_KINDS];
     const tl_recorded_probe *probes;
     const tl_expect_result *expects;
     const char *const *snapshots;

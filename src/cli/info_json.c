@@ -63,10 +63,19 @@ static void add_fluid(tl_json *json, const tl_contents *all, size_t index)
     }
     tl_json_close(json, ']');
     tl_json_open(json, "bodies", '[');
-    for (size_t i = 0; i < all->wet_rows[index]->touched_count; i++) {
-        tl_json_text(json, NULL, all->bodies[all->wet_rows[index]->touched[i]].name);
+    const tl_wet_rows *wet = all->wet_rows[index][TL_WET_BODIES];
+    for (size_t i = 0; i < wet->touched_count; i++) {
+        tl_json_text(json, NULL, all->bodies[wet->touched[i]].name);
     }
     tl_json_close(json, ']');
+    wet = all->wet_rows[index][TL_WET_DEFORMABLES];
+    if (wet->offsets != NULL) {
+        tl_json_open(json, "deformables", '[');
+        for (size_t i = 0; i < wet->touched_count; i++) {
+            tl_json_text(json, NULL, all->deformables[wet->touched[i]].name);
+        }
+        tl_json_close(json, ']');
+    }
     tl_json_close(json, '}');
 }
 

@@ -89,13 +89,18 @@ static void print_fluids(const tl_contents *all, tl_buffer *text)
                             tl_console_plural(fluid->frame_count));
             print_row("", 0, text);
         }
-        const tl_wet_rows *wet = all->wet_rows[i];
-        for (size_t k = 0; k < wet->touched_count && k < MOST_LISTED; k++) {
-            tl_buffer_print(text, "%s%s", k > 0 ? ", " : "  touches ",
-                            all->bodies[wet->touched[k]].name);
+        const tl_wet_rows *bodies = all->wet_rows[i][TL_WET_BODIES];
+        const tl_wet_rows *others = all->wet_rows[i][TL_WET_DEFORMABLES];
+        const size_t count = bodies->touched_count + others->touched_count;
+        for (size_t k = 0; k < count && k < MOST_LISTED; k++) {
+            tl_buffer_print(
+                text, "%s%s", k > 0 ? ", " : "  touches ",
+                k < bodies->touched_count
+                    ? all->bodies[bodies->touched[k]].name
+                    : all->deformables[others->touched[k - bodies->touched_count]].name);
         }
-        if (wet->touched_count > MOST_LISTED) {
-            tl_buffer_print(text, " and %zu more", wet->touched_count - MOST_LISTED);
+        if (count > MOST_LISTED) {
+            tl_buffer_print(text, " and %zu more", count - MOST_LISTED);
         }
         if (text->length > 0) {
             print_row("", 0, text);

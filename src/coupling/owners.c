@@ -170,16 +170,12 @@ static uint32_t marks_within(tl_bounds box, tl_bounds region, int dimensions)
     return marks;
 }
 
-bool tl_owner_is_in_a_fill(const tl_surfaces *surfaces, const tl_owner *owner)
+bool tl_box_is_in_a_fill(const tl_surfaces *surfaces, tl_bounds box)
 {
     const tl_model *model = surfaces->model;
     const int dimensions = surfaces->dimensions;
-    if (fluid_count(surfaces) == 0 || owner->count == 0) {
-        return false;
-    }
     /* Fills that only abut have no seam, since each counts as this much wider. */
     const double gap = model->particles.spacing / 2;
-    const tl_bounds box = tl_owner_bounds(surfaces, owner);
     const tl_bounds own = {tl_vec3_add(box.min, model->origin),
                            tl_vec3_add(box.max, model->origin)};
     uint32_t marks = 0;
@@ -195,6 +191,12 @@ bool tl_owner_is_in_a_fill(const tl_surfaces *surfaces, const tl_owner *owner)
         }
     }
     return marks == (1U << 27) - 1;
+}
+
+bool tl_owner_is_in_a_fill(const tl_surfaces *surfaces, const tl_owner *owner)
+{
+    return fluid_count(surfaces) > 0 && owner->count > 0 &&
+           tl_box_is_in_a_fill(surfaces, tl_owner_bounds(surfaces, owner));
 }
 
 /* The share of a kernel's width that a body spans, along each of its longer sides. A lone ball's

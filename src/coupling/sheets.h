@@ -22,11 +22,11 @@ typedef struct tl_sheet {
     size_t first; /* of its vertices */
     tl_sheet_facet *facets;
     size_t facet_count;
-    bool present;   /* false once it is removed, and if no fluid meets it */
-    bool selective; /* whether some fluid passes through it */
-    bool screens;   /* whether any facet does */
-    bool closed;    /* and not torn */
-    bool sleeps;
+    bool present;     /* false once it is removed, and if no fluid meets it */
+    bool selective;   /* whether some fluid passes through it */
+    bool screens;     /* whether any facet does */
+    bool closed;      /* and not torn */
+    bool rests;       /* it sleeps, or is slow enough to */
     bool bulky;       /* a closed soft body or solid, which displaces just its own volume */
     double radius;    /* m; 0 if it is bulky */
     tl_bounds *boxes; /* round each facet, where it is and where it was */
@@ -103,7 +103,6 @@ static inline tl_vec3 tl_sheet_mix(const tl_vec3 *by_vertex, const tl_sheet_plac
  * each wall of a fold; and its gradient never jumps. */
 typedef struct tl_sheet_foot {
     tl_sheet_place place;
-    size_t cell; /* names the vertex, edge or face that it lies within */
     int32_t count;
     double distance; /* m; the sheet's radius is not taken off */
     tl_vec3 offset;  /* from it to the point */
@@ -113,7 +112,13 @@ typedef struct tl_sheet_foot {
 typedef struct tl_sheet_feet {
     tl_sheet_foot *items;
     size_t count, capacity;
+    /* Room for the search. */
+    struct tl_sheet_cell *cells;
+    int32_t *sums;
+    size_t cell_capacity, sum_count;
 } tl_sheet_feet;
+
+void tl_sheet_feet_free(tl_sheet_feet *feet);
 
 /* Replaces the list's contents with the feet within `reach`, the nearest first. */
 void tl_sheet_feet_find(const tl_sheets *sheets, size_t id, tl_vec3 point, double reach,

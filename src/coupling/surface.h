@@ -106,6 +106,7 @@ tl_bounds tl_owner_bounds(const tl_surfaces *surfaces, const tl_owner *owner);
 
 /* Whether it has fills on every side and none inside: it is no ground and no vessel. */
 bool tl_owner_is_in_a_fill(const tl_surfaces *surfaces, const tl_owner *owner);
+bool tl_box_is_in_a_fill(const tl_surfaces *surfaces, tl_bounds box); /* in a scene with fluids */
 
 static inline tl_vec3 tl_owner_velocity_at(const tl_owner *owner, tl_vec3 point)
 {

@@ -57,6 +57,7 @@ void tl_parcel_free(tl_parcel *parcel)
     free(parcel->chunks);
     free(parcel->wall_forces);
     free(parcel->loads);
+    free(parcel->sheet_loads);
 }
 
 void *tl_parcel_column(const tl_parcel *parcel, const tl_particles *particles, const void *pointer)

@@ -31,6 +31,8 @@ typedef struct tl_parcel {
     float (*wall_forces)[3]; /* N on each particle; NULL unless walls are watched */
     tl_parcel_load *loads;
     size_t load_count;
+    tl_parcel_load *sheet_loads; /* the same on deformables, with torques about the origin */
+    size_t sheet_load_count;
 } tl_parcel;
 
 /* A zeroed set is empty. */

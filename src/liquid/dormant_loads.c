@@ -11,7 +11,6 @@
 
 typedef struct trial {
     tl_parcel *parcel;
-    size_t load_capacity;
     tl_surfaces surfaces;
     tl_particles particles;
     tl_liquid liquid;
@@ -37,23 +36,40 @@ static void copy_particles(trial *copy, const tl_particles *from)
     }
 }
 
-static void add_load(trial *copy, const tl_reaction *reaction, double duration)
+static void add_load(tl_parcel_load **loads, size_t *count, tl_parcel_load given, double duration)
 {
-    tl_parcel *parcel = copy->parcel;
-    const size_t body = copy->surfaces.owners[reaction->slot].body;
     size_t n = 0;
-    while (n < parcel->load_count &&
-           (parcel->loads[n].body != body || parcel->loads[n].fluid != reaction->fluid)) {
+    while (n < *count && ((*loads)[n].body != given.body || (*loads)[n].fluid != given.fluid)) {
         n++;
     }
-    if (n == parcel->load_count) {
-        parcel->loads =
-            tl_reserve(parcel->loads, &copy->load_capacity, n + 1, sizeof *parcel->loads);
-        parcel->loads[parcel->load_count++] =
-            (tl_parcel_load){.body = body, .fluid = reaction->fluid};
+    if (n == *count) {
+        *loads = tl_resize(*loads, ++*count, sizeof **loads);
+        (*loads)[n] = (tl_parcel_load){.body = given.body, .fluid = given.fluid};
     }
-    parcel->loads[n].load =
-        tl_screw_add_scaled(parcel->loads[n].load, reaction->impulse, 1 / duration);
+    (*loads)[n].load = tl_screw_add_scaled((*loads)[n].load, given.load, 1 / duration);
+}
+
+static void add_loads(trial *copy, const tl_block_reactions *given, double duration)
+{
+    tl_parcel *parcel = copy->parcel;
+    for (size_t i = 0; i < given->count; i++) {
+        const tl_reaction *reaction = &given->items[i];
+        if (tl_vec3_length(reaction->impulse.linear) > 0) {
+            add_load(&parcel->loads, &parcel->load_count,
+                     (tl_parcel_load){copy->surfaces.owners[reaction->slot].body, reaction->fluid,
+                                      reaction->impulse},
+                     duration);
+        }
+    }
+    for (size_t i = 0; i < given->sheets.load_count; i++) {
+        const tl_sheet_load *load = &given->sheets.loads[i];
+        const tl_vec3 impulse = tl_vec3_load(load->impulse);
+        const tl_vec3 place = tl_sheet_mix(copy->surfaces.sheets->position, &load->place);
+        add_load(
+            &parcel->sheet_loads, &parcel->sheet_load_count,
+            (tl_parcel_load){load->sheet, load->fluid, {impulse, tl_vec3_cross(place, impulse)}},
+            duration);
+    }
 }
 
 static void observe(trial *copy, double duration)
@@ -61,12 +77,7 @@ static void observe(trial *copy, double duration)
     const tl_liquid *liquid = &copy->liquid;
     const tl_particles *particles = &copy->particles;
     for (size_t block = 0; block < liquid->reactions.block_count; block++) {
-        const tl_block_reactions *given = &liquid->reactions.blocks[block];
-        for (size_t i = 0; i < given->count; i++) {
-            if (tl_vec3_length(given->items[i].impulse.linear) > 0) {
-                add_load(copy, &given->items[i], duration);
-            }
-        }
+        add_loads(copy, &liquid->reactions.blocks[block], duration);
     }
     const double volume = tl_particle_volume(particles->spacing, particles->dimensions);
     for (size_t i = 0; copy->parcel->wall_forces != NULL && i < particles->count; i++) {

@@ -73,5 +73,5 @@ void tl_liquid_free_walls(struct tl_liquid_worker *worker)
     tl_patches_free(&worker->own_patches);
     free(worker->chosen);
     free(worker->sides);
-    free(worker->feet.items);
+    tl_sheet_feet_free(&worker->feet);
 }

@@ -60,6 +60,48 @@ static bool *find_sunken(const tl_liquid *liquid, tl_vec3 up)
     return it.sunken;
 }
 
+static void loosen_round(const tl_neighbors *neighbors, tl_bounds own, float share, float *loose)
+{
+    const tl_bounds near =
+        tl_bounds_widen(own, zone * tl_vec3_length(tl_vec3_sub(own.max, own.min)));
+    for (size_t block = 0; block < neighbors->grid.block_count; block++) {
+        if (loose[block] < share &&
+            tl_bounds_overlap(near, tl_neighbors_bounds(neighbors, block))) {
+            loose[block] = share;
+        }
+    }
+}
+
+static bool is_sunken(const tl_neighbors *neighbors, const tl_sheet *sheet, tl_vec3 up)
+{
+    const size_t count =
+        sheet->present && sheet->closed && !sheet->rests ? neighbors->grid.block_count : 0;
+    for (size_t block = 0; block < count; block++) {
+        const tl_bounds box = tl_neighbors_bounds(neighbors, block);
+        if (top_of(sheet->bounds, up) < top_of(box, up) &&
+            tl_bounds_overlap(sheet->bounds, tl_bounds_widen(box, neighbors->radius))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* `loose` may be NULL, and stays so if no sheet is sunken. */
+static float *loosen_round_sheets(const tl_liquid *liquid, tl_vec3 up, float *loose)
+{
+    const tl_neighbors *neighbors = &liquid->neighbors;
+    const tl_sheets *sheets = liquid->surfaces->sheets;
+    for (size_t id = 0; sheets != NULL && id < sheets->count; id++) {
+        const tl_sheet *sheet = &sheets->items[id];
+        if (is_sunken(neighbors, sheet, up)) {
+            loose = loose != NULL ? loose : tl_allocate(neighbors->grid.block_count, sizeof *loose);
+            loosen_round(neighbors, sheet->bounds, opposed_shares[sheet->def->pin_count > 0],
+                         loose);
+        }
+    }
+    return loose;
+}
+
 static float *find_loose(const tl_liquid *liquid, const bool *sunken)
 {
     const tl_neighbors *neighbors = &liquid->neighbors;
@@ -71,14 +113,7 @@ static float *find_loose(const tl_liquid *liquid, const bool *sunken)
         }
         const float share = opposed_shares[!liquid->surfaces->owners[slot].yields];
         const tl_bounds own = tl_owner_bounds(liquid->surfaces, &liquid->surfaces->owners[slot]);
-        const tl_bounds near =
-            tl_bounds_widen(own, zone * tl_vec3_length(tl_vec3_sub(own.max, own.min)));
-        for (size_t block = 0; block < neighbors->grid.block_count; block++) {
-            if (loose[block] < share &&
-                tl_bounds_overlap(near, tl_neighbors_bounds(neighbors, block))) {
-                loose[block] = share;
-            }
-        }
+        loosen_round(neighbors, own, share, loose);
     }
     return loose;
 }
@@ -87,22 +122,23 @@ void tl_liquid_loosen_if_due(tl_liquid_pass *pass, tl_vec3 gravity)
 {
     tl_liquid *liquid = pass->liquid;
     const tl_liquid_round *round = &liquid->round;
-    if (round->done % interval != 0 || liquid->surfaces->displacers == 0 ||
-        tl_vec3_length(gravity) == 0) {
+    if (round->done % interval != 0 || tl_vec3_length(gravity) == 0) {
         return;
     }
-    bool *sunken = find_sunken(liquid, tl_liquid_up(gravity, liquid->particles->dimensions));
-    if (sunken == NULL) {
+    const tl_vec3 up = tl_liquid_up(gravity, liquid->particles->dimensions);
+    bool *sunken = liquid->surfaces->displacers > 0 ? find_sunken(liquid, up) : NULL;
+    pass->loose =
+        loosen_round_sheets(liquid, up, sunken != NULL ? find_loose(liquid, sunken) : NULL);
+    free(sunken);
+    if (pass->loose == NULL) {
         return;
     }
     const double substeps = tl_min(round->count - round->done, interval);
     const size_t blocks = liquid->neighbors.grid.block_count;
-    pass->loose = find_loose(liquid, sunken);
     pass->loosening =
         (float)(substeps * liquid->rules.iterations) * pass->kick * 20 * pass->inverse_sum;
     tl_parallel_for(liquid->pool, blocks, TL_VARIANT_FOR(tl_liquid_weigh_shear, liquid->simd),
                     pass);
     tl_parallel_for(liquid->pool, blocks, TL_VARIANT_FOR(tl_liquid_loosen, liquid->simd), pass);
     free(pass->loose);
-    free(sunken);
 }

@@ -39,6 +39,7 @@ typedef struct escape {
     double spacing;
     tl_vec3 start, point;
     bool barred, cramped;
+    bool buried; /* whether it starts inside a deformable */
 } escape;
 
 /* A way may lead out of a solid or along it, but not further in. */
@@ -55,6 +56,17 @@ static void try_surface(void *context, const tl_surface *surface, tl_vec3 shift)
             tl_surface_distance(surface, dimensions, tl_vec3_add(it->start, shift), reach);
         it->barred |= here < before - leeway * it->spacing;
     }
+}
+
+static void try_sheets(escape *it)
+{
+    const tl_sheets *sheets = it->surfaces->sheets;
+    const tl_filter *viewer = it->surfaces->viewer;
+    const bool parted = !it->buried && tl_sheets_screen(sheets, viewer, it->start, it->point) <= 1;
+    it->barred |= parted;
+    it->cramped = it->cramped || parted ||
+                  tl_sheets_near(sheets, viewer, it->point, free_clearance * it->spacing) ||
+                  (it->buried && tl_sheets_bury(sheets, viewer, it->point));
 }
 
 /* The direction in which the nearest wall recedes, and those across and between. */
@@ -106,6 +118,7 @@ static bool find_free(escape *it, const tl_clearance *wall)
                 it->surfaces,
                 tl_bounds_widen((tl_bounds){it->point, it->point}, free_clearance * it->spacing),
                 try_surface, it);
+            try_sheets(it);
             if (!it->cramped) {
                 return true;
             }
@@ -126,8 +139,12 @@ static double rescue(tl_liquid *liquid, size_t i)
     escape it = {.surfaces = &met,
                  .spacing = particles->spacing,
                  .start = tl_particle_position(particles, i)};
+    const double least = TL_CRUSHED_CLEARANCE * it.spacing;
+    /* A sheet crushes a particle against a wall that keeps its distance. */
+    it.buried = tl_sheets_bury(met.sheets, met.viewer, it.start);
+    const bool pressed = it.buried || tl_sheets_near(met.sheets, met.viewer, it.start, least);
     const tl_clearance wall =
-        tl_surfaces_clearance(&met, it.start, TL_CRUSHED_CLEARANCE * it.spacing);
+        tl_surfaces_clearance(&met, it.start, pressed ? it.spacing / 2 : least);
     if (wall.surface == NULL || !find_free(&it, &wall)) {
         return 0;
     }

@@ -5,8 +5,9 @@
 /* Spacings off a sheet that a particle is put back to. */
 static const double held_clearance = 0.1;
 
-/* Of a sheet's last change of velocity: the slip that friction takes. */
-static const double rubbing = 2;
+/* Of a sheet's last change of velocity: the slip that friction takes. One that is bulky cannot
+ * whip. */
+static const double rubbing[2] = {2, 0.5};
 
 static double mass_of(const tl_liquid *liquid, size_t i)
 {
@@ -25,7 +26,8 @@ static void rub(tl_liquid *liquid, tl_sheet_load *load)
                                      tl_sheet_mix(sheets->velocity, &load->place));
     double loss = 0;
     for (int k = 0; k < 3; k++) {
-        loss += rubbing * sheets->jolts[load->place.corners[k]] * load->place.weights[k];
+        loss += rubbing[sheets->items[load->sheet].bulky] * sheets->jolts[load->place.corners[k]] *
+                load->place.weights[k];
     }
     const double share = loss < tl_vec3_length(slip) ? loss / tl_vec3_length(slip) : 1;
     const tl_vec3 impulse = tl_vec3_scale(slip, share * tl_min(load->tied, mass));

@@ -140,14 +140,24 @@ static bool note_bodies(const basins *all, const tl_surfaces *surfaces)
             pool->has_body = any = true;
         }
     }
+    for (size_t id = 0; surfaces->sheets != NULL && id < surfaces->sheets->count; id++) {
+        const tl_sheet *sheet = &surfaces->sheets->items[id];
+        basin *pool =
+            sheet->present && sheet->closed && tl_box_is_in_a_fill(surfaces, sheet->bounds)
+                ? pool_at(all, sheet->bounds)
+                : NULL;
+        if (pool != NULL) {
+            pool->has_body = any = true;
+        }
+    }
     return any;
 }
 
 bool *tl_liquid_find_still_pools(const tl_liquid *liquid, tl_vec3 gravity)
 {
     const tl_particles *particles = liquid->particles;
-    if (liquid->surfaces->displacers == 0 || tl_vec3_length(gravity) == 0 ||
-        drives_round_a_period(liquid->surfaces, gravity)) {
+    if ((liquid->surfaces->displacers == 0 && liquid->surfaces->sheets == NULL) ||
+        tl_vec3_length(gravity) == 0 || drives_round_a_period(liquid->surfaces, gravity)) {
         return NULL;
     }
     const basins all = find_basins(liquid->model);

@@ -77,9 +77,10 @@ static tl_status select_in_fluid(const cut *c, const tl_dataset *dataset, tl_sel
     const tl_recorded_fluid *fluid = NULL;
     size_t count = 0;
     TL_TRY(tl_recording_fluids(c->source, &fluid, &count, error));
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < TL_WET_KINDS * count; i++) {
         const tl_wet_rows *wet = NULL;
-        TL_TRY(tl_recording_wet_rows(c->source, i, &wet, error));
+        TL_TRY(tl_recording_wet_rows(c->source, i / TL_WET_KINDS, (tl_wet_kind)(i % TL_WET_KINDS),
+                                     &wet, error));
         if (wet->offsets != NULL && strcmp(wet->group, c->path.bytes) == 0) {
             select_by_offsets(c, wet->offsets, tl_layout_leaf(dataset->path), selection);
             return TL_OK;

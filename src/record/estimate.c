@@ -193,18 +193,18 @@ tl_recording_estimate tl_recorder_estimate(const tl_scene *scene, int64_t partic
     const double joints = (double)model->joint_count;
     const double fluids = (double)model->fluid_count;
     const double frame =
-        ratio *
-        (row_size(tl_frame_columns, TL_FRAME_COLUMNS, dimensions) +
-         row_size(tl_total_columns, TL_TOTAL_COLUMNS, dimensions) +
-         fluids * row_size(tl_tally_columns, TL_TALLY_COLUMNS, dimensions) +
-         fluids * (double)model->body_count * row_size(tl_wet_columns, TL_WET_COLUMNS, dimensions) +
-         joints * row_size(tl_load_columns, TL_LOAD_COLUMNS, dimensions));
+        ratio * (row_size(tl_frame_columns, TL_FRAME_COLUMNS, dimensions) +
+                 row_size(tl_total_columns, TL_TOTAL_COLUMNS, dimensions) +
+                 fluids * row_size(tl_tally_columns, TL_TALLY_COLUMNS, dimensions) +
+                 fluids * (double)(model->body_count + model->deformable_count) *
+                     row_size(tl_wet_columns[TL_WET_BODIES], TL_WET_COLUMNS, dimensions) +
+                 joints * row_size(tl_load_columns, TL_LOAD_COLUMNS, dimensions));
     const double snapshot = snapshot_datasets * dataset_size +
                             particles * state_size * (compressed ? snapshot_ratio : 1);
     estimate.bytes =
         empty_file_size + ratio * (double)strlen(scene->yaml) + probes_size(model, ratio) +
         bodies_size(model, compressed) + (double)estimate.frames * frame +
-        fluids * (TL_WET_COLUMNS + 1) * dataset_size +
+        fluids * (1 + (model->deformable_count > 0)) * (TL_WET_COLUMNS + 1) * dataset_size +
         (1 + extra_snapshots(model, steps)) * snapshot +
         (double)estimate.particle_frames * particles * particle_size(model, compressed);
     for (size_t i = 0; i < model->deformable_count; i++) {

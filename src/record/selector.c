@@ -34,7 +34,8 @@ bool tl_selector_covers(const char *selector, const char *path)
     /* Whether its second part is a name. */
     const bool named =
         strncasecmp(path, "totals.", 7) != 0 && strncasecmp(path, "contacts.", 9) != 0;
-    const bool wet = strstr(path, ".bodies.") != NULL; /* and its fourth */
+    const bool wet = strstr(path, ".bodies.") != NULL ||
+                     strstr(path, ".deformables.") != NULL; /* and its fourth */
     reader wanted = {selector, false};
     reader given = {path, false};
     for (int part = 0;;) {

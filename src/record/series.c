@@ -181,7 +181,8 @@ static tl_status set_wet_source(tl_recording *recording, const tl_series_target 
 {
     const tl_wet_rows *rows = NULL;
     const tl_dataset *times = NULL;
-    TL_TRY(tl_recording_wet_rows(recording, target->entry, &rows, error));
+    TL_TRY(tl_recording_wet_rows(recording, target->entry, (tl_wet_kind)target->wet_kind, &rows,
+                                 error));
     if (rows->offsets == NULL) {
         return tl_store_refuse(recording->store, error,
                                "the talus that made it did not record %s; run its scene again",
@@ -198,6 +199,7 @@ static tl_status set_wet_source(tl_recording *recording, const tl_series_target 
                                         .body = (int64_t)target->wet_body,
                                         .component = target->component,
                                         .wet_column = target->wet_column,
+                                        .wet_kind = target->wet_kind,
                                         .fluid = target->entry};
     return TL_OK;
 }
@@ -309,8 +311,8 @@ static tl_status read_values(tl_recording *recording, const tl_dataset *dataset,
     void *items = tl_resize(NULL, count, tl_dataset_row_size(dataset));
     const tl_status status =
         source->wet_column > 0
-            ? tl_recording_wet_history(recording, source->fluid, source->wet_column, source->body,
-                                       items, error)
+            ? tl_recording_wet_history(recording, source->fluid, (tl_wet_kind)source->wet_kind,
+                                       source->wet_column, source->body, items, error)
             : tl_recording_read(recording, dataset, 0, count, items, error);
     if (status == TL_OK) {
         take_values(series, count, items, tl_dataset_width(dataset), 0);
@@ -404,20 +406,24 @@ tl_status tl_series_list_wet(tl_recording *recording,
 {
     tl_names fluids;
     TL_TRY(recorded_names(recording, TL_SECTION_FLUIDS, &fluids, error));
-    for (size_t fluid = 0; fluid < fluids.count; fluid++) {
+    for (size_t n = 0; n < TL_WET_KINDS * fluids.count; n++) {
+        const size_t fluid = n / TL_WET_KINDS;
+        const tl_wet_kind kind = (tl_wet_kind)(n % TL_WET_KINDS);
         const tl_wet_rows *rows = NULL;
-        const char *const *bodies = NULL;
-        TL_TRY(tl_recording_wet_rows(recording, fluid, &rows, error));
-        TL_TRY(tl_reading_body_names(recording, &bodies, error));
+        tl_names names;
+        TL_TRY(tl_recording_wet_rows(recording, fluid, kind, &rows, error));
+        TL_TRY(recorded_names(recording,
+                              kind == TL_WET_BODIES ? TL_SECTION_BODIES : TL_SECTION_DEFORMABLES,
+                              &names, error));
         tl_buffer path = {0};
         for (size_t i = 0; i < rows->touched_count; i++) {
             for (int column = TL_WET_BODY + 1; column < TL_WET_COLUMNS; column++) {
                 tl_buffer_truncate(&path, 0);
                 tl_buffer_append_text(&path, "fluids.");
                 tl_series_append_name(&path, tl_names_at(fluids, fluid));
-                tl_buffer_append_text(&path, ".bodies.");
-                tl_series_append_name(&path, bodies[rows->touched[i]]);
-                tl_buffer_print(&path, ".%s", tl_wet_columns[column].name);
+                tl_buffer_print(&path, ".%s.", tl_wet_kind_names[kind]);
+                tl_series_append_name(&path, tl_names_at(names, (size_t)rows->touched[i]));
+                tl_buffer_print(&path, ".%s", tl_wet_columns[kind][column].name);
                 visit(context, path.bytes);
             }
         }

@@ -4,6 +4,7 @@
  *     totals.kinetic_energy     potential_energy, momentum, angular_momentum, mass, substeps
  *     fluids.NAME.count         emitted, drained, asleep, compression
  *     fluids.NAME.bodies.NAME.submerged_fraction    wetted_area, fluid_velocity, force, torque
+ *     fluids.NAME.deformables.NAME.force            and the same others
  *     bodies.NAME.position      rotation, velocity, angular_velocity, state
  *     joints.NAME.force         torque, coordinate, angle
  *     deformables.NAME.center_of_mass    and the others of record/series_deformables.h
@@ -35,6 +36,7 @@ typedef struct tl_series_source {
         body; /* its index on the dataset's second axis, or -1 if that is not by body or joint */
     int component;  /* or -1 for all */
     int wet_column; /* among tl_wet_columns, if it is of a fluid and a body; else 0 */
+    int wet_kind;   /* with that: a tl_wet_kind */
     size_t fluid;   /* with that */
     /* Of a deformable: its id, and the vertex or edge. Its `dataset` only gives it a name. */
     bool of_deformable;

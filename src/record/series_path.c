@@ -217,11 +217,12 @@ static tl_status choose_component(parser *p, tl_series_target *target, tl_error 
     return TL_OK;
 }
 
-/* A fluid has its own quantities, and those of each body. */
+/* A fluid has its own quantities, and those of each body and deformable. */
 static tl_status choose_of_fluid(parser *p, const tl_catalog *catalog, tl_series_target *target,
                                  tl_error *error)
 {
-    const char *words[TL_TALLY_COLUMNS + 1] = {[TL_TALLY_COLUMNS] = "bodies"};
+    const char *words[TL_TALLY_COLUMNS + TL_WET_KINDS] = {[TL_TALLY_COLUMNS] = "bodies",
+                                                          "deformables"};
     for (size_t i = 0; i < TL_TALLY_COLUMNS; i++) {
         words[i] = tl_tally_columns[i].name;
     }
@@ -232,13 +233,16 @@ static tl_status choose_of_fluid(parser *p, const tl_catalog *catalog, tl_series
         target->quantity = &tl_tally_columns[index];
         return TL_OK;
     }
-    TL_TRY(catalog->names(catalog->context, TL_SECTION_BODIES, &names, error));
-    TL_TRY(choose(p, "body", names, false, &target->wet_body, error));
-    names =
-        (tl_names){&tl_wet_columns[1].name, sizeof *tl_wet_columns, TL_WET_COLUMNS - 1, NULL, NULL};
+    target->wet_kind = (int)(index - TL_TALLY_COLUMNS);
+    const tl_quantity *columns = tl_wet_columns[target->wet_kind];
+    const tl_section section =
+        target->wet_kind == TL_WET_BODIES ? TL_SECTION_BODIES : TL_SECTION_DEFORMABLES;
+    TL_TRY(catalog->names(catalog->context, section, &names, error));
+    TL_TRY(choose(p, tl_sections[section].noun, names, false, &target->wet_body, error));
+    names = (tl_names){&columns[1].name, sizeof *columns, TL_WET_COLUMNS - 1, NULL, NULL};
     TL_TRY(choose(p, "quantity", names, true, &index, error));
     target->wet_column = 1 + (int)index;
-    target->quantity = &tl_wet_columns[target->wet_column];
+    target->quantity = &columns[target->wet_column];
     return TL_OK;
 }
 

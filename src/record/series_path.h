@@ -63,7 +63,8 @@ typedef struct tl_series_target {
     const tl_quantity *quantity; /* NULL for a probe */
     int width;                   /* of the whole quantity */
     int component;               /* or -1 */
-    int wet_column;              /* of a fluid's bodies; else 0 */
+    int wet_column;              /* of a fluid's bodies or deformables; else 0 */
+    int wet_kind;                /* a tl_wet_kind */
     size_t wet_body;
     size_t item; /* a deformable's vertex or edge */
 } tl_series_target;

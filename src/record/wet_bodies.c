@@ -4,24 +4,40 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "record/deformables.h"
 #include "record/reading.h"
 
-const tl_quantity tl_wet_columns[TL_WET_COLUMNS] = {
-    {"body", TL_INT64, TL_FORM_SCALAR, "1", "Row of a body that the fluid touches"},
-    {"submerged_fraction", TL_FLOAT32, TL_FORM_SCALAR, "1",
-     "Share of the body's volume that lies in the fluid"},
-    {"wetted_area", TL_FLOAT32, TL_FORM_SCALAR, "m^2", "Area of the body that the fluid touches"},
-    {"fluid_velocity", TL_FLOAT32, TL_FORM_VECTOR, "m/s", "Mean velocity of the fluid there"},
-    {"force", TL_FLOAT32, TL_FORM_VECTOR, "N", "Force of the fluid, over the last step"},
-    {"torque", TL_FLOAT32, TL_FORM_AXIAL, "N m", "Its torque about the centre of mass"},
-};
+const char *const tl_wet_kind_names[TL_WET_KINDS] = {"bodies", "deformables"};
+
+const tl_quantity tl_wet_columns[TL_WET_KINDS][TL_WET_COLUMNS] = {
+    {
+        {"body", TL_INT64, TL_FORM_SCALAR, "1", "Row of a body that the fluid touches"},
+        {"submerged_fraction", TL_FLOAT32, TL_FORM_SCALAR, "1",
+         "Share of the body's volume that lies in the fluid"},
+        {"wetted_area", TL_FLOAT32, TL_FORM_SCALAR, "m^2",
+         "Area of the body that the fluid touches"},
+        {"fluid_velocity", TL_FLOAT32, TL_FORM_VECTOR, "m/s", "Mean velocity of the fluid there"},
+        {"force", TL_FLOAT32, TL_FORM_VECTOR, "N", "Force of the fluid, over the last step"},
+        {"torque", TL_FLOAT32, TL_FORM_AXIAL, "N m", "Its torque about the centre of mass"},
+    },
+    {
+        {"deformable", TL_INT64, TL_FORM_SCALAR, "1",
+         "Index of a deformable that the fluid touches"},
+        {"submerged_fraction", TL_FLOAT32, TL_FORM_SCALAR, "1",
+         "Share of its volume, or else of its area, that lies in the fluid"},
+        {"wetted_area", TL_FLOAT32, TL_FORM_SCALAR, "m^2", "Area of it that the fluid touches"},
+        {"fluid_velocity", TL_FLOAT32, TL_FORM_VECTOR, "m/s", "Mean velocity of the fluid there"},
+        {"force", TL_FLOAT32, TL_FORM_VECTOR, "N", "Force of the fluid, over the last step"},
+        {"torque", TL_FLOAT32, TL_FORM_AXIAL, "N m", "Its torque about the centre of mass"},
+    }};
 
 void tl_wet_writer_start(tl_wet_writer *writer, tl_journal *journal, const char *group,
-                         int dimensions)
+                         tl_wet_kind kind, int dimensions)
 {
     tl_buffer path = {0};
-    tl_buffer_print(&path, "%s/bodies", group);
-    writer->table = tl_table_make(tl_wet_columns, TL_WET_COLUMNS, dimensions);
+    tl_buffer_print(&path, "%s/%s", group, tl_wet_kind_names[kind]);
+    writer->kind = kind;
+    writer->table = tl_table_make(tl_wet_columns[kind], TL_WET_COLUMNS, dimensions);
     tl_table_start(&writer->table, journal, path.bytes, NULL);
     writer->offset = tl_table_stream(journal, path.bytes, &tl_contact_offset_column, dimensions);
     tl_stream_append(writer->offset, &writer->rows, 1);
@@ -31,7 +47,9 @@ void tl_wet_writer_start(tl_wet_writer *writer, tl_journal *journal, const char 
 void tl_wet_writer_frame(tl_wet_writer *writer, tl_world *world, size_t fluid)
 {
     size_t count = 0;
-    const tl_wet_body *bodies = tl_world_wet_bodies(world, fluid, &count);
+    const tl_wet_body *bodies = writer->kind == TL_WET_BODIES
+                                    ? tl_world_wet_bodies(world, fluid, &count)
+                                    : tl_world_wet_deformables(world, fluid, &count);
     tl_table *table = &writer->table;
     for (const tl_wet_body *wet = bodies; wet < bodies + count; wet++) {
         tl_table_integer(table, TL_WET_BODY, wet->row);
@@ -50,7 +68,7 @@ tl_status tl_wet_writer_resume(tl_wet_writer *writer, tl_recording *source, size
                                uint64_t unwanted, tl_error *error)
 {
     const tl_wet_rows *rows = NULL;
-    TL_TRY(tl_recording_wet_rows(source, fluid, &rows, error));
+    TL_TRY(tl_recording_wet_rows(source, fluid, writer->kind, &rows, error));
     if (rows->offsets == NULL) {
         return tl_store_damaged(source->store, error, "/%s is missing", rows->group);
     }
@@ -63,12 +81,17 @@ tl_status tl_wet_writer_resume(tl_wet_writer *writer, tl_recording *source, size
 
 static tl_status find_touched(tl_recording *recording, tl_wet_rows *rows, tl_error *error)
 {
-    bool *seen = tl_allocate(recording->body_count + 1, sizeof *seen);
+    size_t count = recording->body_count;
+    if (rows->kind == TL_WET_DEFORMABLES) {
+        TL_TRY(tl_recording_deformables(recording, &(const tl_recorded_deformable *){NULL}, &count,
+                                        error));
+    }
+    bool *seen = tl_allocate(count + 1, sizeof *seen);
     bool sound = true;
     for (size_t frame = 0; frame < recording->info.frame_count && sound; frame++) {
         int64_t last = -1;
         for (uint64_t i = rows->offsets[frame]; i < rows->offsets[frame + 1] && sound; i++) {
-            sound = rows->bodies[i] > last && (uint64_t)rows->bodies[i] < recording->body_count;
+            sound = rows->bodies[i] > last && (uint64_t)rows->bodies[i] < count;
             last = sound ? rows->bodies[i] : 0;
             rows->touched_count += !seen[last];
             seen[last] = true;
@@ -76,15 +99,15 @@ static tl_status find_touched(tl_recording *recording, tl_wet_rows *rows, tl_err
     }
     int64_t *next = tl_arena_allocate(&recording->store->arena, rows->touched_count, sizeof *next);
     rows->touched = next;
-    for (size_t body = 0; body < recording->body_count; body++) {
+    for (size_t body = 0; body < count; body++) {
         if (seen[body]) {
             *next++ = (int64_t)body;
         }
     }
     free(seen);
     return sound ? TL_OK
-                 : tl_store_damaged(recording->store, error, "/%s/body is out of order or range",
-                                    rows->group);
+                 : tl_store_damaged(recording->store, error, "/%s/%s is out of order or range",
+                                    rows->group, tl_wet_columns[rows->kind][TL_WET_BODY].name);
 }
 
 static tl_status load_rows(tl_recording *recording, const char *name, tl_wet_rows *rows,
@@ -92,7 +115,7 @@ static tl_status load_rows(tl_recording *recording, const char *name, tl_wet_row
 {
     tl_buffer *path = &recording->scratch;
     tl_buffer_truncate(path, 0);
-    tl_buffer_print(path, "fluids/%s/bodies", name);
+    tl_buffer_print(path, "fluids/%s/%s", name, tl_wet_kind_names[rows->kind]);
     rows->group = tl_arena_copy(&recording->store->arena, path->bytes, path->length);
     tl_buffer_print(path, "/%s", tl_contact_offset_column.name);
     const tl_dataset *offsets = NULL;
@@ -102,20 +125,20 @@ static tl_status load_rows(tl_recording *recording, const char *name, tl_wet_row
     }
     uint64_t count = TL_ANY_ROWS;
     for (int i = 0; i < TL_WET_COLUMNS; i++) {
-        TL_TRY(tl_reading_need(recording, rows->group, &tl_wet_columns[i], &count,
+        TL_TRY(tl_reading_need(recording, rows->group, &tl_wet_columns[rows->kind][i], &count,
                                &rows->columns[i], error));
     }
     TL_TRY(tl_reading_offsets(recording, rows->group, &tl_contact_offset_column,
                               recording->info.frame_count, count, &rows->offsets, error));
     void *bodies = NULL;
-    TL_TRY(tl_reading_load(recording, rows->group, &tl_wet_columns[TL_WET_BODY], &count, &bodies,
-                           error));
+    TL_TRY(tl_reading_load(recording, rows->group, &tl_wet_columns[rows->kind][TL_WET_BODY], &count,
+                           &bodies, error));
     rows->bodies = bodies;
     return find_touched(recording, rows, error);
 }
 
-tl_status tl_recording_wet_rows(tl_recording *recording, size_t fluid, const tl_wet_rows **rows,
-                                tl_error *error)
+tl_status tl_recording_wet_rows(tl_recording *recording, size_t fluid, tl_wet_kind kind,
+                                const tl_wet_rows **rows, tl_error *error)
 {
     const tl_recorded_fluid *fluids = NULL;
     size_t count = 0;
@@ -125,14 +148,15 @@ tl_status tl_recording_wet_rows(tl_recording *recording, size_t fluid, const tl_
         return TL_BAD_INPUT;
     }
     if (recording->wet_rows == NULL) {
-        recording->wet_rows = tl_arena_allocate(&recording->store->arena, count, sizeof **rows);
+        recording->wet_rows =
+            tl_arena_allocate(&recording->store->arena, TL_WET_KINDS * count, sizeof **rows);
     }
-    if (recording->wet_rows[fluid].group == NULL) {
-        tl_wet_rows loaded = {0};
+    if (recording->wet_rows[TL_WET_KINDS * fluid + kind].group == NULL) {
+        tl_wet_rows loaded = {.kind = kind};
         TL_TRY(load_rows(recording, fluids[fluid].name, &loaded, error));
-        recording->wet_rows[fluid] = loaded;
+        recording->wet_rows[TL_WET_KINDS * fluid + kind] = loaded;
     }
-    *rows = &recording->wet_rows[fluid];
+    *rows = &recording->wet_rows[TL_WET_KINDS * fluid + kind];
     return TL_OK;
 }
 
@@ -143,7 +167,7 @@ tl_status tl_recording_lacks_wet_rows(tl_recording *recording, bool *lacks, tl_e
     const tl_wet_rows *rows = NULL;
     TL_TRY(tl_recording_fluids(recording, &fluids, &count, error));
     if (count > 0) {
-        TL_TRY(tl_recording_wet_rows(recording, 0, &rows, error));
+        TL_TRY(tl_recording_wet_rows(recording, 0, TL_WET_BODIES, &rows, error));
     }
     *lacks = rows != NULL && rows->offsets == NULL;
     return TL_OK;
@@ -165,15 +189,15 @@ static int64_t find_row(const tl_wet_rows *rows, size_t frame, int64_t body)
 }
 
 /* A column holds all bodies, and who wants one often wants the next, so it is kept. */
-tl_status tl_recording_wet_history(tl_recording *recording, size_t fluid, int column, int64_t body,
-                                   float *values, tl_error *error)
+tl_status tl_recording_wet_history(tl_recording *recording, size_t fluid, tl_wet_kind kind,
+                                   int column, int64_t body, float *values, tl_error *error)
 {
     const tl_wet_rows *rows = NULL;
-    TL_TRY(tl_recording_wet_rows(recording, fluid, &rows, error));
-    float **held = &recording->wet_rows[fluid].held[column];
+    TL_TRY(tl_recording_wet_rows(recording, fluid, kind, &rows, error));
+    float **held = &recording->wet_rows[TL_WET_KINDS * fluid + kind].held[column];
     if (*held == NULL) {
         void *items = NULL;
-        TL_TRY(tl_reading_load(recording, rows->group, &tl_wet_columns[column],
+        TL_TRY(tl_reading_load(recording, rows->group, &tl_wet_columns[rows->kind][column],
                                &(uint64_t){TL_ANY_ROWS}, &items, error));
         *held = items;
     }

@@ -24,7 +24,8 @@ typedef struct fluid_writer {
     tl_stream *offset;
     tl_stream *fields[TL_PARTICLE_FIELD_COUNT]; /* NULL for those that are not recorded */
     int64_t rows;
-    tl_wet_writer bodies;
+    tl_wet_writer wet[TL_WET_KINDS];
+    int wet_count;
 } fluid_writer;
 
 typedef struct probe_writer {
@@ -84,7 +85,10 @@ static void start_fluid(tl_step_writer *writer, size_t index)
     fluid->frame = tl_table_stream(journal, group, &tl_particle_frame_column, dimensions);
     fluid->offset = tl_table_stream(journal, group, &tl_particle_offset_column, dimensions);
     tl_stream_append(fluid->offset, &fluid->rows, 1);
-    tl_wet_writer_start(&fluid->bodies, journal, group, dimensions);
+    fluid->wet_count = model->deformable_count > 0 ? TL_WET_KINDS : 1;
+    for (int kind = 0; kind < fluid->wet_count; kind++) {
+        tl_wet_writer_start(&fluid->wet[kind], journal, group, (tl_wet_kind)kind, dimensions);
+    }
     for (int field = 0; field < TL_PARTICLE_FIELD_COUNT; field++) {
         const tl_quantity *quantity = &tl_particle_columns[field];
         assert(tl_quantity_width(quantity, dimensions) ==
@@ -158,7 +162,9 @@ void tl_step_writer_destroy(tl_step_writer *writer)
     }
     for (size_t i = 0; i < writer->model->fluid_count; i++) {
         tl_table_free(&writer->fluids[i].tally);
-        tl_table_free(&writer->fluids[i].bodies.table);
+        for (int kind = 0; kind < writer->fluids[i].wet_count; kind++) {
+            tl_table_free(&writer->fluids[i].wet[kind].table);
+        }
     }
     tl_table_free(&writer->frames);
     tl_table_free(&writer->totals);
@@ -238,7 +244,9 @@ static void write_fluid(tl_step_writer *writer, tl_world *world, size_t index, b
     tl_table_integer(tally, TL_TALLY_ASLEEP, totals.asleep);
     tl_table_number(tally, TL_TALLY_COMPRESSION, totals.compression);
     tl_table_append(tally);
-    tl_wet_writer_frame(&writer->fluids[index].bodies, world, index);
+    for (int kind = 0; kind < writer->fluids[index].wet_count; kind++) {
+        tl_wet_writer_frame(&writer->fluids[index].wet[kind], world, index);
+    }
     if (with_particles && writer->output.particle_fields != 0) {
         write_particles(writer, world, index, totals.count);
     }
@@ -399,7 +407,10 @@ static tl_status resume_fluid(tl_step_writer *writer, tl_recording *source, size
             tl_stream_leave_out(fluid->fields[field], rows);
         }
     }
-    return tl_wet_writer_resume(&fluid->bodies, source, index, unwanted_frames, error);
+    for (int kind = 0; kind < fluid->wet_count; kind++) {
+        TL_TRY(tl_wet_writer_resume(&fluid->wet[kind], source, index, unwanted_frames, error));
+    }
+    return TL_OK;
 }
 
 static tl_status resume_contacts(tl_step_writer *writer, tl_recording *source, uint64_t unwanted,

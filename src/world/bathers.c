@@ -318,31 +318,90 @@ static void measure_guests(party *all)
     }
 }
 
-tl_soaked_list tl_bathers_measure(tl_world *world, double time, bool all)
+static tl_bounds sleeping_bounds(const tl_world *world)
+{
+    return world->slumber.count > 0 ? world->slumber.shelf.bounds : tl_bounds_of(NULL, 0);
+}
+
+/* Free its guests and its tree. */
+static party throw_party(tl_world *world, double time, bool all)
 {
     const tl_bounds awake = tl_slumber_stirred(world);
-    const tl_bounds asleep =
-        world->slumber.count > 0 ? world->slumber.shelf.bounds : tl_bounds_of(NULL, 0);
+    const tl_bounds asleep = sleeping_bounds(world);
     party guests = {.world = world,
                     .all = all,
                     .bath = draw_bath(world, time, tl_bounds_join(awake, asleep)),
                     .calm_bath = draw_bath(world, time, asleep),
                     .stirred = draw_bath(world, time, awake).bounds};
     invite(&guests);
+    tl_bounds *boxes = tl_resize(NULL, guests.guest_count, sizeof *boxes);
+    for (size_t i = 0; i < guests.guest_count; i++) {
+        boxes[i] = guests.guests[i].box;
+    }
+    guests.tree = tl_tree_build(boxes, guests.guest_count);
+    free(boxes);
+    return guests;
+}
+
+tl_soaked_list tl_bathers_measure(tl_world *world, double time, bool all)
+{
+    party guests = throw_party(world, time, all);
     const size_t count = guests.guest_count;
     const size_t fluids = world->model->fluid_count;
-    tl_bounds *boxes = tl_resize(NULL, count, sizeof *boxes);
     const tl_soaked_list list = {tl_resize(NULL, count, sizeof *list.items), count,
                                  tl_allocate(count * fluids, sizeof *list.soakings)};
     for (size_t i = 0; i < count; i++) {
-        boxes[i] = guests.guests[i].box;
         list.items[i] = (tl_soaked){guests.guests[i].body, list.soakings + i * fluids};
     }
-    guests.tree = tl_tree_build(boxes, count);
     guests.soakings = list.soakings;
     measure_guests(&guests);
     tl_tree_free(&guests.tree);
-    free(boxes);
     free(guests.guests);
     return list;
+}
+
+tl_bounds tl_bathers_reach(const tl_world *world)
+{
+    const tl_bounds all = tl_bounds_join(tl_slumber_stirred(world), sleeping_bounds(world));
+    return tl_bounds_widen(draw_bath(world, 0, all).bounds,
+                           TL_SKIN_REACH * world->particles.spacing);
+}
+
+typedef struct visit {
+    party guests;
+    const tl_stranger *strangers;
+} visit;
+
+static void soak_stranger(void *context, size_t index, int worker)
+{
+    const visit *job = context;
+    const party *all = &job->guests;
+    const tl_stranger *own = &job->strangers[index];
+    neighborhood near = {.all = all,
+                         .box = tl_bounds_widen(own->box, 2 * all->bath.model->particles.spacing)};
+    (void)worker;
+    tl_tree_visit(&all->tree, near.box, add_neighbor, &near);
+    const tl_bather bather = {own->skin, {.rotation = TL_QUAT_IDENTITY}, near.parts, near.count};
+    tl_soak(&all->bath, &bather, TL_SOAK_ALL, own->soakings);
+    free(near.parts);
+}
+
+void tl_bathers_soak(tl_world *world, double time, const tl_stranger *strangers, size_t count)
+{
+    if (count == 0) {
+        return;
+    }
+    visit job = {throw_party(world, time, true), strangers};
+    tl_bounds region = tl_bounds_of(NULL, 0);
+    for (size_t i = 0; i < count; i++) {
+        region = tl_bounds_join(region, strangers[i].box);
+    }
+    const tl_bounds liquid = tl_bounds_widen(job.guests.bath.bounds, world->particles.spacing);
+    region = tl_bounds_widen(region, 1.01 * TL_SKIN_REACH * world->particles.spacing);
+    tl_finder_fill(
+        &world->wetting.finder, &world->particles, world->liquid.neighbors.grid.wrap,
+        (tl_bounds){tl_vec3_max(region.min, liquid.min), tl_vec3_min(region.max, liquid.max)});
+    tl_parallel_for(world->machine.pool, count, soak_stranger, &job);
+    tl_tree_free(&job.guests.tree);
+    free(job.guests.guests);
 }

@@ -136,7 +136,7 @@ void tl_coupling_make_way(tl_world *world)
 {
     tl_coupling *coupling = &world->coupling;
     const tl_surfaces *surfaces = &world->surfaces;
-    if (!world->wet || !coupling->active ||
+    if (!world->wet || !(coupling->active || surfaces->sheets != NULL) ||
         !(coupling->arrivals || tl_liquid_is_crushed(&world->liquid))) {
         return;
     }

@@ -13,6 +13,8 @@ void tl_drench_start(tl_world *world)
         world->drench = (tl_drench){
             .impulses = tl_allocate(sheets->count * world->model->fluid_count, sizeof(tl_screw)),
             .centers = tl_allocate(sheets->count, sizeof(tl_vec3)),
+            .held = tl_allocate(sheets->count, sizeof(bool)),
+            .immersed = tl_allocate(sheets->count, world->model->fluid_count),
             .burdens = tl_allocate(sheets->vertex_count, sizeof(tl_burden)),
             .places = tl_allocate(sheets->vertex_count, sizeof(uint32_t)),
             .changes = tl_allocate(sheets->vertex_count, sizeof(tl_vec3))};
@@ -24,6 +26,10 @@ void tl_drench_free(tl_drench *drench)
 {
     free(drench->impulses);
     free(drench->centers);
+    free(drench->held);
+    free(drench->immersed);
+    free(drench->soakings);
+    free(drench->readings);
     free(drench->burdens);
     free(drench->places);
     free(drench->changes);
@@ -55,7 +61,7 @@ static void move_sheet(tl_world *world, size_t id, double lead, bool swept)
         mass += one->def->masses[n];
     }
     world->drench.centers[id] = tl_vec3_scale(moment, 1 / mass);
-    sheet->sleeps = !one->awake;
+    sheet->rests = !one->awake || (one->still > 0 && one->still >= world->model->sleep.steps);
     if (one->torn) {
         tl_sheet_tear(sheets, id, all->torn + one->first_edge);
     }
@@ -83,6 +89,7 @@ void tl_drench_begin_step(tl_world *world)
     const tl_model *model = world->model;
     if (world->surfaces.sheets != NULL) {
         tl_drench_catch_up(world);
+        memset(world->drench.held, 0, model->deformable_count * sizeof(bool));
         memset(world->drench.impulses, 0,
                model->deformable_count * model->fluid_count * sizeof(tl_screw));
     }
@@ -94,7 +101,7 @@ double tl_drench_top_speed(const tl_world *world, tl_bounds box, double duration
     double top = 0;
     for (size_t id = 0; sheets != NULL && id < sheets->count; id++) {
         const tl_sheet *sheet = &sheets->items[id];
-        for (size_t i = 0; sheet->present && !sheet->sleeps && i < sheet->facet_count; i++) {
+        for (size_t i = 0; sheet->present && i < sheet->facet_count; i++) {
             double squared = 0;
             for (int k = 0; k < 3; k++) {
                 const tl_vec3 velocity = sheets->velocity[sheet->facets[i].corners[k]];
@@ -144,7 +151,10 @@ static void take_load(tl_world *world, const tl_sheet_load *load)
         burden->mass += (double)load->tied * load->place.weights[k];
     }
     record(world, load, impulse);
-    tl_deformable_wake(&world->deformables, load->sheet);
+    drench->held[load->sheet] = true;
+    if (!world->deformables.items[load->sheet].awake) {
+        tl_deformable_wake(&world->deformables, load->sheet);
+    }
 }
 
 static void return_tied(tl_world *world, const tl_sheet_load *load)
@@ -215,7 +225,7 @@ tl_status tl_drench_restore(tl_world *world, const tl_state_table *saved, tl_err
 {
     const tl_sheets *sheets = world->surfaces.sheets;
     const tl_state_array *array = NULL;
-    if (sheets == NULL || tl_state_find(saved, jolts_name) == NULL) {
+    if (sheets == NULL || !tl_drench_finds(saved, jolts_name, sheets->vertex_count)) {
         return TL_OK;
     }
     TL_TRY(tl_state_get(saved, jolts_name, TL_FLOAT32, sheets->vertex_count, &array, error));

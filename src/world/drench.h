@@ -13,6 +13,11 @@
 typedef struct tl_drench {
     tl_screw *impulses; /* [id][fluid], in this step; about the centres of mass */
     tl_vec3 *centers;   /* by id, in this substep */
+    bool *held;         /* by id: liquid keeps it awake in this step */
+
+    uint8_t *immersed;           /* [id][fluid]; state */
+    struct tl_soaking *soakings; /* [id][fluid], for frames; NULL until asked for */
+    tl_wet_body *readings;
 
     tl_burden *burdens;
     size_t burden_count;
@@ -40,5 +45,24 @@ void tl_drench_settle(tl_world *world);
 
 void tl_drench_state(tl_world *world, tl_state_table *table);
 tl_status tl_drench_restore(tl_world *world, const tl_state_table *saved, tl_error *error);
+
+/* Whether an array of that length was saved. A fork may have other deformables, or other fluids. */
+static inline bool tl_drench_finds(const tl_state_table *saved, const char *name, size_t count)
+{
+    const tl_state_array *array = tl_state_find(saved, name);
+    return count > 0 && array != NULL && array->count == count;
+}
+
+/* ---- drench_readings.c ---- */
+
+/* Makes the events of the step that ends at `time`. */
+void tl_drench_follow(tl_world *world, double time);
+
+void tl_drench_readings_state(tl_world *world, tl_state_table *table);
+tl_status tl_drench_readings_restore(tl_world *world, const tl_state_table *saved, tl_error *error);
+
+/* drench_skin.c: with up to `most` places, each of which has a point on each side that may be wet.
+ */
+struct tl_skin *tl_drench_skin(const tl_world *world, size_t id, size_t most);
 
 #endif

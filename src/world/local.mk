@@ -11,6 +11,7 @@ libcore_a_SOURCES += \
     src/world/deformables.c src/world/deformables.h \
     src/world/drains.c \
     src/world/drench.c src/world/drench.h \
+    src/world/drench_readings.c src/world/drench_skin.c \
     src/world/edition.h \
     src/world/emitters.c \
     src/world/events.c src/world/events.h \
@@ -33,7 +34,7 @@ libcore_a_SOURCES += \
     src/world/restore.c src/world/restore.h \
     src/world/slumber.c src/world/slumber.h \
     src/world/slumber_causes.c src/world/slumber_loads.c src/world/slumber_shelf.c \
-    src/world/slumber_state.c src/world/slumber_watch.c \
+    src/world/slumber_sheets.c src/world/slumber_state.c src/world/slumber_watch.c \
     src/world/sources.h \
     src/world/riding.c \
     src/world/skin.c src/world/skin.h \

@@ -60,7 +60,7 @@ static void wake_body(gathering *it, size_t index)
 
 static void wake_deformable(gathering *it)
 {
-    it->changed = true;
+    it->changed |= !tl_slumber_keeps_asleep(it->world, it->id);
     tl_deformable_wake(&it->world->deformables, it->id);
 }
 

@@ -116,6 +116,9 @@ void tl_repose_rouse(tl_world *world)
     tl_mutual_rouse(&world->deformables);
     for (size_t id = 0; id < world->deformables.count; id++) {
         tl_deformable *one = &world->deformables.items[id];
+        if (one->roused && !one->awake && tl_slumber_keeps_asleep(world, id)) {
+            continue;
+        }
         if (one->roused && !one->awake && !one->gone) {
             one->awake = true;
             report(world, TL_EVENT_WAKE, id);
@@ -214,8 +217,9 @@ void tl_repose_settle(void *context)
         if (one->awake) {
             one->still = one->def->may_sleep && is_slow(world, one) ? one->still + 1 : 0;
         }
+        const bool held = world->drench.held != NULL && world->drench.held[id];
         world->repose.restless[id] =
-            one->awake && (one->roused || one->still < sleep->steps || one->still == 0);
+            one->awake && (held || one->roused || one->still < sleep->steps || one->still == 0);
     }
     while (spread_unrest(world)) {
     }

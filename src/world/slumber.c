@@ -12,6 +12,7 @@ static void free_sleeper(tl_sleeper *sleeper)
 {
     free(sleeper->bodies);
     free(sleeper->boxes);
+    free(sleeper->sheets);
 }
 
 void tl_slumber_free(tl_slumber *slumber)
@@ -241,6 +242,7 @@ void tl_slumber_fall(tl_world *world)
     tl_slumber *slumber = &world->slumber;
     const tl_regions *ready = &slumber->ready;
     if (ready->count > 0) {
+        tl_drench_catch_up(world);
         tl_sleeper *tried = try_ready(world);
         for (size_t i = 0; i < ready->count; i++) {
             uint32_t *rows = ready->rows + ready->starts[i];

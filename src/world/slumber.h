@@ -20,6 +20,8 @@ typedef struct tl_sleeper {
     size_t *bodies;   /* the ids of the dynamic bodies in or round it, and of their islands */
     tl_bounds *boxes; /* round each */
     size_t body_count;
+    size_t *sheets; /* the ids of the deformables within its reach */
+    size_t sheet_count;
 } tl_sleeper;
 
 /* See slumber_shelf.c. */
@@ -83,6 +85,9 @@ void tl_slumber_note(tl_world *world, size_t id);
 /* Within a step: wakes what reaches into a box, from the model's origin. */
 void tl_slumber_wake_within(tl_world *world, tl_bounds box);
 
+/* Whether a deformable is near sleeping liquid, and so must not wake before the next step. */
+bool tl_slumber_keeps_asleep(const tl_world *world, size_t id);
+
 /* Between steps. */
 void tl_slumber_wake_all(tl_world *world);
 
@@ -144,8 +149,19 @@ void tl_slumber_find_within(tl_world *world, tl_bounds box);
 size_t tl_slumber_bodies_near(const tl_world *world, const uint32_t *rows, size_t count,
                               size_t *slots);
 
-/* Fills in a sleeper's bodies. */
+/* Fills in a sleeper's bodies and sheets. */
 void tl_slumber_find_bodies(const tl_world *world, const uint32_t *rows, size_t count,
                             tl_sleeper *sleeper);
+
+/* slumber_sheets.c */
+void tl_slumber_find_sheets(const tl_world *world, const uint32_t *rows, size_t count,
+                            tl_sleeper *sleeper);
+
+/* Leaves only those regions `calm` whose sheets can sleep too, and lets go of these. */
+void tl_slumber_consult_sheets(tl_world *world, const tl_regions *regions, bool *calm);
+
+bool tl_sleeper_has_sheet_in(const tl_world *world, const tl_sleeper *sleeper, tl_bounds box);
+bool tl_sleeper_has_stirred_sheet(const tl_world *world, const tl_sleeper *sleeper);
+bool tl_sleeper_hangs_from(const tl_world *world, const tl_sleeper *sleeper, size_t body);
 
 #endif

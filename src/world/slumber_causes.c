@@ -35,8 +35,8 @@ bool tl_slumber_gravity_holds(const tl_model *model, int64_t steps, int count)
     return holds;
 }
 
-/* Rouses the parcels with a particle within `reach` of a wall, a region or a path, or with none
- * of those, in the box. */
+/* Rouses the parcels with a particle within `reach` of a wall, a sheet, a region or a path, or with
+ * none of those, in the box. */
 typedef struct intrusion {
     const tl_world *world;
     const tl_dormant *dormant;
@@ -44,6 +44,7 @@ typedef struct intrusion {
     tl_bounds box;
     double reach;
     const tl_surface *wall;
+    const tl_sheet *sheet;
     const tl_shape *shape; /* the wall's, or a region */
     const tl_vec3 *path;   /* [2] */
     size_t path_fluid;     /* that of the particle whose it is */
@@ -55,6 +56,14 @@ static bool is_within(const tl_world *world, const tl_surface *wall, size_t flui
 {
     return tl_filters_collide(&wall->filter, tl_fluid_filter(&world->model->fluids[fluid])) &&
            tl_surface_distance(wall, world->model->dimensions, point, reach) < reach;
+}
+
+static bool is_near_sheet(const tl_world *world, const tl_sheet *sheet, size_t fluid, tl_vec3 point,
+                          double reach)
+{
+    const tl_sheets *sheets = world->surfaces.sheets;
+    return tl_filters_collide(&sheet->def->filter, tl_fluid_filter(&world->model->fluids[fluid])) &&
+           tl_sheet_nearest(sheets, (size_t)(sheet - sheets->items), point, reach).count > 0;
 }
 
 typedef struct sight {
@@ -112,6 +121,10 @@ static void intrude_on_chunk(void *context, size_t index, const tl_parcel_chunk 
         const tl_vec3 point = tl_vec3_add(parcel->points[i], shift);
         if (!tl_bounds_overlap(it->box, (tl_bounds){point, point}) ||
             (it->fluid != NULL && fluids[i] != *it->fluid)) {
+            continue;
+        }
+        if (it->sheet != NULL) {
+            sleeper->roused = is_near_sheet(it->world, it->sheet, fluids[i], point, it->reach);
             continue;
         }
         if (it->wall != NULL) {
@@ -179,6 +192,8 @@ static void intrude_with_body(intrusion it, size_t slot, int64_t steps)
         intrude(it);
     }
     for (tl_sleeper *own = it.sleepers; own < it.sleepers + it.dormant->count; own++) {
+        own->roused |= tl_sleeper_hangs_from(world, own, owner->body) ||
+                       tl_sleeper_has_sheet_in(world, own, tl_bounds_widen(box, way));
         for (size_t n = 0; n < own->body_count && !own->roused; n++) {
             own->roused = own->bodies[n] == owner->body ||
                           tl_bounds_overlap(tl_bounds_widen(box, way), own->boxes[n]);
@@ -195,6 +210,42 @@ static void find_bodies(intrusion it, int64_t steps)
         if (body.type == TL_BODY_DYNAMIC ? !body.asleep
                                          : !tl_rigid_is_still(world->bodies.rigid, slot)) {
             intrude_with_body(it, slot, steps);
+        }
+    }
+}
+
+/* m that a vertex of a sheet may come in the next step. */
+static double way_of_sheet(const tl_world *world, const tl_sheet *sheet)
+{
+    double speed = 0;
+    for (size_t i = 0; i < sheet->def->vertex_count; i++) {
+        speed = tl_max(speed, tl_vec3_length(world->surfaces.sheets->velocity[sheet->first + i]));
+    }
+    return foresight * (speed * world->model->step + fall_in_a_step(world));
+}
+
+static void find_sheets(intrusion it)
+{
+    const tl_world *world = it.world;
+    const tl_sheets *sheets = world->surfaces.sheets;
+    for (size_t i = 0; i < it.dormant->count; i++) {
+        it.sleepers[i].roused |= tl_sleeper_has_stirred_sheet(world, &it.sleepers[i]);
+    }
+    for (size_t id = 0; sheets != NULL && id < sheets->count; id++) {
+        const tl_deformable *one = &world->deformables.items[id];
+        it.sheet = &sheets->items[id];
+        if (!it.sheet->present || !(one->awake || one->roused)) {
+            continue;
+        }
+        const double way = way_of_sheet(world, it.sheet) + it.sheet->radius;
+        it.reach = tl_slumber_reach(world) + way;
+        it.box = it.sheet->bounds;
+        intrude(it);
+        for (tl_sleeper *own = it.sleepers; own < it.sleepers + it.dormant->count; own++) {
+            own->roused |= tl_sleeper_has_sheet_in(world, own, tl_bounds_widen(it.box, way));
+            for (size_t n = 0; n < own->body_count; n++) {
+                own->roused |= tl_bounds_overlap(tl_bounds_widen(it.box, way), own->boxes[n]);
+            }
         }
     }
 }
@@ -285,6 +336,7 @@ void tl_slumber_find_causes(const tl_world *world, const tl_dormant *dormant, tl
         sleepers[i].roused |= !may_rest || tl_world_stirs_parcel(world, &dormant->parcels[i]);
     }
     find_bodies(it, steps);
+    find_sheets(it);
     find_emitters(it, steps);
     find_drains(it, steps);
     find_particles(it);
@@ -319,6 +371,7 @@ void tl_slumber_find_changes(tl_world *world, int64_t steps)
         }
     }
     find_bodies(it, steps);
+    find_sheets(it);
 }
 
 void tl_slumber_find_within(tl_world *world, tl_bounds box)
@@ -392,4 +445,5 @@ void tl_slumber_find_bodies(const tl_world *world, const uint32_t *rows, size_t 
         }
     }
     free(slots);
+    tl_slumber_find_sheets(world, rows, count, sleeper);
 }

@@ -46,6 +46,18 @@ static bool is_untouched(const tl_world *world, size_t id)
     return untouched;
 }
 
+static void bear_on_sheets(tl_world *world, const tl_parcel *parcel)
+{
+    for (size_t n = 0; n < parcel->sheet_load_count; n++) {
+        const tl_parcel_load *own = &parcel->sheet_loads[n];
+        tl_screw *sum = &world->drench.impulses[own->body * world->model->fluid_count + own->fluid];
+        const tl_vec3 shift = tl_vec3_cross(world->drench.centers[own->body], own->load.linear);
+        *sum = tl_screw_add_scaled(
+            *sum, (tl_screw){own->load.linear, tl_vec3_sub(own->load.angular, shift)},
+            world->model->step);
+    }
+}
+
 void tl_slumber_bear(tl_world *world)
 {
     tl_slumber *slumber = &world->slumber;
@@ -65,6 +77,7 @@ void tl_slumber_bear(tl_world *world)
             tl_screw *sum = &impulses_of(world, parcel->loads[n].body)[parcel->loads[n].fluid];
             *sum = tl_screw_add_scaled(*sum, parcel->loads[n].load, world->model->step);
         }
+        bear_on_sheets(world, parcel);
     }
     for (const tl_sleeper *sleeper = slumber->sleepers; sleeper < end; sleeper++) {
         for (size_t n = 0; n < sleeper->body_count; n++) {

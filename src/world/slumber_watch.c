@@ -161,12 +161,18 @@ static void look(tl_world *world, int needed)
     tl_regions *regions = &world->slumber.ready;
     *regions = tl_regions_find(&world->particles, &world->surfaces,
                                &world->liquid.neighbors.grid.wrap, tl_slumber_reach(world));
+    bool *calm = tl_allocate(regions->count, sizeof *calm);
+    for (size_t region = 0; region < regions->count; region++) {
+        calm[region] = look_at(world, regions->rows + regions->starts[region],
+                               regions->starts[region + 1] - regions->starts[region], needed);
+    }
+    tl_slumber_consult_sheets(world, regions, calm);
     size_t kept = 0;
     for (size_t region = 0, first = 0; region < regions->count; region++) {
         const uint32_t *rows = regions->rows + first;
         const size_t count = regions->starts[region + 1] - first;
         first += count;
-        if (look_at(world, rows, count, needed) && settle_bodies(world, rows, count)) {
+        if (calm[region] && settle_bodies(world, rows, count)) {
             for (size_t n = 0; n < count; n++) {
                 regions->rows[regions->starts[kept] + n] = rows[n];
             }
@@ -175,6 +181,7 @@ static void look(tl_world *world, int needed)
         }
     }
     regions->count = kept;
+    free(calm);
 }
 
 void tl_slumber_watch(tl_world *world)

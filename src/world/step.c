@@ -177,11 +177,11 @@ tl_status tl_world_step(tl_world *world, tl_error *error)
     TL_TRY(settle_fills(world, error));
     tl_world_read_currents(world);
     tl_slumber_hide(world);
-    tl_drench_begin_step(world);
     TL_TRY(tl_timeline_apply(world, error));
     tl_world_place_fields(world);
     tl_world_stir_deformables(world);
     tl_coupling_begin_step(world);
+    tl_drench_begin_step(world);
     TL_TRY(tl_bodies_begin_step(world, error));
     tl_repose_begin_step(world);
     tl_bonds_begin_step(world);

@@ -8,10 +8,6 @@
 #include "world/parts.h"
 #include "world/soak.h"
 
-/* Submerged fractions. Between them a body stays as it was, so ripples make no events. */
-static const double entering = 0.05;
-static const double leaving = 0.02;
-
 static const char array_name[] = TL_UNHASHED "immersed";
 
 enum {
@@ -96,15 +92,15 @@ static void update(tl_world *world, double time, bool aloud)
         keys[count] = key_of(body->id, n % fluids);
         if (was) {
             fractions[place_of(wetting, keys[count])] = fraction;
-        } else if (fraction >= entering && aloud) {
+        } else if (fraction >= TL_ENTERING && aloud) {
             report(world, TL_EVENT_FLUID_ENTER, body, n % fluids, fraction);
         }
-        count += fraction >= (was ? leaving : entering);
+        count += fraction >= (was ? TL_LEAVING : TL_ENTERING);
     }
     for (size_t i = 0; i < wetting->immersed_count; i++) {
         const uint64_t key = wetting->immersed[i];
         tl_rigid_body body;
-        if (fractions[i] < leaving && tl_bodies_find(world, key >> FLUID_BITS, &body)) {
+        if (fractions[i] < TL_LEAVING && tl_bodies_find(world, key >> FLUID_BITS, &body)) {
             report(world, TL_EVENT_FLUID_EXIT, &body, key & FLUID_MASK, fractions[i]);
         }
     }
@@ -119,6 +115,7 @@ static void update(tl_world *world, double time, bool aloud)
 
 void tl_wetting_follow(tl_world *world, double time)
 {
+    tl_drench_follow(world, time);
     world->wetting.read = false;
     world->wetting.measured &= world->slumber.quiet;
     if (is_followed(world) && !world->slumber.quiet) {
@@ -145,6 +142,7 @@ void tl_wetting_drop(tl_world *world, const tl_rigid_body *body)
 void tl_wetting_state(tl_world *world, tl_state_table *table)
 {
     tl_wetting_loads_state(world, table);
+    tl_drench_readings_state(world, table);
     if (is_followed(world)) {
         tl_state_add(table,
                      (tl_state_array){
@@ -156,6 +154,7 @@ void tl_wetting_state(tl_world *world, tl_state_table *table)
 tl_status tl_wetting_restore(tl_world *world, const tl_state_table *saved, tl_error *error)
 {
     TL_TRY(tl_wetting_loads_restore(world, saved, error));
+    TL_TRY(tl_drench_readings_restore(world, saved, error));
     if (!is_followed(world)) {
         return TL_OK;
     }

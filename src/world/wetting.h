@@ -8,6 +8,10 @@
 #include "rigid/rigid.h"
 #include "world/world.h"
 
+/* Submerged fractions. Between them a thing stays as it was, so ripples make no events. */
+#define TL_ENTERING 0.05
+#define TL_LEAVING 0.02
+
 typedef struct tl_soaked {
     tl_rigid_body body;
     const struct tl_soaking *soakings; /* by fluid */
@@ -65,6 +69,19 @@ tl_status tl_wetting_loads_restore(tl_world *world, const tl_state_table *saved,
 tl_soaked_list tl_bathers_measure(tl_world *world, double time, bool all);
 const struct tl_skin *tl_bathers_skin(tl_world *world, size_t id);
 void tl_bathers_free(tl_wetting *wetting);
+
+/* A skin that is no body's, in the world's own frame. */
+typedef struct tl_stranger {
+    struct tl_skin *skin;
+    tl_bounds box;
+    struct tl_soaking *soakings; /* by fluid */
+} tl_stranger;
+
+/* Round all that the liquid may wet. */
+tl_bounds tl_bathers_reach(const tl_world *world);
+
+/* Measures everything about each. */
+void tl_bathers_soak(tl_world *world, double time, const tl_stranger *strangers, size_t count);
 
 bool tl_wetting_is_immersed(const tl_wetting *wetting, size_t id, size_t fluid);
 

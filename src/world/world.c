@@ -88,7 +88,7 @@ void tl_world_wet(tl_world *world, size_t count)
                                                        world->machine.pool, world->machine.simd);
     }
     tl_emitters_init(world);
-    if (model->emitter_count > 0 || tl_bodies_lively(model)) {
+    if (model->emitter_count > 0 || tl_bodies_lively(model) || world->surfaces.sheets != NULL) {
         tl_inflow_prepare(&world->liquid);
     }
 }

@@ -155,6 +155,9 @@ typedef struct tl_wet_body {
 /* By rising row. They last until the next step. */
 const tl_wet_body *tl_world_wet_bodies(tl_world *world, size_t fluid, size_t *count);
 
+/* The same of deformables, whose rows are their ids. They last until the next call. */
+const tl_wet_body *tl_world_wet_deformables(tl_world *world, size_t fluid, size_t *count);
+
 /* Whether the run is over: its duration has passed, or `sleep.stop` or the timeline has ended it.
  */
 bool tl_world_finished(const tl_world *world);

@@ -52,6 +52,7 @@ COMMAND_TESTS = \
     tests/cli/test_view_deformables.py \
     tests/cli/test_walls.py \
     tests/cli/test_waves.py \
+    tests/cli/test_wet_deformables.py \
     tests/cli/test_wetting.py \
     tests/cli/test_view_bodies.py
 TESTS += $(COMMAND_TESTS)

@@ -13,7 +13,7 @@ import numpy
 from ._deformables import NUMBERED, WHOLE, Deformable
 from ._errors import NotRecordedError, RecordingError, unknown
 from ._reader import Reader
-from ._series import ABOUT_Z, COMPONENTS, QUANTITIES, WETTING, Series, quote, split
+from ._series import ABOUT_Z, COMPONENTS, QUANTITIES, WETTED, WETTING, Series, quote, split
 from ._store import MOTION, Array, Attribute, Dataset
 
 FORMAT_VERSION = 1
@@ -170,10 +170,11 @@ class Recording:
         for section in ("fluids", "bodies", "joints", "deformables"):
             for name in map(quote, self._names(section)):
                 paths += [f"{section}.{name}.{quantity}" for quantity in QUANTITIES[section]]
-        for fluid in filter(self._has_wet_rows, self.fluids):
-            for body in numpy.unique(self._wet_rows(fluid)[1]):
-                start = f"fluids.{quote(fluid)}.bodies.{quote(self.bodies[body])}"
-                paths += [f"{start}.{quantity}" for quantity in WETTING]
+        for fluid in self.fluids:
+            for kind in (kind for kind in WETTED if self._has_wet_rows(fluid, kind)):
+                for row in numpy.unique(self._wet_rows(fluid, kind)[1]):
+                    start = f"fluids.{quote(fluid)}.{kind}.{quote(self._names(kind)[row])}"
+                    paths += [f"{start}.{quantity}" for quantity in WETTING]
         return paths
 
     def series(self, path: str) -> Series:
@@ -190,17 +191,18 @@ class Recording:
 
         section = take("section", list(QUANTITIES))
         name = take("name", self._names(section), False) if section != "totals" else ""
-        more = {"fluids": ("bodies",), "deformables": tuple(NUMBERED)}
+        more = {"fluids": tuple(WETTED), "deformables": tuple(NUMBERED)}
         choices = (*QUANTITIES[section], *more.get(section, ()))
         quantity = take("quantity", choices) if section != "probes" else "value"
         if section == "deformables":
             if quantity in NUMBERED:
                 taken.append(_take_number(parts, quantity))
             about, time, values = self._read_deformable(name, quantity, taken[-1])
-        elif quantity == "bodies":
-            body = self.bodies.index(take("body", self.bodies, False))
+        elif quantity in WETTED:
+            kind, names = quantity, self._names(quantity)
+            body = names.index(take(WETTED[kind], names, False))
             quantity = take("quantity", WETTING)
-            dataset, time, values = self._read_wetting(name, body, quantity)
+            dataset, time, values = self._read_wetting(name, kind, body, quantity)
             about = self._about(dataset, name)
         else:
             dataset, time, values = self._read_series(section, name, quantity)
@@ -245,31 +247,33 @@ class Recording:
         dataset = self._reader.need(f"{group}/{quantity}", "iuf", time.shape, 1)
         return dataset, time, dataset.read()
 
-    def _has_wet_rows(self, fluid: str) -> bool:
-        return self._reader.store.dataset(f"fluids/{fluid}/bodies/offset") is not None
+    def _has_wet_rows(self, fluid: str, kind: str) -> bool:
+        return self._reader.store.dataset(f"fluids/{fluid}/{kind}/offset") is not None
 
-    def _wet_rows(self, fluid: str) -> tuple[Array, Array]:
+    def _wet_rows(self, fluid: str, kind: str) -> tuple[Array, Array]:
         """The first row of each frame followed by the end of all, and each row's body."""
         if fluid not in self.fluids:
             raise unknown("fluid", fluid, self.fluids)
-        group = f"fluids/{fluid}/bodies"
-        if not self._has_wet_rows(fluid):
+        group = f"fluids/{fluid}/{kind}"
+        if not self._has_wet_rows(fluid, kind):
             raise NotRecordedError(f"the talus that made this file did not record /{group}")
-        bodies = self._reader.indices(f"{group}/body", len(self.bodies))
+        bodies = self._reader.indices(f"{group}/{WETTED[kind]}", len(self._names(kind)))
         offsets = self._reader.indices(f"{group}/offset", len(bodies) + 1, len(self.times) + 1)
         if (offsets[1:] < offsets[:-1]).any() or offsets[0] != 0 or offsets[-1] != len(bodies):
             raise self._reader.damaged(f"/{group}/offset does not rise from 0 to the end")
         return offsets, bodies
 
-    def _wet_column(self, fluid: str, quantity: str, rows: int) -> Dataset:
+    def _wet_column(self, fluid: str, kind: str, quantity: str, rows: int) -> Dataset:
         wide = quantity in ("fluid_velocity", "force") or (quantity, self.dimensions) == (
             "torque", 3)
         shape = (rows, self.dimensions) if wide else (rows,)
-        return self._reader.need(f"fluids/{fluid}/bodies/{quantity}", "f", shape)
+        return self._reader.need(f"fluids/{fluid}/{kind}/{quantity}", "f", shape)
 
-    def _read_wetting(self, fluid: str, body: int, quantity: str) -> tuple[Dataset, Array, Array]:
-        offsets, bodies = self._wet_rows(fluid)
-        dataset = self._wet_column(fluid, quantity, len(bodies))
+    def _read_wetting(
+        self, fluid: str, kind: str, body: int, quantity: str
+    ) -> tuple[Dataset, Array, Array]:
+        offsets, bodies = self._wet_rows(fluid, kind)
+        dataset = self._wet_column(fluid, kind, quantity, len(bodies))
         column, rows = dataset.read(), numpy.flatnonzero(bodies == body)
         values = numpy.zeros((len(self.times), *column.shape[1:]), column.dtype)
         values[offsets.searchsorted(rows, "right") - 1] = column[rows]
@@ -414,18 +418,23 @@ class Recording:
         return contacts
 
     def wetting(
-        self, fluid: str, at: float | None = None, *, frame: int | None = None
+        self, fluid: str, at: float | None = None, *, frame: int | None = None,
+        kind: str = "bodies"
     ) -> dict[str, Array]:
         """The bodies that a fluid touches in the frame nearest to `at`, or by default the last.
 
         Columns body, which is a name, and submerged_fraction, wetted_area, fluid_velocity, force
-        and torque.
+        and torque. With the kind "deformables" it is those, and the first column is deformable.
         """
-        offsets, bodies = self._wet_rows(fluid)
+        if kind not in WETTED:
+            raise unknown("kind", kind, list(WETTED))
+        offsets, bodies = self._wet_rows(fluid, kind)
         index = self._frame(at, frame)
         rows = range(offsets[index], offsets[index + 1])
-        columns = {name: self._wet_column(fluid, name, len(bodies)).read(rows) for name in WETTING}
-        return {"body": numpy.array(self.bodies, str)[bodies[rows.start:rows.stop]], **columns}
+        columns = {name: self._wet_column(fluid, kind, name, len(bodies)).read(rows)
+                   for name in WETTING}
+        names = numpy.array(self._names(kind), str)
+        return {WETTED[kind]: names[bodies[rows.start:rows.stop]], **columns}
 
     def mesh(self, index: int) -> tuple[Array, Array]:
         """The vertices and faces of a mesh that shapes/mesh, shapes/look or shapes/visual names."""

@@ -22,6 +22,8 @@ QUANTITIES = {
     "joints": LOADS,
     "deformables": tuple(WHOLE),
 }
+# The groups of what a fluid touches, and the first column of each.
+WETTED = {"bodies": "body", "deformables": "deformable"}
 # Of a fluid and a body: fluids.NAME.bodies.NAME.force.
 WETTING = ("submerged_fraction", "wetted_area", "fluid_velocity", "force", "torque")
 # These are one number in 2D, which .z names.
