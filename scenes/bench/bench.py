@@ -14,6 +14,7 @@ from cloth import CLOTH_BENCHMARKS
 from figures import LIQUID_BENCHMARKS, Bench
 from floats import FLOAT_BENCHMARKS
 from program import SCENES, Talus
+from ropes import ROPE_BENCHMARKS
 from sleepers import SLEEP_BENCHMARKS
 from table import HEADING, describe_machine
 from tanks_of_facets import FACET_BENCHMARKS
@@ -21,7 +22,7 @@ from thick import HONEY_BENCHMARKS
 from timing import Failure
 
 BENCHMARKS = {**LIQUID_BENCHMARKS, **FACET_BENCHMARKS, **SLEEP_BENCHMARKS, **HONEY_BENCHMARKS,
-              **FLOAT_BENCHMARKS, **BODY_BENCHMARKS, **CLOTH_BENCHMARKS}
+              **FLOAT_BENCHMARKS, **BODY_BENCHMARKS, **CLOTH_BENCHMARKS, **ROPE_BENCHMARKS}
 PEER_USERS = {"peer": "speed", "pile_peer": "pile", "pyramid_peer": "pyramid"}
 
 

@@ -34,6 +34,8 @@ EXTRA_DIST += \
     scenes/bench/pile.yaml \
     scenes/bench/program.py \
     scenes/bench/pyramid.yaml \
+    scenes/bench/ropes.py \
+    scenes/bench/ropes.yaml \
     scenes/bench/sleepers.py \
     scenes/bench/sleeping-pool.yaml \
     scenes/bench/start-up.yaml \

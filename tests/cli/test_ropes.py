@@ -186,8 +186,8 @@ def test_a_rope_over_a_bar_is_atwoods_machine(talus, d):
         "a": ball(at(d, -0.103, -0.65), 0.04, mass=2),
         "b": ball(at(d, 0.103, -0.65), 0.04, mass=3)})
     travel = G / 5.02 * 0.6**2 / 2
-    assert result.body("a")[-1, -1] + 0.65 == pytest.approx(travel, rel=0.05)
-    assert result.body("b")[-1, -1] + 0.65 == pytest.approx(-travel, rel=0.05)
+    assert result.body("a")[-1, -1] + 0.65 == pytest.approx(travel, rel=0.01)
+    assert result.body("b")[-1, -1] + 0.65 == pytest.approx(-travel, rel=0.01)
     assert lengths(result).sum(axis=1).max() < 1.01 * lengths(result)[0].sum()
 
 
