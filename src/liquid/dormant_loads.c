@@ -135,4 +135,5 @@ void tl_parcel_weigh(tl_parcel *parcel, const tl_liquid *liquid, tl_vec3 gravity
     free(copy.surfaces.owners);
     tl_liquid_free(&copy.liquid);
     tl_particles_free(&copy.particles);
+    free(copy.liquid.pulls);
 }

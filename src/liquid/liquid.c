@@ -102,7 +102,6 @@ void tl_liquid_init(tl_liquid *liquid, const tl_model *model, const tl_surfaces 
 
 void tl_liquid_free(tl_liquid *liquid)
 {
-    free(liquid->pulls);
     for (int i = 0; i < tl_pool_size(liquid->pool); i++) {
         tl_liquid_free_walls(&liquid->workers[i]);
         free(liquid->workers[i].touch_memory);

@@ -27,7 +27,7 @@ typedef struct tl_particle_pulls {
 /* Whether any fluid feels any field. */
 bool tl_particles_are_pulled(const tl_model *model);
 
-/* Adds its columns. Release it with free(). */
+/* Adds its columns. Release it with free(), after the particles. */
 tl_particle_pulls *tl_particle_pulls_create(const tl_fields *fields, tl_particles *particles,
                                             tl_pool *pool, tl_simd simd);
 

@@ -176,6 +176,7 @@ void tl_world_destroy(tl_world *world)
     if (world->wet) {
         tl_liquid_free(&world->liquid);
         tl_particles_free(&world->particles);
+        free(world->liquid.pulls);
     }
     tl_slumber_free(&world->slumber);
     tl_emitters_free(&world->emitters);
