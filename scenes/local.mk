@@ -28,6 +28,7 @@ EXAMPLE_FILES = \
     scenes/examples/floating-crate.yaml \
     scenes/examples/floating-jelly.yaml \
     scenes/examples/flood.yaml \
+    scenes/examples/folding.yaml \
     scenes/examples/fountain.yaml \
     scenes/examples/funnel.yaml \
     scenes/examples/galton.yaml \
@@ -37,6 +38,7 @@ EXAMPLE_FILES = \
     scenes/examples/jellies.yaml \
     scenes/examples/jug.obj \
     scenes/examples/jug.yaml \
+    scenes/examples/knot.yaml \
     scenes/examples/lifting-gate.yaml \
     scenes/examples/obstacles.yaml \
     scenes/examples/oil-and-water.yaml \

@@ -224,8 +224,11 @@ static double least_speed(const tl_mutual *own, const tl_mutual_contact *contact
     if (gap > (contact->push > 0 ? (TL_NEAR - 1) * contact->thickness : 0)) {
         return -gap / own->substep;
     }
+    /* Contacts that bear little may be under the same load as those that bear most. */
+    const double given =
+        tl_max(contact->push * yield, own->load * contact->thickness * own->substep);
     const double speed = -gap / tl_max(parting_steps * own->all->model->step,
-                                       contact->push * yield / (parting_share * own->gravity));
+                                       given / (parting_share * own->gravity));
     const double most = 2 * own->gravity * parting_rise * contact->thickness;
     return speed > 0 && speed * speed > most ? sqrt(most) : speed;
 }

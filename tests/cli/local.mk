@@ -6,6 +6,7 @@ COMMAND_TESTS = \
     tests/cli/test_body_events.py \
     tests/cli/test_check.py \
     tests/cli/test_cloth.py \
+    tests/cli/test_mutual_contact.py \
     tests/cli/test_completion.py \
     tests/cli/test_coupling.py \
     tests/cli/test_deformable_contact.py \
