@@ -42,8 +42,8 @@ def test_a_soft_cube_falls_freely_without_deforming(talus, dimensions, mass):
     assert (places[-1] - places[0])[:, -1] == approx(-G / 2, abs=1e-3)
 
 
-@pytest.mark.parametrize("stiffness, damping, step", [(50, 0.5, 0.01), (50, 3, 0.002),
-                                                       (5000, 2, 0.001)])
+@pytest.mark.parametrize("stiffness, damping, step",
+                         [(50, 0.5, 0.01), (50, 3, 0.002), (5000, 2, 0.001)])
 def test_an_edge_rings_and_decays_as_its_spring_and_damper_say(talus, stiffness, damping, step):
     mass, speed = 0.5, 0.1
     run = record(talus, scene(1, every=step, step=step, gravity=[0, 0, 0], type="soft",
@@ -60,7 +60,7 @@ def test_an_edge_rings_and_decays_as_its_spring_and_damper_say(talus, stiffness,
 
 
 @pytest.mark.parametrize("cells, step", [([2, 8], 0.01), ([7, 20], 0.05)])
-def test_cloth_stretches_by_its_stiffness_whatever_the_mesh_and_step(talus, dimensions, cells, step):
+def test_cloth_stretches_by_its_stiffness_on_any_mesh_and_step(talus, dimensions, cells, step):
     sheet = hanging(dimensions, 0.3, 1, cells, density=0.5, stiffness=200, damping=0.05)
     places = record(talus, scene(1.5, dimensions, 0.5, step=step, **sheet)).vertices("it")
     drops = (places[0] - places[-1])[:cells[0] + 1, -1]

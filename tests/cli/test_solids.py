@@ -73,7 +73,8 @@ def test_a_tumbling_solid_keeps_its_momenta(talus, dimensions):
     d = dimensions
     top = {"gravity": [0] * d}
     run = record(talus, solid(d, 1, bar(d, 0.2, 0.4), 0.1, top, elastic_modulus=1e5,
-                              velocity=at(d, 1, 0), angular_velocity=[200, 500, 300] if d == 3 else 500))
+                              velocity=at(d, 1, 0),
+                              angular_velocity=[200, 500, 300] if d == 3 else 500))
     for name in "momentum", "angular_momentum":
         total = run[f"totals/{name}"]
         assert numpy.abs(total - total[0]).max() < 1e-3 * numpy.linalg.norm(total[0])
