@@ -68,16 +68,16 @@ EXAMPLE_FILES = \
     scenes/examples/stages.yaml \
     scenes/examples/strainer.yaml \
     scenes/examples/tablecloth.yaml \
-    scenes/examples/tearing.yaml \
     scenes/examples/tarp.yaml \
+    scenes/examples/tearing.yaml \
     scenes/examples/terrain.png \
     scenes/examples/terrain.yaml \
     scenes/examples/top-up.yaml \
     scenes/examples/trapdoor.yaml \
     scenes/examples/tumble.yaml \
+    scenes/examples/twisted-rod.yaml \
     scenes/examples/two-liquids.yaml \
     scenes/examples/two-tanks.yaml \
-    scenes/examples/twisted-rod.yaml \
     scenes/examples/water-wheel.yaml \
     scenes/examples/wave-maker.yaml \
     scenes/examples/whirlpool.yaml \
