@@ -78,6 +78,8 @@ typedef struct tl_chain {
     /* In this round. A strain s that a force followed, and the coming strain c, give the force of
      * promptness × (c - carried × s), and leave (s + c) / 2. */
     double promptness, carried;
+
+    double most_damping; /* kg in this substep; see tl_chain_damping */
 } tl_chain;
 
 /* Of a length, or rad: the error at which a solve ends. */
@@ -112,8 +114,9 @@ static inline double tl_chain_damping(const tl_chain *chain, size_t edge)
     if (chain->one->def->stiffness < HUGE_VAL || chain->one->viscosity == 0) {
         return 0;
     }
-    return chain->all->round.substep * chain->one->viscosity *
-           tl_max(chain->memories[edge].tension, 0) / chain->now.edges[edge].reach;
+    return tl_min(chain->all->round.substep * chain->one->viscosity *
+                      tl_max(chain->memories[edge].tension, 0) / chain->now.edges[edge].reach,
+                  chain->most_damping);
 }
 
 /* m; by the pull so far, after the drift. */

@@ -199,11 +199,31 @@ static void conclude(tl_chain *chain)
     }
 }
 
+/* Putting right the dent that a contact has made, against strong sideways damping, would fling the
+ * whole chain. So while an edge is off by this strain, that is at most this share of a vertex. */
+static const double dent_strain = 1e-4;
+static const double dented_damping = 0.25;
+
+static double most_damping(const tl_chain *chain)
+{
+    const bool damped = chain->one->def->stiffness == HUGE_VAL && chain->one->viscosity > 0;
+    for (size_t i = 0; damped && i < chain->count; i++) {
+        const double length = chain->rests[i].length;
+        const double off =
+            fabs(chain->now.edges[i].reach - length) - tl_vec3_length(chain->memories[i].give);
+        if (!chain->now.edges[i].idle && off > dent_strain * length) {
+            return dented_damping * chain->mass / (double)chain->count;
+        }
+    }
+    return HUGE_VAL;
+}
+
 void tl_chain_solve(tl_chain *chain)
 {
     load_vertices(chain);
     if (chain->solves++ == 0) {
         measure_edges(chain);
+        chain->most_damping = most_damping(chain);
         kind_of(chain)->begin(chain);
     }
     kind_of(chain)->solve(chain);

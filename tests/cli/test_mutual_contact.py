@@ -187,9 +187,9 @@ def test_things_that_start_in_one_plane_part_gently(talus, dimensions):
 
 def test_a_rope_hangs_over_another(talus):
     sag = [[x, 0, 0.8 * x * x - 0.2] for x in numpy.linspace(-0.5, 0.5, 16)]
-    both = {"line": {"type": "rope", "points": sag, "density": 0.1, "radius": 0.01, "damping": 0.005,
+    both = {"line": {"type": "rope", "points": sag, "density": 0.1, "radius": 0.01, "damping": 0.05,
                      "pins": {"vertices": [0, 15]}},
-            "load": rope([0, -0.4, -0.15], [0, 0.4, -0.15], 21, density=0.5, damping=0.005)}
+            "load": rope([0, -0.4, -0.15], [0, 0.4, -0.15], 21, density=0.5, damping=0.05)}
     run = record(talus, scene(6, both, every=0.1))
     above = heights(run, "load")[-1].max() - heights(run, "line")[-1].min()
     assert 0.019 < above < 0.02 + 0.8 / 21
