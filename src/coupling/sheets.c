@@ -148,6 +148,8 @@ static void make_sheet(tl_sheets *sheets, const tl_model *model, size_t id, size
         list_facets(sheet, sheets->dimensions);
         count_cells(sheet);
     }
+    sheet->blur_passes = tl_sheet_blur_passes(sheet, model->particles.spacing);
+    tl_sheet_find_shares(sheets, id);
     sheet->present = sheet->facet_count > 0;
     sheet->boxes = tl_allocate(sheet->facet_count, sizeof *sheet->boxes);
     find_boxes(sheets, sheet);
@@ -173,6 +175,8 @@ tl_sheets *tl_sheets_create(const tl_model *model, tl_vec3 period, double reach)
                           .vertex_count = vertices,
                           .position = tl_allocate(vertices, sizeof(tl_vec3)),
                           .velocity = tl_allocate(vertices, sizeof(tl_vec3)),
+                          .shares = tl_allocate(vertices, sizeof(double)),
+                          .blurred = tl_allocate(vertices, sizeof(tl_vec3)),
                           .jolts = tl_allocate(vertices, sizeof(float)),
                           .before = tl_allocate(vertices, sizeof(tl_vec3))};
     for (size_t id = 0, first = 0; id < sheets->count; id++) {
@@ -198,6 +202,8 @@ void tl_sheets_destroy(tl_sheets *sheets)
     free(sheets->position);
     free(sheets->velocity);
     free(sheets->before);
+    free(sheets->shares);
+    free(sheets->blurred);
     free(sheets->jolts);
     free(sheets);
 }
@@ -224,6 +230,7 @@ void tl_sheet_tear(tl_sheets *sheets, size_t id, const int64_t *torn)
     if (changed) {
         sheet->closed = false;
         count_cells(sheet);
+        tl_sheet_find_shares(sheets, id);
     }
 }
 

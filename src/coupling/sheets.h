@@ -29,6 +29,7 @@ typedef struct tl_sheet {
     bool rests;       /* it sleeps, or is slow enough to */
     bool bulky;       /* a closed soft body or solid, which displaces just its own volume */
     double radius;    /* m; 0 if it is bulky */
+    int blur_passes;  /* 0 unless its mesh is fine */
     tl_bounds *boxes; /* round each facet, where it is and where it was */
     tl_bounds bounds; /* round those */
     tl_tree tree;     /* of the rest shape, so that the order of visits never changes */
@@ -41,9 +42,11 @@ typedef struct tl_sheets {
     size_t count;
     size_t vertex_count;
     tl_vec3 *position, *velocity;
-    tl_vec3 *before; /* the positions before the last move */
-    float *jolts;    /* m/s by which each velocity changed in the last substep; it is state */
-    bool screens;    /* whether any does */
+    tl_vec3 *before;  /* the positions before the last move */
+    double *shares;   /* 1 over the number of its whole facets; or 0 */
+    tl_vec3 *blurred; /* room */
+    float *jolts;     /* m/s by which each velocity changed in the last substep; it is state */
+    bool screens;     /* whether any does */
 } tl_sheets;
 
 /* Where the model's deformables start; NULL if no fluid meets any. Particles feel each other up to
@@ -152,6 +155,16 @@ bool tl_sheets_bury(const tl_sheets *sheets, const tl_filter *viewer, tl_vec3 po
  * puts it back on the side that it came from, up to `clearance` off, and returns true. */
 bool tl_sheets_hold_back(const tl_sheets *sheets, const tl_filter *viewer, tl_vec3 from,
                          tl_vec3 *to, double clearance);
+
+/* ---- sheet_blur.c. For one thread at a time. ---- */
+
+/* Velocities are averaged, and loads spread. Both do nothing to a coarse sheet. */
+void tl_sheet_average(const tl_sheets *sheets, size_t id, tl_vec3 *by_vertex);
+void tl_sheet_spread(const tl_sheets *sheets, size_t id, tl_vec3 *by_vertex);
+
+/* For sheets.c. */
+int tl_sheet_blur_passes(const tl_sheet *sheet, double spacing);
+void tl_sheet_find_shares(const tl_sheets *sheets, size_t id);
 
 /* ---- What a solver hands back ---- */
 

@@ -16,7 +16,9 @@ void tl_drench_start(tl_world *world)
             .held = tl_allocate(sheets->count, sizeof(bool)),
             .immersed = tl_allocate(sheets->count, world->model->fluid_count),
             .burdens = tl_allocate(sheets->vertex_count, sizeof(tl_burden)),
-            .places = tl_allocate(sheets->vertex_count, sizeof(uint32_t)),
+            .loaded = tl_allocate(sheets->count, sizeof(bool)),
+            .forces = tl_allocate(sheets->vertex_count, sizeof(tl_vec3)),
+            .masses = tl_allocate(sheets->vertex_count, sizeof(tl_vec3)),
             .changes = tl_allocate(sheets->vertex_count, sizeof(tl_vec3))};
         tl_drench_catch_up(world);
     }
@@ -31,7 +33,9 @@ void tl_drench_free(tl_drench *drench)
     free(drench->soakings);
     free(drench->readings);
     free(drench->burdens);
-    free(drench->places);
+    free(drench->loaded);
+    free(drench->forces);
+    free(drench->masses);
     free(drench->changes);
 }
 
@@ -44,10 +48,17 @@ static void move_sheet(tl_world *world, size_t id, double lead, bool swept)
     const tl_deformables *all = &world->deformables;
     const tl_deformable *one = &all->items[id];
     const tl_vec3 shift = tl_vec3_sub(world->origin, world->model->origin);
+    tl_vec3 *velocities = world->drench.changes;
     tl_vec3 moment = {0, 0, 0};
-    double mass = 0;
+    if (one->torn) {
+        tl_sheet_tear(sheets, id, all->torn + one->first_edge);
+    }
+    for (size_t vertex = one->first; vertex < one->first + one->def->vertex_count; vertex++) {
+        velocities[vertex] = one->awake ? tl_vertex_velocity(all, vertex) : (tl_vec3){0, 0, 0};
+    }
+    tl_sheet_average(sheets, id, velocities);
     for (size_t n = 0, vertex = one->first; n < one->def->vertex_count; n++, vertex++) {
-        const tl_vec3 velocity = one->awake ? tl_vertex_velocity(all, vertex) : (tl_vec3){0, 0, 0};
+        const tl_vec3 velocity = velocities[vertex];
         const tl_vec3 position =
             tl_vec3_add_scaled(tl_vec3_add(all->position[vertex], shift), velocity, lead);
         sheets->before[vertex] = swept ? sheets->position[vertex] : position;
@@ -58,13 +69,9 @@ static void move_sheet(tl_world *world, size_t id, double lead, bool swept)
         }
         sheets->velocity[vertex] = velocity;
         moment = tl_vec3_add_scaled(moment, position, one->def->masses[n]);
-        mass += one->def->masses[n];
     }
-    world->drench.centers[id] = tl_vec3_scale(moment, 1 / mass);
+    world->drench.centers[id] = tl_vec3_scale(moment, 1 / one->mass);
     sheet->rests = !one->awake || (one->still > 0 && one->still >= world->model->sleep.steps);
-    if (one->torn) {
-        tl_sheet_tear(sheets, id, all->torn + one->first_edge);
-    }
     tl_sheet_follow(sheets, id);
 }
 
@@ -142,19 +149,12 @@ static void take_load(tl_world *world, const tl_sheet_load *load)
     const tl_vec3 force = tl_vec3_scale(impulse, 1 / world->liquid.round.substep);
     for (int k = 0; k < 3; k++) {
         const size_t vertex = load->place.corners[k];
-        if (drench->places[vertex] == 0) {
-            drench->burdens[drench->burden_count++] = (tl_burden){.vertex = vertex};
-            drench->places[vertex] = (uint32_t)drench->burden_count;
-        }
-        tl_burden *burden = &drench->burdens[drench->places[vertex] - 1];
-        burden->force = tl_vec3_add_scaled(burden->force, force, load->place.weights[k]);
-        burden->mass += (double)load->tied * load->place.weights[k];
+        drench->forces[vertex] =
+            tl_vec3_add_scaled(drench->forces[vertex], force, load->place.weights[k]);
+        drench->masses[vertex].x += (double)load->tied * load->place.weights[k];
     }
+    drench->loaded[load->sheet] = true;
     record(world, load, impulse);
-    drench->held[load->sheet] = true;
-    if (!world->deformables.items[load->sheet].awake) {
-        tl_deformable_wake(&world->deformables, load->sheet);
-    }
 }
 
 static void return_tied(tl_world *world, const tl_sheet_load *load)
@@ -174,14 +174,56 @@ static void each_load(tl_world *world, void (*take)(tl_world *, const tl_sheet_l
     }
 }
 
+static void make_burdens(tl_world *world, size_t id)
+{
+    tl_drench *drench = &world->drench;
+    tl_deformables *all = &world->deformables;
+    const tl_deformable *one = &all->items[id];
+    tl_sheet_spread(world->surfaces.sheets, id, drench->forces);
+    tl_sheet_spread(world->surfaces.sheets, id, drench->masses);
+    for (size_t vertex = one->first; vertex < one->first + one->def->vertex_count; vertex++) {
+        const tl_burden burden = {vertex, drench->forces[vertex], drench->masses[vertex].x};
+        if (burden.mass > 0 || tl_vec3_dot(burden.force, burden.force) > 0) {
+            drench->burdens[drench->burden_count++] = burden;
+        }
+        drench->forces[vertex] = drench->masses[vertex] = drench->changes[vertex] =
+            (tl_vec3){0, 0, 0};
+    }
+    drench->held[id] = true;
+    if (!one->awake) {
+        tl_deformable_wake(all, id);
+    }
+}
+
+/* Adds the velocities of the vertices that carry mass to their changes. */
+static void add_velocities(tl_world *world, double sign)
+{
+    tl_drench *drench = &world->drench;
+    for (size_t n = 0; n < drench->burden_count; n++) {
+        const size_t vertex = drench->burdens[n].vertex;
+        if (drench->burdens[n].mass > 0) {
+            drench->changes[vertex] = tl_vec3_add_scaled(
+                drench->changes[vertex], tl_vertex_velocity(&world->deformables, vertex), sign);
+        }
+    }
+}
+
 void tl_drench_push(tl_world *world)
 {
     tl_drench *drench = &world->drench;
-    if (world->surfaces.sheets != NULL) {
-        tl_liquid_share_ties(&world->liquid);
-        each_load(world, take_load);
-        tl_burdens_lay(&world->deformables, drench->burdens, drench->burden_count);
+    if (world->surfaces.sheets == NULL) {
+        return;
     }
+    tl_liquid_share_ties(&world->liquid);
+    each_load(world, take_load);
+    drench->burden_count = 0;
+    for (size_t id = 0; id < world->deformables.count; id++) {
+        if (drench->loaded[id]) {
+            make_burdens(world, id);
+        }
+    }
+    tl_burdens_lay(&world->deformables, drench->burdens, drench->burden_count);
+    add_velocities(world, -1);
 }
 
 void tl_drench_settle(tl_world *world)
@@ -193,14 +235,12 @@ void tl_drench_settle(tl_world *world)
         return;
     }
     tl_burdens_lift(&world->deformables);
-    for (; drench->burden_count > 0; drench->burden_count--) {
-        const tl_burden *burden = &drench->burdens[drench->burden_count - 1];
-        const size_t vertex = burden->vertex;
-        drench->changes[vertex] = burden->mass > 0
-                                      ? tl_vec3_sub(tl_vertex_velocity(&world->deformables, vertex),
-                                                    sheets->velocity[vertex])
-                                      : (tl_vec3){0, 0, 0};
-        drench->places[vertex] = 0;
+    add_velocities(world, 1);
+    for (size_t id = 0; id < sheets->count; id++) {
+        if (drench->loaded[id]) {
+            tl_sheet_average(sheets, id, drench->changes);
+            drench->loaded[id] = false;
+        }
     }
     each_load(world, return_tied);
     tl_liquid_follow_sheets(&world->liquid, drench->changes);

@@ -21,8 +21,9 @@ typedef struct tl_drench {
 
     tl_burden *burdens;
     size_t burden_count;
-    uint32_t *places; /* by vertex: its burden's, from 1; or 0 */
-    tl_vec3 *changes; /* by vertex: m/s in this substep, if it carried mass */
+    bool *loaded;             /* by id, in this substep */
+    tl_vec3 *forces, *masses; /* by vertex, for a moment: N, and kg as x */
+    tl_vec3 *changes;         /* by vertex: m/s in this substep, if it carried mass; later, room */
 } tl_drench;
 
 /* Once the deformables are in their places. */

@@ -145,6 +145,18 @@ def test_nothing_passes_through_a_sheet_at_speed(talus, moving):
     assert run.particles("position")[:, 2].min() > run.vertices("it")[-1, :, 2].min()
 
 
+@pytest.mark.parametrize("cells", [5, 16])
+def test_water_gains_no_energy_from_a_fine_cloth_without_damping(talus, cells):
+    edges = [{"region": region([x - 1e-3, y - 1e-3, -1], [x + 1e-3 + w, y + 1e-3 + 0.2 - w, 1])}
+             for x, y, w in [(-0.1, -0.1, 0), (0.1, -0.1, 0), (-0.1, -0.1, 0.2), (-0.1, 0.1, 0.2)]]
+    cloth = {"type": "cloth", "size": [0.2, 0.2], "cells": [cells] * 2, "stiffness": 2000,
+             "damping": 0, "pins": edges}
+    run = record(talus, {"duration": 0.4, "bodies": {"shaft": tank(3, 0.2, -1)},
+                         "deformables": {"it": cloth}, "fluids": water(3, 0.2, 0.05, 0.2)})
+    energy = run["totals/kinetic_energy"] + run["totals/potential_energy"]
+    assert energy.max() < 1.01 * energy[0]
+
+
 def test_liquid_does_not_press_on_liquid_through_a_sheet(talus):
     scene = strip(radius=1e-3, pins=[{"vertices": list(range(11))}], rotation=90, position=[0, 0.2])
     scene["bodies"]["shaft"] = tank(2, 0.5)
