@@ -89,6 +89,9 @@ static void make_chain(chains *own, size_t id)
             chain->frames[i] = (tl_rod_memory){TL_QUAT_IDENTITY, def->angular_velocity, {0, 0, 0}};
         }
     }
+    if (chain->frames != NULL) {
+        tl_rod_lay(chain);
+    }
     find_free_length(chain);
     chain->stiffness = def->stiffness < HUGE_VAL ? def->stiffness : stiffness_for_infinite(chain);
 }

@@ -31,6 +31,7 @@ typedef struct tl_rod_memory {
 typedef struct tl_chain_rest {
     double length;  /* m */
     tl_vec3 course; /* of unit length */
+    tl_quat first_frame; /* a rod's, at the start */
 } tl_chain_rest;
 
 /* In this substep. Impulses pull its ends together. */
@@ -140,6 +141,9 @@ typedef struct tl_chain_kind {
 extern const tl_chain_kind tl_rope_kind, tl_rod_kind;
 
 void tl_rod_turn(tl_chain *chain, double duration);
+
+/* Gives a rod its first frames. One that starts out of its rest shape has no twist. */
+void tl_rod_lay(tl_chain *chain);
 
 /* Before the first drift of a round: takes in the errors that it must not put right with a blow. */
 void tl_chain_forgive(tl_chain *chain, double last_substep);

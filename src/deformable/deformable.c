@@ -12,24 +12,26 @@ static void place_vertices(tl_deformables *all, size_t id)
 {
     tl_deformable *one = &all->items[id];
     const tl_deformable_def *def = one->def;
+    const tl_vec3 *first = tl_first_vertices(def);
     tl_vec3 moment = {0};
     double mass = 0;
     for (size_t i = 0; i < def->vertex_count; i++) {
-        moment = tl_vec3_add_scaled(moment, tl_vec3_sub(def->vertices[i], def->vertices[0]),
-                                    def->masses[i]);
+        moment = tl_vec3_add_scaled(moment, tl_vec3_sub(first[i], first[0]), def->masses[i]);
         mass += def->masses[i];
     }
     one->mass = mass;
     one->mate = id;
-    const tl_vec3 center = tl_vec3_add_scaled(def->vertices[0], moment, 1 / mass);
+    const tl_vec3 center = tl_vec3_add_scaled(first[0], moment, 1 / mass);
     for (size_t i = 0; i < def->vertex_count; i++) {
         const size_t vertex = one->first + i;
-        const tl_vec3 arm = tl_vec3_sub(def->vertices[i], center);
+        const tl_vec3 arm = tl_vec3_sub(first[i], center);
         all->owner[vertex] = (uint32_t)id;
-        all->position[vertex] = tl_vec3_sub(def->vertices[i], all->model->origin);
+        all->position[vertex] = tl_vec3_sub(first[i], all->model->origin);
         all->shift[vertex].value[3] = (float)(1 / def->masses[i]);
         tl_vec3_store(all->velocity[vertex].value,
-                      tl_vec3_add(def->velocity, tl_vec3_cross(def->angular_velocity, arm)));
+                      def->start.velocities != NULL
+                          ? def->start.velocities[i]
+                          : tl_vec3_add(def->velocity, tl_vec3_cross(def->angular_velocity, arm)));
     }
     for (size_t i = 0; i < def->pin_count; i++) {
         const size_t vertex = one->first + def->pins[i].vertex;

@@ -46,6 +46,7 @@ typedef struct tl_deformable {
 
     tl_tear *tears; /* since the world last emptied the list */
     size_t tear_count, tear_capacity;
+    tl_screw goal_impulse; /* of its springs on a goal's body, so far in this step */
 } tl_deformable;
 
 typedef struct tl_deformable_round {

@@ -8,6 +8,7 @@ extern const tl_law tl_pressure_law;
 extern const tl_law tl_burdens_law;
 extern const tl_law tl_pulls_law;
 extern const tl_law tl_stays_law;
+extern const tl_law tl_goals_law;
 extern const tl_law tl_taut_law;
 extern const tl_law tl_chain_law;
 extern const tl_law tl_ties_law;
@@ -22,6 +23,7 @@ const tl_law *const tl_laws[] = {
     &tl_pressure_law,
     &tl_burdens_law,
     &tl_pulls_law, /* after the other forces, which a steep drag scales */
+    &tl_goals_law,
     /* Constraints within a deformable */
     &tl_stays_law,
     &tl_taut_law,

@@ -6,6 +6,7 @@ libcore_a_SOURCES += \
     src/deformable/burdens.c src/deformable/burdens.h \
     src/deformable/deformable.c src/deformable/deformable.h \
     src/deformable/lattice.c src/deformable/lattice.h \
+    src/deformable/goals.c \
     src/deformable/law.h src/deformable/laws.c \
     src/deformable/motion.h \
     src/deformable/closest.c src/deformable/closest.h \

@@ -4,8 +4,10 @@
  */
 #include <string.h>
 
+#include "base/elementary.h"
 #include "deformable/band.h"
 #include "deformable/chain.h"
+#include "model/goal.h"
 
 enum {
     MOST_PASSES = 12,
@@ -65,6 +67,30 @@ static double inertia_of(const tl_chain *chain, size_t edge)
     return chain->mass * length / chain->length * radius * radius / 2;
 }
 
+/* The least further turn of a frame that lays an edge of the rest shape along `direction`. */
+static tl_quat laid_along(tl_quat frame, tl_vec3 course, tl_vec3 direction)
+{
+    const tl_vec3 from = tl_quat_rotate(frame, course);
+    const tl_vec3 axis = tl_vec3_cross(from, direction);
+    const double sine = tl_vec3_length(axis);
+    const double angle = tl_atan2(sine, tl_vec3_dot(from, direction));
+    const tl_vec3 usual = from.z == 0 ? tl_vec3_axis(2) : tl_vec3_perpendicular(from);
+    return tl_quat_turned(frame, tl_vec3_scale(sine > 0 ? tl_vec3_normalize(axis) : usual, angle));
+}
+
+void tl_rod_lay(tl_chain *chain)
+{
+    const tl_deformable_def *def = chain->one->def;
+    const tl_vec3 *first = def->start.positions;
+    tl_quat frame = first != NULL ? tl_goal_rotation(def->goal, 0) : TL_QUAT_IDENTITY;
+    for (size_t i = 0; i < chain->count; i++) {
+        if (first != NULL) {
+            frame = laid_along(frame, chain->rests[i].course, tl_vec3_sub(first[i + 1], first[i]));
+        }
+        chain->frames[i].frame = chain->rests[i].first_frame = frame;
+    }
+}
+
 void tl_rod_turn(tl_chain *chain, double duration)
 {
     for (tl_rod_memory *it = chain->frames; it < chain->frames + chain->count; it++) {
@@ -102,6 +128,25 @@ static bool is_torn(const tl_chain *chain, size_t edge)
     return chain->all->torn[chain->one->first_edge + edge] != 0;
 }
 
+/* A goal moves the edge: it twists as the goal's motion does, and turns as its ends go. */
+static void lead_clamp(tl_chain *chain, size_t i)
+{
+    const tl_deformables *all = chain->all;
+    const tl_goal_def *goal = chain->one->def->goal;
+    const size_t vertex = chain->one->first + i;
+    const double substep = all->round.substep;
+    const tl_vec3 span =
+        tl_vec3_sub(tl_vertex_position(all, vertex + 1), tl_vertex_position(all, vertex));
+    const tl_vec3 rate =
+        tl_vec3_sub(tl_vertex_velocity(all, vertex + 1), tl_vertex_velocity(all, vertex));
+    const tl_vec3 twist = tl_turn_between(tl_goal_rotation(goal, all->time),
+                                          tl_goal_rotation(goal, all->time + substep));
+    tl_rod_memory *memory = &chain->frames[i];
+    const tl_quat coming = laid_along(tl_quat_turned(memory->frame, twist), chain->rests[i].course,
+                                      tl_vec3_add_scaled(span, rate, substep));
+    memory->spin = tl_vec3_scale(tl_turn_between(memory->frame, coming), 1 / substep);
+}
+
 /* A clamped edge has the rotation and spin of what it is pinned to. */
 static bool take_clamp(tl_chain *chain, size_t i)
 {
@@ -109,14 +154,19 @@ static bool take_clamp(tl_chain *chain, size_t i)
     const tl_partner *holder = holder_of(&ends[0]);
     tl_rod_memory *memory = &chain->frames[i];
     if (ends[0].pinned && ends[1].pinned) {
+        const tl_goal_def *goal = chain->one->def->goal;
         memory->spin = (tl_vec3){0};
+        if (tl_goal_leads(goal, i) || tl_goal_leads(goal, i + 1)) {
+            lead_clamp(chain, i);
+        }
         return true;
     }
     if (holder == NULL || holder != holder_of(&ends[1])) {
         return false;
     }
-    const tl_quat q =
+    const tl_quat turn =
         tl_quat_multiply(holder->pose.rotation, tl_quat_inverse(ends[0].tie->grip->first_turn));
+    const tl_quat q = tl_quat_multiply(turn, chain->rests[i].first_frame);
     const double sign = quat_dot(q, memory->frame) < 0 ? -1 : 1;
     memory->frame = (tl_quat){sign * q.x, sign * q.y, sign * q.z, sign * q.w};
     memory->spin = holder->spin;

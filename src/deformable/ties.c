@@ -49,13 +49,15 @@ static void add_tie(tl_ties *own, const tl_deformable *one, tl_pin_def pin, tl_g
 {
     tl_deformables *all = own->all;
     const tl_body_def *body = tl_model_body(all->model, (size_t)pin.body);
-    const tl_body_start start = tl_model_body_start(all->model, (size_t)pin.body);
+    tl_body_start start = tl_model_body_start(all->model, (size_t)pin.body);
+    start.pose = tl_body_first_pose(all->model, (size_t)pin.body);
     tl_body_pin *tie = &own->items[own->count];
     *tie = (tl_body_pin){.vertex = one->first + pin.vertex,
                          .one = one,
                          .grip = grip,
                          .memory = &own->memories[own->count++],
-                         .anchor = tl_pose_unapply(start.pose, one->def->vertices[pin.vertex]),
+                         .anchor =
+                             tl_pose_unapply(start.pose, tl_first_vertices(one->def)[pin.vertex]),
                          .mass = one->def->masses[pin.vertex]};
     own->by_vertex[tie->vertex] = tie;
     grip->body = (size_t)pin.body;

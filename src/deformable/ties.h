@@ -63,6 +63,16 @@ void tl_ties_follow(tl_deformables *all);
  * A run of neighbouring pins on a rod has one share. */
 tl_mobility tl_tie_mobility(const tl_body_pin *tie);
 
+/* Point masses that a body carries, at arms from its centre of mass. */
+typedef struct tl_riders {
+    double mass;
+    tl_vec3 moment;
+    tl_sym3 spread;
+} tl_riders;
+
+void tl_riders_add(tl_riders *riders, tl_vec3 arm, double mass);
+tl_mobility tl_mobility_with_riders(const tl_partner *partner, const tl_riders *riders);
+
 tl_screw tl_mobility_apply(const tl_mobility *mobility, tl_screw impulse);
 
 /* Of a body alone, and with the vertices of a grip at their arms. */

@@ -47,20 +47,30 @@ static tl_mobility body_alone(const tl_partner *partner)
     return alone;
 }
 
-/* From a velocity and a spin to the momenta of the vertices, with their masses or with 1 kg each.
- */
-static tl_mobility inertia_of_vertices(const tl_grip *grip, bool weighed)
+void tl_riders_add(tl_riders *riders, tl_vec3 arm, double mass)
 {
-    double mass = 0;
-    tl_vec3 moment = {0};
-    tl_sym3 spread = {0};
+    riders->mass += mass;
+    riders->moment = tl_vec3_add_scaled(riders->moment, arm, mass);
+    riders->spread = tl_sym3_add(riders->spread, tl_sym3_scale(tl_sym3_outer(arm), mass));
+}
+
+/* The tied vertices, with their masses or with 1 kg each. */
+static tl_riders riders_of(const tl_grip *grip, bool weighed)
+{
+    tl_riders riders = {0};
     for (size_t n = 0; n < grip->count; n++) {
         const tl_body_pin *tie = grip->ties[n];
-        const double own = !tie->one->awake ? 0 : weighed ? tie->mass : 1;
-        mass += own;
-        moment = tl_vec3_add_scaled(moment, tie->arm, own);
-        spread = tl_sym3_add(spread, tl_sym3_scale(tl_sym3_outer(tie->arm), own));
+        tl_riders_add(&riders, tie->arm, !tie->one->awake ? 0 : weighed ? tie->mass : 1);
     }
+    return riders;
+}
+
+/* From a velocity and a spin to their momenta. */
+static tl_mobility inertia_of(tl_riders riders)
+{
+    const double mass = riders.mass;
+    const tl_vec3 moment = riders.moment;
+    const tl_sym3 spread = riders.spread;
     const tl_sym3 turning = {spread.yy + spread.zz,
                              spread.xx + spread.zz,
                              spread.xx + spread.yy,
@@ -80,10 +90,10 @@ static tl_mobility inertia_of_vertices(const tl_grip *grip, bool weighed)
 
 /* (1 + W A)⁻¹ W, which needs no inverse of W, where locks leave zeros. The leading minors of
  * 1 + W A are positive, but for the coupling of a body's axes, so the rows are pivoted. */
-tl_mobility tl_mobility_of_grip(const tl_grip *grip)
+tl_mobility tl_mobility_with_riders(const tl_partner *partner, const tl_riders *riders)
 {
-    tl_mobility right = body_alone(grip->partner);
-    const tl_mobility inertia = inertia_of_vertices(grip, true);
+    tl_mobility right = body_alone(partner);
+    const tl_mobility inertia = inertia_of(*riders);
     tl_mobility left = multiply(&right, &inertia);
     int order[6] = {0, 1, 2, 3, 4, 5};
     for (int i = 0; i < 6; i++) {
@@ -117,12 +127,18 @@ tl_mobility tl_mobility_of_grip(const tl_grip *grip)
     return whole;
 }
 
+tl_mobility tl_mobility_of_grip(const tl_grip *grip)
+{
+    const tl_riders riders = riders_of(grip, true);
+    return tl_mobility_with_riders(grip->partner, &riders);
+}
+
 /* The eighth root of the trace of the eighth power is at most 25 % above the greatest eigenvalue.
  */
 double tl_grip_share(const tl_grip *grip)
 {
     const tl_mobility alone = body_alone(grip->partner);
-    const tl_mobility inertia = inertia_of_vertices(grip, false);
+    const tl_mobility inertia = inertia_of(riders_of(grip, false));
     tl_mobility power = multiply(&alone, &inertia);
     for (int n = 0; n < 3; n++) {
         power = multiply(&power, &power);

@@ -39,14 +39,21 @@ typedef struct tl_face_def {
     uint32_t edges[3];   /* each opposite that corner */
 } tl_face_def;
 
+/* How it starts, where that is not as its definition says. Each may be NULL. */
+typedef struct tl_deformable_start {
+    const tl_vec3 *positions, *velocities; /* by vertex */
+    const bool *torn;                      /* by edge */
+} tl_deformable_start;
+
 typedef struct tl_deformable_def {
     const char *name;
     tl_place place;
     tl_deformable_type type;
     tl_pose pose;                       /* its placement, which the vertices already have */
     tl_vec3 velocity, angular_velocity; /* at the start, of and about its centre of mass */
+    tl_deformable_start start;
 
-    const tl_vec3 *vertices; /* its rest shape, in which it starts */
+    const tl_vec3 *vertices; /* its rest shape */
     const double *masses;    /* kg, each above 0 */
     size_t vertex_count;
     const tl_edge_def *edges; /* each of some length, and no two alike */
@@ -80,6 +87,12 @@ typedef struct tl_deformable_def {
     const struct tl_goal_def *goal;         /* or NULL */
     const struct tl_response_def *response; /* to fields and air; NULL for the default */
 } tl_deformable_def;
+
+/* Where they are at time 0. */
+static inline const tl_vec3 *tl_first_vertices(const tl_deformable_def *def)
+{
+    return def->start.positions != NULL ? def->start.positions : def->vertices;
+}
 
 /* m, at rest. */
 static inline double tl_edge_length(const tl_deformable_def *def, size_t edge)

@@ -32,4 +32,15 @@ bool tl_build_file_polygons(const tl_cursor *record, int up, bool weld, tl_polyg
 /* Once the def has its vertices. */
 void tl_build_pins(const tl_cursor *at, const tl_model *model, tl_deformable_def *def);
 
+/* The body that a pin or a goal names, which must exist at the start. -1 if it is absent, or after
+ * an error. */
+ptrdiff_t tl_build_holder(const tl_cursor *body, const tl_model *model);
+
+/* Once it has its masses and pins. */
+void tl_build_goal(const tl_cursor *deformable, const tl_model *model, tl_deformable_def *def);
+
+/* Of a goal's target that has a `file`: see tl_goal_def. */
+bool tl_build_cache(const tl_cursor *target, const tl_target_entry *entry,
+                    const tl_deformable_def *def, tl_track *cache);
+
 #endif

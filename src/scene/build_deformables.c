@@ -207,6 +207,7 @@ static void add_deformable(const tl_cursor *at, void *context)
         build_matter(at, &entry, &net, &def);
         build_start(at, &entry, list->model, &def);
         tl_build_pins(at, list->model, &def);
+        tl_build_goal(at, list->model, &def);
     }
     tl_net_free(&net);
     list->items = tl_reserve(list->items, &list->capacity, list->count + 1, sizeof def);

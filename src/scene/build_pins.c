@@ -81,6 +81,19 @@ static void hold_region(pinning *pins, const tl_cursor *at, ptrdiff_t holder)
     }
 }
 
+ptrdiff_t tl_build_holder(const tl_cursor *body, const tl_model *model)
+{
+    const ptrdiff_t id = tl_names_body(body);
+    if (id >= (ptrdiff_t)model->body_count) {
+        tl_cursor_fail(body,
+                       "is \"%.80s\", which the timeline spawns; a body that holds vertices must "
+                       "exist at the start",
+                       tl_model_body_name(model, (size_t)id));
+        return -1;
+    }
+    return id;
+}
+
 static void read_pin(pinning *pins, const tl_cursor *at)
 {
     char no_fields = 0;
@@ -90,13 +103,8 @@ static void read_pin(pinning *pins, const tl_cursor *at)
     const tl_cursor vertices = tl_cursor_key(at, "vertices");
     const tl_cursor region = tl_cursor_key(at, "region");
     const tl_cursor body = tl_cursor_key(at, "body");
-    const ptrdiff_t holder = tl_names_body(&body);
-    if (holder >= (ptrdiff_t)pins->model->body_count) {
-        tl_cursor_fail(&body,
-                       "is \"%.80s\", which the timeline spawns; a pin's body must exist at the "
-                       "start",
-                       holder_name(pins, holder));
-    } else if (vertices.node != NULL && region.node != NULL) {
+    const ptrdiff_t holder = tl_build_holder(&body, pins->model);
+    if (vertices.node != NULL && region.node != NULL) {
         tl_cursor_fail(&region, "cannot stand beside vertices; give each a pin of its own");
     } else if (vertices.node != NULL) {
         hold_listed(pins, &vertices, holder);

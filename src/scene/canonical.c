@@ -118,7 +118,7 @@ static const tl_node *rewrite_scalar(const tl_cursor *at, bool resolve)
     if (tl_read_is_word(at)) {
         return text_node(at, at->key->word);
     }
-    switch (at->key->type) {
+    switch (tl_files_is_table_name(at) ? TL_KEY_FILE : at->key->type) {
     case TL_KEY_BOOLEAN:
         if (tl_read_truth(text) >= 0 || (resolve && tl_read_boolean(at, &truth))) {
             return text_node(at, truth ? "true" : "false");
@@ -301,7 +301,8 @@ static const tl_node *rewrite(const tl_cursor *at, bool resolve)
 {
     const tl_key *key = at->key;
     /* A file's name is always written out, since what it is relative to is lost here. */
-    if (key == NULL || at->node == NULL || (at->inserted && !resolve && key->type != TL_KEY_FILE)) {
+    if (key == NULL || at->node == NULL ||
+        (at->inserted && !resolve && key->type != TL_KEY_FILE && !tl_files_is_table_name(at))) {
         return at->written;
     }
     const bool whole = at->name != NULL;
@@ -325,7 +326,8 @@ static const tl_node *rewrite(const tl_cursor *at, bool resolve)
         const tl_cursor only = tl_cursor_item(at, 0);
         return rewrite(&only, resolve);
     }
-    if (at->node->kind == TL_NODE_LIST || (whole && key->list && !tl_read_is_word(at))) {
+    if (at->node->kind == TL_NODE_LIST ||
+        (whole && key->list && !tl_read_is_word(at) && key->variables == NULL)) {
         return rewrite_list(at, resolve);
     }
     const bool vector =

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 #include <xxhash.h>
 
 #include "base/text.h"
@@ -78,13 +79,18 @@ static tl_status ask(tl_loader *loader, const tl_scene_source *source, const req
                                 : tl_fail(error, TL_BAD_INPUT, "this scene has no files");
 }
 
-static bool fetch(tl_loader *loader, const request *wanted, tl_buffer *bytes)
+static bool find(tl_loader *loader, const request *wanted, tl_buffer *bytes, tl_error *error)
 {
     const tl_scene_source *source = loader->source;
+    return ask(loader, source, wanted, bytes, error) == TL_OK ||
+           (wanted->overridden && source->for_overrides != NULL &&
+            ask(loader, source->for_overrides, wanted, bytes, error) == TL_OK);
+}
+
+static bool fetch(tl_loader *loader, const request *wanted, tl_buffer *bytes)
+{
     tl_error error;
-    if (ask(loader, source, wanted, bytes, &error) == TL_OK ||
-        (wanted->overridden && source->for_overrides != NULL &&
-         ask(loader, source->for_overrides, wanted, bytes, &error) == TL_OK)) {
+    if (find(loader, wanted, bytes, &error)) {
         return true;
     }
     tl_diagnostics_error(&loader->diagnostics, wanted->place, "cannot read \"%.500s\": %s%s",
@@ -142,6 +148,31 @@ const tl_asset *tl_files_asset(const tl_cursor *at)
 {
     const char *name = tl_files_name_at(at);
     return name != NULL ? keep(at, name, name, NAN) : NULL;
+}
+
+const tl_asset *tl_files_named_asset(const tl_cursor *at, const char *name)
+{
+    return keep(at, name, name, NAN);
+}
+
+bool tl_files_exist(const tl_cursor *at, const char *name)
+{
+    const request wanted = {name, name, NAN, largest_asset, at->place, at->node->origin->option};
+    tl_buffer bytes = {0};
+    tl_error error;
+    const bool found = find(at->loader, &wanted, &bytes, &error);
+    tl_buffer_free(&bytes);
+    return found;
+}
+
+bool tl_files_is_table_name(const tl_cursor *at)
+{
+    const bool text = at->node != NULL && at->node->kind == TL_NODE_SCALAR;
+    const char *ending = text ? strrchr(at->node->text, '.') : NULL;
+    return at->key->type == TL_KEY_NUMBER && at->key->list && at->key->table != NULL &&
+           ending != NULL &&
+           (strcasecmp(ending, ".csv") == 0 || strcasecmp(ending, ".tsv") == 0 ||
+            strcasecmp(ending, ".txt") == 0 || strcasecmp(ending, ".dat") == 0);
 }
 
 const tl_asset *tl_files_snapshot(const tl_cursor *at, double time)

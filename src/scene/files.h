@@ -21,7 +21,17 @@ const char *tl_files_name_at(const tl_cursor *at);
  * last, but the struct moves when another is kept. */
 const tl_asset *tl_files_asset(const tl_cursor *at);
 
-/* The same for the bundle of a recording's snapshot at a time, which may be infinite. */
+/* The same for another name that the value stands for, such as one of a sequence. It must last. */
+const tl_asset *tl_files_named_asset(const tl_cursor *at, const char *name);
+
+/* Whether that could be read. It reports nothing and keeps nothing. */
+bool tl_files_exist(const tl_cursor *at, const char *name);
+
+/* Whether the value, of a key that takes {file: ...} in place of numbers, is a table's bare name.
+ */
+bool tl_files_is_table_name(const tl_cursor *at);
+
+/* tl_files_asset for the bundle of a recording's snapshot at a time, which may be infinite. */
 const tl_asset *tl_files_snapshot(const tl_cursor *at, double time);
 
 /* Columns of numbers from a CSV file. */

@@ -38,6 +38,7 @@ typedef struct tl_scene_storage {
     struct tl_copy_formula *copy_formulas;
     tl_layers layers;
     tl_roster roster;
+    size_t cached_points;                /* of goals so far */
     size_t vertex_count;                 /* of the deformables so far */
     const struct tl_occasion *occasions; /* of the timeline */
     size_t occasion_count;

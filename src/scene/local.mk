@@ -2,6 +2,7 @@ libio_a_SOURCES += \
     src/scene/build.h \
     src/scene/build_bodies.c \
     src/scene/build_body.c src/scene/build_body.h \
+    src/scene/build_cache.c \
     src/scene/build_colliders.c \
     src/scene/build_cues.c \
     src/scene/build_deformables.c src/scene/build_deformable.h \
@@ -10,6 +11,7 @@ libio_a_SOURCES += \
     src/scene/build_texture.c \
     src/scene/build_fluids.c \
     src/scene/build_freedoms.c \
+    src/scene/build_goal.c \
     src/scene/build_joints.c \
     src/scene/build_mass.c \
     src/scene/build_net.c \

@@ -31,6 +31,57 @@ static const tl_key pin_keys[] = {
 };
 const tl_key_table tl_pin_table = {"pin", "deformables.NAME.pins", KEYS(pin_keys)};
 
+static const tl_key weights_keys[] = {
+    {"file", TL_KEY_FILE, .required = true, .help = "A CSV file with a row for each vertex"},
+    {"columns", TL_KEY_TEXT, .list = true,
+     .otherwise = "that headed weight; else the only one of numbers",
+     .help = "The column of the weights, by header or by number from 1"},
+};
+const tl_key_table tl_goal_weights_table = {
+    "goal_weights", "deformables.NAME.goal.weights", KEYS(weights_keys)};
+
+static const tl_key target_keys[] = {
+    {"motion", TL_KEY_RECORD, .table = &tl_motion_table,
+     .help = "Tracks that move the rest shape, as they would a body at the deformable's position"},
+    {"body", TL_KEY_NAME, .help = "The body that carries the rest shape, and feels the pull"},
+    {"file", TL_KEY_FILE, .list = true,
+     .help = "The vertices over time, in the deformable's own frame: a PC2 cache, a list of OBJ "
+             "files, or a name such as flag_####.obj in which # are the digits of a frame's number"},
+    {"first", TL_KEY_INTEGER, FIELD(tl_target_entry, first), RANGE(0, 1e9),
+     .otherwise = "0 if there is such a file, or else 1", .help = "The number of the first file"},
+    {"frame_rate", TL_KEY_NUMBER, FIELD(tl_target_entry, frame_rate), .unit = "1/s",
+     RANGE(1e-6, 1e9), .fallback = "24", .help = "The frames in a second"},
+    {"start", TL_KEY_NUMBER, FIELD(tl_target_entry, start), .unit = "s", RANGE(-1e12, 1e12),
+     .fallback = "0", .help = "The time of the first frame"},
+    {"interpolate", TL_KEY_WORD, FIELD(tl_target_entry, interpolation), .fallback = "linear",
+     WORDS("linear", "smooth", "step"), .help = "How a vertex goes from one frame to the next"},
+    {"loop", TL_KEY_BOOLEAN, FIELD(tl_target_entry, loop), .fallback = "false",
+     .help = "Whether the frames repeat; the last should then be as the first"},
+    {"scale", TL_KEY_NUMBERS, .least = 1, .most = 3, RANGE(-1e12, 1e12),
+     .otherwise = "the deformable's",
+     .help = "Metres for each unit of the file, or a factor for each axis"},
+    {"up", TL_KEY_WORD, FIELD(tl_target_entry, up), WORDS("x", "y", "z"),
+     .otherwise = "the deformable's", .help = "The axis of the file that is turned to point up"},
+};
+const tl_key_table tl_target_table = {"target", "deformables.NAME.goal.target", KEYS(target_keys)};
+
+static const tl_key goal_keys[] = {
+    {"strength", TL_KEY_NUMBER, FIELD(tl_goal_entry, strength), RANGE(0, 1), .fallback = "0",
+     .help = "Times its weight, this is 0 for a free vertex and 1 for one that follows exactly"},
+    {"weights", TL_KEY_NUMBER, .list = true, .table = &tl_goal_weights_table, .variables = "xyz",
+     RANGE(0, 1), .otherwise = "1",
+     .help = "One for each vertex, a CSV file of them, or an expression in the world coordinates "
+             "of the rest shape, which is clamped"},
+    {"stiffness", TL_KEY_NUMBER, FIELD(tl_goal_entry, stiffness), .unit = "N/m", RANGE(0, 1e20),
+     .otherwise = "100 for each kg",
+     .help = "Of all the springs together, if strength times weight were 0.5 everywhere"},
+    {"damping", TL_KEY_NUMBER, FIELD(tl_goal_entry, damping), .unit = "N s/m", RANGE(0, 1e20),
+     .otherwise = "critical", .help = "Likewise, of the dampers beside them"},
+    {"target", TL_KEY_WORD, WORDS("rest"), .table = &tl_target_table, .otherwise = "rest",
+     .help = "Where the vertices are drawn to"},
+};
+const tl_key_table tl_goal_table = {"goal", "deformables.NAME.goal", KEYS(goal_keys)};
+
 static const tl_key sleep_keys[] = {
     {"enabled", TL_KEY_BOOLEAN, FIELD(tl_deformable_sleep_entry, enabled), .fallback = "true",
      .help = "Whether it may sleep"},
@@ -125,6 +176,8 @@ static const tl_key deformable_keys[] = {
      .help = "Whether it collides with itself"},
     {"pins", TL_KEY_RECORD, .table = &tl_pin_table, .list = true,
      .help = "Vertices that are held where they start, in the world or on a body"},
+    {"goal", TL_KEY_RECORD, .table = &tl_goal_table,
+     .help = "Draws its vertices to its rest shape or to an animation"},
     {"sleep", TL_KEY_RECORD, OWN(sleep), .table = &tl_deformable_sleep_table,
      .help = "When it stops being simulated"},
     {"field_weights", TL_KEY_RECORD, OWN(field_weights), .table = &tl_weights_table,

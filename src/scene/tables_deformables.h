@@ -14,6 +14,18 @@ typedef struct tl_deformable_sleep_entry {
     double linear_speed;
 } tl_deformable_sleep_entry;
 
+typedef struct tl_goal_entry {
+    double strength, stiffness, damping;
+} tl_goal_entry;
+
+typedef struct tl_target_entry {
+    double frame_rate, start;
+    int first;
+    tl_interpolation interpolation;
+    bool loop;
+    int up; /* an axis */
+} tl_target_entry;
+
 typedef struct tl_deformable_entry {
     tl_placement_entry placement;
     tl_deformable_type type;
@@ -32,6 +44,6 @@ typedef struct tl_deformable_entry {
 } tl_deformable_entry;
 
 extern const tl_key_table tl_deformable_table, tl_deformable_sleep_table, tl_pin_table,
-    tl_deformable_solver_table;
+    tl_goal_table, tl_goal_weights_table, tl_target_table, tl_deformable_solver_table;
 
 #endif

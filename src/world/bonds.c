@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/sort.h"
+#include "model/goal.h"
 #include "world/parts.h"
 
 enum {
@@ -159,6 +160,19 @@ static void add_pins(tl_world *world, size_t id)
     }
 }
 
+static void add_goal(tl_world *world, size_t id)
+{
+    tl_deformable *one = &world->deformables.items[id];
+    const ptrdiff_t body = tl_holder_of(one->def, one->def->pin_count);
+    if (body >= 0) {
+        add(&world->bonds.now, (tl_bond){.deformable = id,
+                                         .body = (size_t)body,
+                                         .near = true,
+                                         .impulse = one->goal_impulse});
+        one->goal_impulse = (tl_screw){0};
+    }
+}
+
 static void report(tl_world *world, tl_event_kind kind, const tl_bond *bond)
 {
     tl_event event = tl_event_make(kind, kind == TL_EVENT_IMPACT ? bond->pressed : NAN);
@@ -212,6 +226,7 @@ void tl_bonds_end_step(tl_world *world)
     for (size_t id = 0; id < all->count; id++) {
         if (bonds->awake[id] > 0) {
             add_pins(world, id);
+            add_goal(world, id);
         }
     }
     for (size_t n = 0; n < bonds->before.count; n++) {

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "deformable/obstacles.h"
 #include "deformable/swatches.h"
+#include "model/goal.h"
 #include "world/parts.h"
 
 /* Of a deformable's size: how far it may be flung, unforeseen, and still meet what does not move.
@@ -81,8 +82,8 @@ static void follow_pins(gathering *it)
 {
     const tl_deformable *one = &it->world->deformables.items[it->id];
     const tl_rigid *rigid = it->world->bodies.rigid;
-    for (size_t i = 0; i < one->def->pin_count; i++) {
-        const ptrdiff_t id = one->def->pins[i].body;
+    for (size_t i = 0; i <= one->def->pin_count; i++) {
+        const ptrdiff_t id = tl_holder_of(one->def, i);
         const ptrdiff_t index = id >= 0 ? tl_rigid_find(rigid, (size_t)id) : -1;
         if (index < 0) {
             continue;

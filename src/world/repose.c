@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "deformable/mutual.h"
 #include "deformable/obstacles.h"
+#include "model/goal.h"
 #include "world/parts.h"
 
 enum {
@@ -282,8 +283,8 @@ void tl_repose_disturb(tl_world *world, size_t body)
     const ptrdiff_t index = all->count > 0 ? tl_rigid_find(world->bodies.rigid, body) : -1;
     for (size_t id = 0; index >= 0 && id < all->count; id++) {
         const tl_deformable *one = &all->items[id];
-        for (size_t i = 0; i < one->def->pin_count; i++) {
-            if (one->def->pins[i].body == (ptrdiff_t)body) {
+        for (size_t i = 0; i <= one->def->pin_count; i++) {
+            if (tl_holder_of(one->def, i) == (ptrdiff_t)body) {
                 tl_deformable_wake(all, id);
             }
         }
@@ -303,9 +304,9 @@ void tl_deformable_remove(tl_world *world, size_t id, tl_event_kind cause)
     report(world, cause, id);
     tl_visits_drop(world, id);
     disturb((disturbance){world, id, -1});
-    for (size_t i = 0; i < one->def->pin_count; i++) {
-        if (one->def->pins[i].body >= 0) {
-            tl_bodies_wake(world, (size_t)one->def->pins[i].body);
+    for (size_t i = 0; i <= one->def->pin_count; i++) {
+        if (tl_holder_of(one->def, i) >= 0) {
+            tl_bodies_wake(world, (size_t)tl_holder_of(one->def, i));
         }
     }
     const tl_bounds reach = reach_of(world, id);

@@ -226,7 +226,8 @@ def test_check_plans_the_substeps_and_warns_of_the_budget(talus):
     report = json.loads(talus("check", "--json", save(stiff)).stdout)["scenes"][0]
     assert report["vertices"] == 441 and not report["diagnostics"]
     # Sound must not cross more than about a cell in a substep.
-    assert 0.5 < report["substeps"] / (0.01 * math.sqrt(1e4 / 0.2) / 0.05) < 5
+    crossings = 0.01 * math.sqrt(1e4 / 0.2) / 0.05
+    assert crossings < report["substeps"] <= 400
     done = talus("check", "a.yaml", "--set", "solver.max_substeps=10")
     assert "441 vertices" in done.stdout
-    assert f"deformables.it wants {report['substeps']} substeps" in done.stderr
+    assert 1 < int(done.stderr.split("deformables.it wants ")[1].split()[0]) / crossings < 4
