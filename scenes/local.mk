@@ -25,6 +25,9 @@ EXAMPLE_FILES = \
     scenes/examples/dunk.yaml \
     scenes/examples/far-flight.yaml \
     scenes/examples/flag.yaml \
+    scenes/examples/braces.yaml \
+    scenes/examples/puppets.yaml scenes/examples/skirt.obj \
+    scenes/examples/whip-0.obj scenes/examples/whip-1.obj scenes/examples/whip-2.obj \
     scenes/examples/floating-crate.yaml \
     scenes/examples/floating-jelly.yaml \
     scenes/examples/flood.yaml \

@@ -144,7 +144,15 @@ static tl_status find_snapshot(tl_recording *recording, double time, int64_t *st
 /* Contacts are found anew. */
 static bool is_imported(const char *name)
 {
-    static const char *const groups[] = {"world/", "bodies/", "joints/", "liquid/", "particles/"};
+    static const char *const groups[] = {"world/",
+                                         "bodies/",
+                                         "joints/",
+                                         "liquid/",
+                                         "particles/",
+                                         "deformables/position",
+                                         "deformables/velocity",
+                                         "deformables/torn",
+                                         "deformables/sleep"};
     bool found = false;
     for (size_t i = 0; i < TL_COUNT(groups); i++) {
         found |= strncmp(name, groups[i], strlen(groups[i])) == 0;

@@ -141,7 +141,7 @@ static void make_sheet(tl_sheets *sheets, const tl_model *model, size_t id, size
                         .bulky = bulky,
                         .radius = bulky ? 0 : def->radius};
     for (size_t i = 0; i < def->vertex_count; i++) {
-        sheets->position[first + i] = tl_vec3_sub(def->vertices[i], model->origin);
+        sheets->position[first + i] = tl_vec3_sub(tl_first_vertices(def)[i], model->origin);
         sheets->before[first + i] = sheets->position[first + i];
     }
     if (met > 0) {

@@ -53,6 +53,32 @@ static tl_deformable describe(const tl_deformables *all, const tl_deformable_def
                                             : def->damping};
 }
 
+static void tell_of_tear(tl_deformables *all, size_t id, uint32_t edge)
+{
+    all->items[id].torn = true;
+    for (size_t i = 0; i < tl_law_count; i++) {
+        if (all->laws[i] != NULL && tl_laws[i]->tear != NULL) {
+            tl_laws[i]->tear(all->laws[i], id, edge);
+        }
+    }
+}
+
+static bool starts_torn(const tl_deformable_def *def, uint32_t edge)
+{
+    return def->start.torn != NULL && def->start.torn[edge];
+}
+
+static void start_tears(tl_deformables *all, size_t id)
+{
+    const tl_deformable *one = &all->items[id];
+    for (uint32_t edge = 0; edge < one->def->edge_count; edge++) {
+        if (starts_torn(one->def, edge)) {
+            all->torn[one->first_edge + edge] = -1;
+            tell_of_tear(all, id, edge);
+        }
+    }
+}
+
 void tl_deformables_init(tl_deformables *all, const tl_model *model, tl_pool *pool, tl_simd simd)
 {
     *all = (tl_deformables){
@@ -80,6 +106,9 @@ void tl_deformables_init(tl_deformables *all, const tl_model *model, tl_pool *po
     tl_partners_init(all);
     for (size_t i = 0; i < tl_law_count; i++) {
         all->laws[i] = tl_laws[i]->create(all);
+    }
+    for (size_t id = 0; id < all->count; id++) {
+        start_tears(all, id);
     }
 }
 
@@ -111,16 +140,6 @@ bool tl_deformables_any_awake(const tl_deformables *all)
         any = all->items[id].awake;
     }
     return any;
-}
-
-static void tell_of_tear(tl_deformables *all, size_t id, uint32_t edge)
-{
-    all->items[id].torn = true;
-    for (size_t i = 0; i < tl_law_count; i++) {
-        if (all->laws[i] != NULL && tl_laws[i]->tear != NULL) {
-            tl_laws[i]->tear(all->laws[i], id, edge);
-        }
-    }
 }
 
 void tl_deformable_tear(tl_deformables *all, size_t id, uint32_t edge)
@@ -208,7 +227,9 @@ static tl_status restore_tears(tl_deformables *all, tl_error *error)
         for (uint32_t edge = 0; edge < one->def->edge_count; edge++) {
             const int64_t step = all->torn[one->first_edge + edge];
             TL_TRY(tl_state_require(
-                step == 0 || (step > 0 && step <= all->steps && one->def->tear < HUGE_VAL),
+                starts_torn(one->def, edge)
+                    ? step == -1
+                    : step == 0 || (step > 0 && step <= all->steps && one->def->tear < HUGE_VAL),
                 "deformables/torn", error));
             if (step > 0) {
                 tell_of_tear(all, id, edge);

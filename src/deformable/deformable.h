@@ -87,7 +87,7 @@ typedef struct tl_deformables {
     /* N in this substep, and 0. For a held vertex: all but its weight that its holder bears. */
     tl_record *force;
 
-    int64_t *torn; /* by edge: the step in which it tore, from 1; or 0 */
+    int64_t *torn; /* by edge: the step in which it tore, from 1; -1 if before the run; or 0 */
 
     int64_t steps; /* taken before this one */
     tl_deformable_round round;

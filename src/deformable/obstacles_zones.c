@@ -243,7 +243,8 @@ static uint32_t host_of(const tl_model *model, const tl_deformable_def *def, con
         if (body->type != TL_BODY_STATIC) {
             continue;
         }
-        const double distance = distance_from(model, id, def->vertices[pin->vertex], 2 * near);
+        const double distance =
+            distance_from(model, id, tl_first_vertices(def)[pin->vertex], 2 * near);
         if ((is_hollow(body) ? fabs(distance) : distance) < near) {
             return (uint32_t)id + 1;
         }
@@ -256,9 +257,9 @@ static bool is_sunk(const tl_model *model, const tl_deformable_def *def, size_t 
                     uint32_t vertex)
 {
     const double near = tl_obstacle_slop(def);
-    const double distance = distance_from(model, body, def->vertices[vertex], def->radius + near);
+    const double distance = distance_from(model, body, tl_first_vertices(def)[vertex], def->radius + near);
     return distance < -near || (distance < def->radius - near &&
-                                distance_from(model, body, def->vertices[from], 2 * near) < -near);
+                                distance_from(model, body, tl_first_vertices(def)[from], 2 * near) < -near);
 }
 
 /* Spreads along the edges, for as long as their ends are sunk in the body. */

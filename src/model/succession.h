@@ -15,7 +15,7 @@ typedef struct tl_heir {
 typedef struct tl_succession {
     const tl_heir *bodies, *joints, *triggers;
     bool triggers_changed;
-    bool liquid_disturbed; /* whether sleeping liquid might not be at rest under the new model */
+    bool liquid_disturbed; /* whether sleeping liquid and deformables might not be at rest now */
     bool fields_changed;   /* or the air, or how a deformable feels either */
 } tl_succession;
 

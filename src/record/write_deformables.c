@@ -189,7 +189,7 @@ static void note_tears(tl_endings *torn, const int64_t *steps, double step)
 {
     for (size_t i = 0; i < torn->count; i++) {
         if (steps[i] != 0 && isnan(torn->times[i])) {
-            tl_endings_set(torn, i, (double)steps[i] * step);
+            tl_endings_set(torn, i, tl_max((double)steps[i], 0) * step);
         }
     }
 }

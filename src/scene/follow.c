@@ -425,11 +425,15 @@ tl_status tl_scene_follow(const tl_scene *before, const tl_scene *after, int64_t
                         DIFFERING(sides[0].tree, sides[1].tree, "emitters drains stop", "bodies",
                                   "bounds", "fluids", "gravity", "sleep", "solver") != NULL,
                         fields_differ(sides)};
-    succession->liquid_disturbed |= succession->fields_changed;
+    succession->liquid_disturbed |=
+        succession->fields_changed ||
+        (model->deformable_count > 0 &&
+         DIFFERING(sides[0].tree, sides[1].tree, NULL, "deformables", "materials") != NULL);
     follow_triggers(sides, triggers);
     TL_TRY(follow_settings(sides, error));
     TL_TRY(follow_fluids(sides, error));
     TL_TRY(follow_bodies(sides, step, bodies, error));
     TL_TRY(follow_joints(sides, joints, error));
+    TL_TRY(tl_follow_deformables(model, &after->model, bodies, step, error));
     return follow_timeline(sides, step, error);
 }

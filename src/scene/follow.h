@@ -11,4 +11,8 @@
 tl_status tl_scene_follow(const tl_scene *before, const tl_scene *after, int64_t step,
                           tl_succession *succession, tl_error *error);
 
+/* The part of that for deformables. `bodies` are the heirs of those of `before`. */
+tl_status tl_follow_deformables(const tl_model *before, const tl_model *after,
+                                const tl_heir *bodies, int64_t step, tl_error *error);
+
 #endif

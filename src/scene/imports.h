@@ -16,7 +16,7 @@ typedef struct tl_import {
     tl_vec3 offset;
     bool has_region;
     tl_shape region;         /* in the other run's coordinates */
-    size_t taken;            /* bodies and particles */
+    size_t taken;            /* bodies, deformables and particles */
     const char **body_names; /* here, by the other scene's id; NULL for those left out */
 } tl_import;
 
@@ -27,12 +27,13 @@ void tl_imports_free(tl_loader *loader);
 /* Each adds to what the scene's own section has given, and keeps the order of names. */
 void tl_imports_add_bodies(tl_loader *loader, const tl_model *model);
 void tl_imports_add_joints(tl_loader *loader, tl_model *model);
+void tl_imports_add_deformables(tl_loader *loader, tl_model *model);
 void tl_imports_add_fluids(tl_loader *loader, tl_model *model);
 
 /* That of the first import that has fluids, or 0. */
 double tl_imports_spacing(const tl_loader *loader);
 
-/* After those three: refuses an import that has brought nothing. */
+/* After those: refuses an import that has brought nothing. */
 void tl_imports_check(tl_loader *loader);
 
 /* The array of that name, type and count; or NULL after an error. */
@@ -47,6 +48,9 @@ bool tl_import_damaged(tl_loader *loader, const tl_import *import, const char *n
 
 /* Whether a point of the other run is in the region. */
 bool tl_import_holds(const tl_import *import, tl_vec3 point);
+
+/* Sleepers bear no load, so they stay asleep only where all that held them comes along. */
+bool tl_import_may_sleep(const tl_import *import, const tl_model *model);
 
 /* "IMPORT/name". */
 const char *tl_import_name(tl_loader *loader, const tl_import *import, const char *name);

@@ -51,8 +51,7 @@ static bool same_vector(tl_vec3 a, tl_vec3 b)
     return tl_vec3_length(tl_vec3_sub(a, b)) <= 1e-9 * (1 + tl_vec3_length(a));
 }
 
-/* Sleepers bear no load, so they stay asleep only where all that held them comes along. */
-static bool may_stay_asleep(const tl_import *import, const tl_model *model)
+bool tl_import_may_sleep(const tl_import *import, const tl_model *model)
 {
     const tl_model *source = &import->scene.model;
     return !import->has_region && model->sleep.enabled &&
@@ -75,7 +74,7 @@ static tl_body_def body_of_row(const tl_import *import, const body_rows *rows, s
     body.angular_velocity = scripted ? (tl_vec3){0, 0, 0} : rows->spins[row];
     body.motion = NULL;
     body.starts_asleep =
-        body.type == TL_BODY_DYNAMIC && !rows->awake[row] && may_stay_asleep(import, model);
+        body.type == TL_BODY_DYNAMIC && !rows->awake[row] && tl_import_may_sleep(import, model);
     if (body.lifetime != INT64_MAX) {
         const int64_t left = body.lifetime - (import->step - rows->born[row]);
         body.lifetime = tl_build_steps(tl_max((double)left, 1) * source->step, model);

@@ -42,7 +42,7 @@ libio_a_SOURCES += \
     src/scene/diagnostics.c src/scene/diagnostics.h \
     src/scene/encoding.c src/scene/encoding.h \
     src/scene/files.c src/scene/files.h \
-    src/scene/follow.c src/scene/follow.h \
+    src/scene/follow.c src/scene/follow.h src/scene/follow_deformables.c \
     src/scene/form.c src/scene/form.h \
     src/scene/form_files.c \
     src/scene/form_heights.c \
@@ -51,6 +51,7 @@ libio_a_SOURCES += \
     src/scene/height_png.c \
     src/scene/imports.c src/scene/imports.h \
     src/scene/imports_bodies.c \
+    src/scene/imports_deformables.c \
     src/scene/imports_fluids.c \
     src/scene/key.c src/scene/key.h \
     src/scene/loader.h \

@@ -54,6 +54,7 @@ static void build_model(tl_loader *loader, tl_scene *scene)
     tl_build_joints(&root, model);
     tl_imports_add_joints(loader, model);
     tl_build_deformables(&root, model);
+    tl_imports_add_deformables(loader, model);
     tl_build_triggers(&root, model);
     tl_build_fluids(&root, model);
     tl_build_sources(&root, model);

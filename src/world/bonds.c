@@ -7,10 +7,6 @@
 #include "model/goal.h"
 #include "world/parts.h"
 
-enum {
-    PACKED_WIDTH = 9
-};
-
 static const char state_name[] = TL_UNHASHED "deformable_bonds";
 
 void tl_bonds_init(tl_world *world)
@@ -46,7 +42,7 @@ void tl_bonds_state(tl_world *world, tl_state_table *table)
         return;
     }
     double *next = bonds->packed =
-        tl_resize(bonds->packed, PACKED_WIDTH * bonds->now.count, sizeof *next);
+        tl_resize(bonds->packed, TL_BOND_WIDTH * bonds->now.count, sizeof *next);
     for (const tl_bond *bond = bonds->now.items; bond < bonds->now.items + bonds->now.count;
          bond++) {
         *next++ = (double)bond->deformable;
@@ -59,8 +55,8 @@ void tl_bonds_state(tl_world *world, tl_state_table *table)
     tl_state_add(table, (tl_state_array){state_name, "1, N s, N m s",
                                          "The ids of a deformable and a body, whether they touch, "
                                          "and the impulse on the body in a step",
-                                         TL_FLOAT64, PACKED_WIDTH * bonds->now.count, bonds->packed,
-                                         false});
+                                         TL_FLOAT64, TL_BOND_WIDTH * bonds->now.count,
+                                         bonds->packed, false});
 }
 
 tl_status tl_bonds_restore(tl_world *world, const tl_state_table *saved, tl_error *error)
@@ -71,8 +67,8 @@ tl_status tl_bonds_restore(tl_world *world, const tl_state_table *saved, tl_erro
         return TL_OK;
     }
     TL_TRY(tl_state_get(saved, state_name, TL_FLOAT64, TL_ANY_COUNT, &array, error));
-    TL_TRY(tl_state_require(array->count % PACKED_WIDTH == 0, state_name, error));
-    for (size_t i = 0; i < array->count; i += PACKED_WIDTH) {
+    TL_TRY(tl_state_require(array->count % TL_BOND_WIDTH == 0, state_name, error));
+    for (size_t i = 0; i < array->count; i += TL_BOND_WIDTH) {
         const double *row = (const double *)array->values + i;
         const bool named = row[1] >= 0 && row[1] < (double)tl_body_ids(world->model);
         TL_TRY(tl_state_require(row[0] >= 0 && row[0] < (double)world->deformables.count &&

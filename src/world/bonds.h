@@ -5,6 +5,10 @@
 #include "deformable/obstacles.h"
 #include "world/world.h"
 
+enum {
+    TL_BOND_WIDTH = 9 /* numbers of a bond as it is saved; the second is its body */
+};
+
 /* In place of a body: all of a deformable's pins. */
 #define TL_ALL_PINS ((size_t)UINT32_MAX)
 

@@ -8,7 +8,6 @@
 #include "base/memory.h"
 #include "base/sort.h"
 #include "coupling/sounding.h"
-#include "deformable/pulls.h"
 #include "world/fields.h"
 #include "world/parts.h"
 #include "world/restore.h"
@@ -271,9 +270,7 @@ static tl_status hand_over(tl_world *from, const tl_model *model, const tl_succe
         renumber_touching(&table, succession);
         renumber_joints(&table, model, succession);
         renumber_cues(&table, &from->cues, model);
-        if (tl_state_find(&table, TL_SLIP_NAME) == NULL) {
-            replace(&table, TL_SLIP_NAME, TL_FLOAT32, 4 * from->deformables.vertex_count);
-        }
+        tl_fork_deformables(&table, from, model, succession);
     }
     const tl_status status = tl_world_restore(model, from->machine, &table, to, error);
     tl_state_free(&table);
@@ -288,6 +285,11 @@ tl_status tl_world_fork(tl_world **world, const tl_model *model, const tl_succes
     old->outset.count = 0;
     if (succession->liquid_disturbed) {
         tl_slumber_wake_all(old);
+        for (size_t id = 0; id < old->deformables.count; id++) {
+            if (!old->deformables.items[id].gone) {
+                tl_deformable_wake(&old->deformables, id);
+            }
+        }
     }
     if (succession->fields_changed) {
         tl_world_wake_subjects(old);

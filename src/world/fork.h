@@ -11,4 +11,8 @@
 tl_status tl_world_fork(tl_world **world, const tl_model *model, const tl_succession *succession,
                         tl_error *error);
 
+/* For that: `table` is the state of `old`. */
+void tl_fork_deformables(tl_state_table *table, const tl_world *old, const tl_model *model,
+                         const tl_succession *succession);
+
 #endif

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from recorded import GROUND, Recorded, at, ball, record, save
+from recorded import GROUND, Recorded, at, ball, cube, record, save
 
 SHEET = {"type": "cloth", "size": [1, 1], "cells": [2, 2], "mass": 2}
 GRID = np.array([[x / 2, y / 2, 0] for y in (-1, 0, 1) for x in (-1, 0, 1)])
@@ -186,3 +186,16 @@ def test_a_mistake_is_named(talus, goal, message):
     write_objs([GRID[:8]], first=4)
     bad = scene({"strength": 1, **goal}, bodies={"ground": GROUND})
     assert message in talus("check", save(bad), status=2).stderr
+
+
+def test_it_sleeps_with_its_body_which_bears_it_and_wakes_with_it(talus):
+    goal = {"strength": 0.5, "stiffness": 2000, "target": {"body": "b"}}
+    run = record(talus, scene(
+        goal, {**SHEET, "position": [0, 0, 2]}, duration=1.6,
+        bodies={"ground": GROUND, "b": cube([0, 0, 0.5], edge=1, mass=5)},
+        probes={"load": {"type": "force", "body": "ground"}},
+        timeline={"at": 1.3, "impulse": {"body": "b", "value": [0, 0, 20]}}))
+    assert {name for _, name in run.events("sleep")} == {"b", "it"}
+    assert run["probes/load/value"][50, 2] == pytest.approx(-7 * 9.81, rel=0.01)
+    assert run.vertices("it")[-1, 4, 2] - run.body("b")[-1, 2] == pytest.approx(1.5, abs=0.01)
+    assert run.body("b")[-1, 2] > 0.8
