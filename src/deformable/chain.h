@@ -29,8 +29,8 @@ typedef struct tl_rod_memory {
 } tl_rod_memory;
 
 typedef struct tl_chain_rest {
-    double length;  /* m */
-    tl_vec3 course; /* of unit length */
+    double length;       /* m */
+    tl_vec3 course;      /* of unit length */
     tl_quat first_frame; /* a rod's, at the start */
 } tl_chain_rest;
 

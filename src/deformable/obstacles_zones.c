@@ -257,9 +257,11 @@ static bool is_sunk(const tl_model *model, const tl_deformable_def *def, size_t 
                     uint32_t vertex)
 {
     const double near = tl_obstacle_slop(def);
-    const double distance = distance_from(model, body, tl_first_vertices(def)[vertex], def->radius + near);
-    return distance < -near || (distance < def->radius - near &&
-                                distance_from(model, body, tl_first_vertices(def)[from], 2 * near) < -near);
+    const double distance =
+        distance_from(model, body, tl_first_vertices(def)[vertex], def->radius + near);
+    return distance < -near ||
+           (distance < def->radius - near &&
+            distance_from(model, body, tl_first_vertices(def)[from], 2 * near) < -near);
 }
 
 /* Spreads along the edges, for as long as their ends are sunk in the body. */
