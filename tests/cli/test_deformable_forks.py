@@ -96,7 +96,8 @@ def test_an_import_goes_on_from_the_present_shape(talus, dimensions):
 
 
 def test_an_import_keeps_tears_and_leaves_what_is_gone(talus):
-    record(talus, {"duration": 0.3, "timeline": {"at": 0.1, "remove": {"body": "gone"}}, "deformables": {
+    timeline = {"at": 0.1, "remove": {"body": "gone"}}
+    record(talus, {"duration": 0.3, "timeline": timeline, "deformables": {
         "gone": SHEET,
         "bar": {"type": "soft", "points": [[5, 0, 0], [5, 0, -1]], "mass": 2, "stiffness": 100,
                 "tear": 0.05, "pins": {"vertices": 0}}}})

@@ -56,7 +56,8 @@ def masses(talus, thing, dimensions=3):
 def test_a_grid_runs_along_x_first_and_alternates_its_diagonals(talus):
     grid = {**CLOTH, "size": [3, 1], "cells": [3, 2], "position": [0, 0, 2], "rotation": [90, 0, 0]}
     x, edges, faces = mesh(talus, grid)
-    assert np.allclose(x, [[i - 1.5, 0, 1.5 + j / 2] for j in range(3) for i in range(4)], atol=1e-6)
+    rows = [[i - 1.5, 0, 1.5 + j / 2] for j in range(3) for i in range(4)]
+    assert np.allclose(x, rows, atol=1e-6)
     diagonals = {tuple(sorted(e)) for e in edges.tolist() if abs(e[0] - e[1]) in (3, 5)}
     assert diagonals == {(0, 5), (2, 5), (2, 7), (5, 8), (5, 10), (7, 10)}
     assert (len(edges), len(faces)) == (23, 12)
@@ -173,7 +174,8 @@ def test_the_resolved_scene_and_the_recording_stand_alone(talus):
                              "bar": {"type": "soft", "points": [[0, 5, 0], [1, 5, 0]],
                                      "edges": [0, 1]}}
     run = record(talus, whole)
-    assert sorted(run.file["deformables/it"]) == ["0", "1"] and "gone" not in run.file["deformables"]
+    assert sorted(run.file["deformables/it"]) == ["0", "1"]
+    assert "gone" not in run.file["deformables"]
     Path("b.yaml").write_text(talus("check", "--resolved", "a.yaml").stdout)
     talus("run", "b.yaml", "-o", "b.h5")
     assert Recorded("b.h5").hashes == run.hashes
@@ -185,7 +187,8 @@ def test_the_resolved_scene_and_the_recording_stand_alone(talus):
     ({**CLOTH, "pins": {"vertices": [0, 9]}}, "is vertex 9, but the mesh has 9 vertices"),
     ({**CLOTH, "pins": {"region": {**ball([0, 0, 0])["shape"], "position": [0, 0, 1]}}},
      "holds 0 of the mesh's 9 vertices"),
-    ({**CLOTH, "pins": [{"vertices": 0}, {"vertices": 0, "body": "ground"}]}, "pinned to the world"),
+    ({**CLOTH, "pins": [{"vertices": 0}, {"vertices": 0, "body": "ground"}]},
+     "pinned to the world"),
     ({**CLOTH, "pins": {"body": "ground"}}, '"vertices" or "region"'),
     ({**CLOTH, "pins": {"vertices": 0, "body": "grund"}}, 'did you mean "ground"'),
     ({**CLOTH, "cells": [1e6, 1e6]}, "to 1000002000001 vertices; the most is"),
