@@ -65,6 +65,8 @@ typedef struct tl_partners {
     bool *is_wanted;  /* by id */
     size_t *wanted;   /* ids */
     size_t wanted_count, wanted_capacity;
+    struct tl_prop *props;
+    size_t prop_count, prop_capacity;
     struct tl_obstacles *obstacles;
     double longest;   /* s; of the next round */
     bool heeds_loads; /* whether anyone reads what passes between them and the deformables */

@@ -49,6 +49,7 @@ static void destroy(void *context)
     free(own->zones.items);
     free(own->busy.items);
     free(own->pinches.items);
+    free(own->struts.items);
     free(own);
 }
 
@@ -321,6 +322,7 @@ static void begin_round(void *context)
         own->hides[all->awake[n]].surveyed = false;
     }
     list_knots(own);
+    tl_struts_make(own);
     tl_knots_brace(own);
     for_zones(own, brace_zone);
     own->fresh = true;
@@ -400,7 +402,7 @@ static void solve(void *context)
     if (own->passes == 0) {
         renew_zones(own);
     }
-    if (own->busy.count > 0) {
+    if (own->busy.count + own->struts.count > 0) {
         tl_knots_solve(own);
     }
     for_zones(own, solve_quiet_zone);

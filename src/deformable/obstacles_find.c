@@ -191,22 +191,23 @@ bool tl_look_is_above(const tl_look *look, const tl_element *element, tl_vec3 no
     return true;
 }
 
-/* A site that only just matters is let in by the tolerance, so that it comes without a jolt. */
+/* A site that only just matters is let in by the tolerance, so that it comes without a jolt. A
+ * mesh's gaps are known only up to the margin, so there every site is. */
 static void add_site(tl_look *look, const tl_element *element, tl_find site)
 {
-    double expected = 0;
+    const double tolerance = look->tolerance;
     double dip = -site.gap;
     for (int i = 0; i < element->count; i++) {
         const size_t corner = element->corners[i];
         if (site.weights[i] > whole_weight || is_buried(look, corner)) {
             return;
         }
-        expected += site.weights[i] * tl_min(look->gaps[corner], look->margin);
         dip += site.weights[i] * look->gaps[corner];
     }
-    if (site.gap < expected - look->tolerance) {
+    if (dip > tolerance && site.gap < look->margin) {
         site.element = *element;
-        site.gap += tl_clamp(2 * look->tolerance - dip, 0, look->tolerance);
+        site.gap += tl_convex_is_mesh(&look->piece) ? tolerance
+                                                    : tl_clamp(2 * tolerance - dip, 0, tolerance);
         *TL_LIST_ADD(look->finds) = site;
     }
 }
@@ -263,9 +264,8 @@ static void meet_ball(tl_look *look, const tl_element *element, double friction)
     add_site(look, element, site);
 }
 
-/* A convex piece lies under each corner's plane, and so under a blend of them. If the normals
- * differ little, the dip is at most a third of the most that a corner sinks under another's plane.
- */
+/* A convex piece lies under each corner's plane. The dip is about half of the most that a corner
+ * sinks under another's plane, and on a ball at most a third. */
 static bool may_dip(const tl_look *look, const tl_element *element)
 {
     const double radius = look->one->def->radius;
@@ -285,7 +285,7 @@ static bool may_dip(const tl_look *look, const tl_element *element)
             return false;
         }
     }
-    return sunk > 3 * look->tolerance;
+    return sunk > (look->piece.core == TL_CORE_POINT ? 3 : 2) * look->tolerance;
 }
 
 static void look_at_convex(tl_look *look)

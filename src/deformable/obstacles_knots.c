@@ -5,14 +5,15 @@
 
 enum {
     USUAL_SWEEPS = 4,
-    PINCH_SWEEPS = 12,
+    PINCH_SWEEPS = 12, /* and where knots are few */
+    FEW_KNOTS = 16,
     FRESH_FACTOR = 4 /* on either, without a first guess */
 };
 
 /* The sweeps end once none changes a speed by this share of what gravity, or the first, did. */
 static const double settled_share = 0.01;
 
-/* The same with pinches, or without a first guess. What is left then adds up, as creep. */
+/* The same with few knots or pinches, or without a first guess. What is left then adds up, as creep. */
 static const double strict_share = 2e-4;
 
 /* An overlap parts as fast as after a fall on Earth of this share of the radius, but no faster than
@@ -26,23 +27,32 @@ double tl_parting_speed(const tl_deformable *one, const tl_obstacle *obstacle)
            obstacle->partner->slip;
 }
 
-/* The change of speed between the two sides that an impulse would make. `b` may be NULL. */
-static tl_vec3 response_of(const tl_knot *a, const tl_knot *b, tl_vec3 impulse)
+/* What gives way at a contact: one or two bodies, and perhaps a site. */
+typedef struct sides {
+    const tl_partner *partners[2];
+    tl_vec3 arms[2];
+    double mobility; /* 1/kg */
+} sides;
+
+/* The change of speed between them that an impulse would make. */
+static tl_vec3 response_of(const sides *both, tl_vec3 impulse)
 {
-    const tl_vec3 own = tl_partner_response(a->obstacle->partner, a->arm, impulse);
-    return b != NULL ? tl_vec3_add(own, tl_partner_response(b->obstacle->partner, b->arm, impulse))
-                     : tl_vec3_add_scaled(own, impulse, a->mobility);
+    tl_vec3 sum = tl_vec3_scale(impulse, both->mobility);
+    for (int i = 0; i < 2 && both->partners[i] != NULL; i++) {
+        sum = tl_vec3_add(sum, tl_partner_response(both->partners[i], both->arms[i], impulse));
+    }
+    return sum;
 }
 
-static void weigh(tl_brunt *brunt, const tl_knot *a, const tl_knot *b)
+static void weigh(tl_brunt *brunt, const sides *both)
 {
     const tl_vec3 along = tl_vec3_perpendicular(brunt->normal);
     const tl_vec3 across = tl_vec3_cross(brunt->normal, along);
-    const tl_vec3 by_along = response_of(a, b, along);
+    const tl_vec3 by_along = response_of(both, along);
     const double first = tl_vec3_dot(by_along, along);
-    const double second = tl_vec3_dot(response_of(a, b, across), across);
+    const double second = tl_vec3_dot(response_of(both, across), across);
     const double slide = tl_max(first, second) + fabs(tl_vec3_dot(by_along, across));
-    brunt->response = response_of(a, b, brunt->normal);
+    brunt->response = response_of(both, brunt->normal);
     const double mobility = tl_vec3_dot(brunt->response, brunt->normal);
     brunt->mass = mobility > 1e-9 * slide ? 1 / mobility : 0;
     brunt->rub_mass = slide > 0 ? 1 / slide : 0;
@@ -56,7 +66,7 @@ void tl_knot_weigh(const tl_deformables *all, tl_knot *knot)
     }
     tl_brunt *brunt = &knot->brunt;
     if (knot->obstacle->partner->yields) {
-        weigh(brunt, knot, NULL);
+        weigh(brunt, &(sides){{knot->obstacle->partner}, {knot->arm}, knot->mobility});
     } else {
         brunt->response = tl_vec3_scale(brunt->normal, knot->mobility);
         brunt->mass = brunt->rub_mass = knot->mobility > 0 ? 1 / knot->mobility : 0;
@@ -65,7 +75,32 @@ void tl_knot_weigh(const tl_deformables *all, tl_knot *knot)
 
 void tl_pinch_weigh(tl_pinch *pinch, const tl_knot *knots)
 {
-    weigh(&pinch->brunt, &knots[pinch->knots[0]], &knots[pinch->knots[1]]);
+    const tl_knot *a = &knots[pinch->knots[0]];
+    const tl_knot *b = &knots[pinch->knots[1]];
+    weigh(&pinch->brunt, &(sides){{a->obstacle->partner, b->obstacle->partner}, {a->arm, b->arm}, 0});
+}
+
+void tl_struts_make(tl_obstacles *own)
+{
+    const tl_deformables *all = own->all;
+    own->struts.count = 0;
+    for (size_t n = 0; n < all->partners.prop_count; n++) {
+        const tl_prop *prop = &all->partners.props[n];
+        const tl_vec3 guess = tl_vec3_scale(prop->force, all->round.substep);
+        const double press = tl_max(tl_vec3_dot(guess, prop->normal), 0);
+        tl_strut *strut = TL_LIST_ADD(own->struts);
+        *strut = (tl_strut){.brunt = {.normal = prop->normal,
+                                      .friction = prop->friction,
+                                      .offset = prop->gap,
+                                      .press = press,
+                                      .rub = tl_vec3_add_scaled(guess, prop->normal, -press)}};
+        for (int i = 0; i < 2; i++) {
+            strut->partners[i] = tl_partner_of(all, prop->bodies[i]);
+            strut->arms[i] = tl_vec3_sub(prop->position, strut->partners[i]->pose.position);
+        }
+        weigh(&strut->brunt, &(sides){{strut->partners[0], strut->partners[1]},
+                                      {strut->arms[0], strut->arms[1]}, 0});
+    }
 }
 
 static inline tl_vec3 blend(const tl_record *records, const tl_knot *knot)
@@ -176,6 +211,44 @@ static double solve_pinch(tl_pinch *pinch, tl_knot *knots)
     return tl_vec3_dot(change, change) / (brunt->mass * brunt->mass);
 }
 
+/* The real bodies have this contact too, so it is no part of what they are given. */
+static void push_strut(const tl_strut *strut, tl_vec3 impulse)
+{
+    for (int i = 0; i < 2; i++) {
+        tl_partner *partner = strut->partners[i];
+        if (partner->yields) {
+            const tl_vec3 own = tl_vec3_scale(impulse, i == 0 ? -1 : 1);
+            const tl_screw given = {own, tl_vec3_cross(strut->arms[i], own)};
+            const tl_screw change = tl_partner_answer(partner, given);
+            partner->velocity = tl_vec3_add(partner->velocity, change.linear);
+            partner->spin = tl_vec3_add(partner->spin, change.angular);
+            partner->propped = tl_screw_add_scaled(partner->propped, given, 1);
+        }
+    }
+}
+
+static void begin_strut(tl_strut *strut, double h)
+{
+    const tl_vec3 moved = tl_vec3_sub(tl_travel_at(&strut->partners[1]->travel, strut->arms[1]),
+                                      tl_travel_at(&strut->partners[0]->travel, strut->arms[0]));
+    strut->brunt.least =
+        -tl_max(strut->brunt.offset + tl_vec3_dot(moved, strut->brunt.normal), 0) / h;
+    push_strut(strut, impulse_of(&strut->brunt));
+}
+
+static double solve_strut(tl_strut *strut)
+{
+    tl_brunt *brunt = &strut->brunt;
+    if (brunt->mass == 0) {
+        return 0;
+    }
+    const tl_vec3 speed = tl_vec3_sub(tl_partner_velocity(strut->partners[1], strut->arms[1]),
+                                      tl_partner_velocity(strut->partners[0], strut->arms[0]));
+    const tl_vec3 change = tighten(brunt, speed, 0, (tl_vec3){0, 0, 0});
+    push_strut(strut, change);
+    return tl_vec3_dot(change, change) / (brunt->mass * brunt->mass);
+}
+
 static void lift(const tl_deformables *all, const tl_knot *knot, double height)
 {
     for (uint32_t i = 0; i < knot->count && height > 0 && knot->mobility > 0; i++) {
@@ -269,6 +342,9 @@ static void solve_shelves(const tl_obstacles *own, tl_shelf_pass pass)
 static double sweep(const tl_obstacles *own)
 {
     double most = 0;
+    for (size_t n = 0; n < own->struts.count; n++) {
+        most = tl_max(most, solve_strut(&own->struts.items[n]));
+    }
     for (size_t n = 0; n < own->pinches.count; n++) {
         most = tl_max(most, solve_pinch(own->pinches.items[n].pinch, own->pinches.items[n].knots));
     }
@@ -288,10 +364,18 @@ void tl_knots_solve(tl_obstacles *own)
         begin_knots(all, own->busy.items[n]);
         begin_pinches(all, own->busy.items[n]);
     }
+    for (size_t n = 0; own->passes == 0 && n < own->struts.count; n++) {
+        begin_strut(&own->struts.items[n], all->round.substep);
+    }
     const double fall = tl_vec3_length(all->gravity) * all->round.substep;
-    const double share = own->fresh || own->pinches.count > 0 ? strict_share : settled_share;
-    const int most =
-        (own->pinches.count > 0 ? PINCH_SWEEPS : USUAL_SWEEPS) * (own->fresh ? FRESH_FACTOR : 1);
+    size_t count = own->struts.count;
+    for (size_t n = 0; n < own->busy.count; n++) {
+        count += own->busy.items[n]->knots.count;
+    }
+    const bool few = count <= FEW_KNOTS;
+    const double share = own->fresh || few || own->pinches.count > 0 ? strict_share : settled_share;
+    const int most = (few || own->pinches.count > 0 ? PINCH_SWEEPS : USUAL_SWEEPS) *
+                     (own->fresh ? FRESH_FACTOR : 1);
     double scale = fall * fall;
     for (int n = 0; n < most; n++) {
         const double change = sweep(own);

@@ -24,7 +24,7 @@ static double unborne_share(const tl_partner *partner, double gravity)
 {
     const double weight = partner->def->mass.mass * gravity * fabs(partner->def->gravity_weight);
     const double support = tl_vec3_length(partner->support.linear);
-    return support > 0 ? tl_max(1 - support / weight, 0) : 1;
+    return partner->grounded ? 0 : support > 0 ? tl_max(1 - support / weight, 0) : 1;
 }
 
 static double weight_of(const tl_partner *partner, double gravity)

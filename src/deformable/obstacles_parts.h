@@ -74,6 +74,13 @@ typedef struct tl_pinch {
     uint32_t knots[2];
 } tl_pinch;
 
+/* A prop, as it is solved. Its impulses are those on the second. */
+typedef struct tl_strut {
+    tl_brunt brunt;
+    tl_partner *partners[2];
+    tl_vec3 arms[2];
+} tl_strut;
+
 /* An obstacle that a zone has looked at. */
 typedef struct tl_sighting {
     tl_obstacle *obstacle;
@@ -187,6 +194,7 @@ struct tl_obstacles {
     TL_LIST_OF(tl_zone *) zones; /* of deformables with obstacles */
     TL_LIST_OF(tl_zone *) busy;  /* those with knots */
     TL_LIST_OF(tl_pinch_place) pinches;
+    TL_LIST_OF(tl_strut) struts;
 };
 
 /* m; an overlap that is left as it is. */
@@ -270,6 +278,7 @@ void tl_burdens_fade(tl_obstacles *own);
 /* obstacles_knots.c */
 void tl_knot_weigh(const tl_deformables *all, tl_knot *knot);
 void tl_pinch_weigh(tl_pinch *pinch, const tl_knot *knots);
+void tl_struts_make(tl_obstacles *own);
 void tl_knots_brace(const tl_obstacles *own);
 void tl_knots_solve(tl_obstacles *own);
 void tl_knots_finish(const tl_obstacles *own);

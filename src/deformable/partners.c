@@ -53,10 +53,19 @@ void tl_partners_free(tl_partners *partners)
     free(partners->places);
     free(partners->is_wanted);
     free(partners->wanted);
+    free(partners->props);
+}
+
+void tl_partners_prop(tl_partners *partners, tl_prop prop)
+{
+    partners->props = tl_reserve(partners->props, &partners->prop_capacity,
+                                 partners->prop_count + 1, sizeof prop);
+    partners->props[partners->prop_count++] = prop;
 }
 
 void tl_partners_clear(tl_partners *partners)
 {
+    partners->prop_count = 0;
     for (; partners->count > 0; partners->count--) {
         partners->places[partners->items[partners->count - 1].body] = 0;
     }

@@ -22,10 +22,13 @@ typedef struct tl_partner {
 
     tl_screw travel; /* m and rad; its velocity and spin, summed over this round so far */
     bool crowded;    /* whether it yields, and may hit another body in this round */
+    bool grounded; /* whether it bears on a body that does not yield */
     double slip;     /* m/s at which the body strayed from it in the last */
 
+    tl_screw propped; /* the impulse of its props, as `impulse` */
+
     /* The world's own: see world/partners.c. */
-    bool known;
+    bool known, has_props;
     tl_screw support, load;
     double patience, burden, leeway;
 
@@ -102,6 +105,18 @@ static inline void tl_partner_kick(tl_partner *partner, tl_vec3 arm, tl_vec3 imp
 }
 
 /* ---- For the core and the world ---- */
+
+/* A point at which two partners touch, as the rigid solver last had it. */
+typedef struct tl_prop {
+    size_t bodies[2]; /* ids */
+    tl_vec3 position;
+    tl_vec3 normal; /* from the first towards the second */
+    double gap;     /* m */
+    double friction;
+    tl_vec3 force; /* N on the second */
+} tl_prop;
+
+void tl_partners_prop(tl_partners *partners, tl_prop prop);
 
 static inline bool tl_partner_was_pushed(const tl_partner *partner)
 {

@@ -153,6 +153,30 @@ void tl_rigid_threatened(tl_rigid *rigid, const tl_rigid_horizon *horizon, bool 
     free(islands.items);
 }
 
+void tl_rigid_footings(const tl_rigid *rigid, tl_rigid_footing_visitor *visit, void *context)
+{
+    for (size_t n = 0; n < rigid->pairs.count; n++) {
+        const tl_pair *pair = &rigid->pairs.items[n];
+        for (int k = 0; k < pair->count; k++) {
+            const tl_manifold *m = &pair->manifolds[k];
+            const tl_vec3 normal = tl_vec3_load(m->normal);
+            const tl_vec3 origin =
+                tl_vec3_add(rigid->movers[pair->bodies[1]].pose.position, tl_vec3_load(m->arm_b));
+            const double load = tl_manifold_force(m);
+            const tl_vec3 way = tl_vec3_add_scaled(
+                normal, tl_manifold_vector(m, m->shear[0], m->shear[1]), load > 0 ? 1 / load : 0);
+            for (int i = 0; i < tl_manifold_count(m); i++) {
+                visit(context, &(tl_rigid_footing){{pair->bodies[0], pair->bodies[1]},
+                                                   tl_vec3_add(origin, tl_manifold_offset(m, i)),
+                                                   normal,
+                                                   m->separation[i],
+                                                   m->friction,
+                                                   tl_vec3_scale(way, m->force[i])});
+            }
+        }
+    }
+}
+
 void tl_rigid_rouse(tl_rigid *rigid, size_t index)
 {
     tl_sleep_rouse(rigid, &(uint32_t){(uint32_t)index}, 1);

@@ -232,6 +232,19 @@ bool tl_rigid_flew(const tl_rigid *rigid, size_t index);
 /* By index: whether each sleeps in an island that a moving body may hit. */
 void tl_rigid_threatened(tl_rigid *rigid, const tl_rigid_horizon *horizon, bool *threatened);
 
+/* A point of a contact that has an awake body, whether or not it bears a force. */
+typedef struct tl_rigid_footing {
+    uint32_t bodies[2]; /* indices; one that is not dynamic comes first */
+    tl_vec3 position;
+    tl_vec3 normal; /* from the first towards the second */
+    double gap;     /* m */
+    double friction;
+    tl_vec3 force; /* N on the second */
+} tl_rigid_footing;
+
+typedef void tl_rigid_footing_visitor(void *context, const tl_rigid_footing *footing);
+void tl_rigid_footings(const tl_rigid *rigid, tl_rigid_footing_visitor *visit, void *context);
+
 /* Wakes a body's island. */
 void tl_rigid_rouse(tl_rigid *rigid, size_t index);
 

@@ -7,6 +7,10 @@
 #include "model/goal.h"
 #include "world/parts.h"
 
+enum {
+    MOST_NEIGHBORS = 16
+};
+
 /* Of a deformable's size: how far it may be flung, unforeseen, and still meet what does not move.
  */
 static const double fling_share = 0.25;
@@ -20,6 +24,7 @@ typedef struct gathering {
     tl_bounds near;
     double fastest;   /* m; the longest travel of a body near it */
     bool *threatened; /* by index; NULL until asked for */
+    size_t neighbors;  /* dynamic partners that only touch others */
 } gathering;
 
 static tl_partner *add_partner(gathering *it, size_t index)
@@ -202,6 +207,59 @@ static void gather(gathering *it, double rest)
     }
 }
 
+static tl_partner *partner_at(const gathering *it, size_t index)
+{
+    return tl_partner_of(&it->world->deformables,
+                         tl_rigid_body_at(it->world->bodies.rigid, index).id);
+}
+
+/* A partner gets those that it touches as partners too: any that is not dynamic, and a few more. */
+static void add_neighbor(void *context, const tl_rigid_footing *footing)
+{
+    gathering *it = context;
+    for (int side = 0; side < 2; side++) {
+        const tl_partner *own = partner_at(it, footing->bodies[side]);
+        const size_t other = footing->bodies[1 - side];
+        const bool dynamic = tl_rigid_body_at(it->world->bodies.rigid, other).type == TL_BODY_DYNAMIC;
+        if (own != NULL && own->yields && partner_at(it, other) == NULL &&
+            (!dynamic || it->neighbors < MOST_NEIGHBORS)) {
+            add_partner(it, other);
+            it->neighbors += dynamic;
+            it->changed = true;
+        }
+    }
+}
+
+static void add_prop(void *context, const tl_rigid_footing *footing)
+{
+    const gathering *it = context;
+    tl_partner *first = partner_at(it, footing->bodies[0]);
+    tl_partner *second = partner_at(it, footing->bodies[1]);
+    if (first != NULL && second != NULL) {
+        second->grounded |= !first->yields && tl_vec3_length(footing->force) > 0;
+        first->has_props = second->has_props = true;
+        tl_partners_prop(&it->world->deformables.partners,
+                         (tl_prop){{first->body, second->body}, footing->position, footing->normal,
+                                   footing->gap, footing->friction, footing->force});
+    }
+}
+
+static void add_props(gathering *it)
+{
+    const tl_partners *partners = &it->world->deformables.partners;
+    bool crowded = false;
+    for (size_t i = 0; i < partners->count; i++) {
+        crowded |= partners->items[i].crowded;
+    }
+    for (it->changed = crowded; it->changed;) {
+        it->changed = false;
+        tl_rigid_footings(it->world->bodies.rigid, add_neighbor, it);
+    }
+    if (crowded) {
+        tl_rigid_footings(it->world->bodies.rigid, add_prop, it);
+    }
+}
+
 bool tl_partners_gather(tl_world *world, double reached, double start, double rest)
 {
     tl_deformables *all = &world->deformables;
@@ -218,6 +276,9 @@ bool tl_partners_gather(tl_world *world, double reached, double start, double re
     bool moves = it.changed;
     for (size_t i = 0; i < all->partners.count; i++) {
         moves |= all->partners.items[i].moves;
+    }
+    if (!it.behind) {
+        add_props(&it);
     }
     tl_partners_recall(world);
     return moves;
