@@ -50,12 +50,15 @@ static void destroy(void *context)
     free(own->busy.items);
     free(own->pinches.items);
     free(own->struts.items);
+    free(own->saved_keys.items);
+    free(own->saved_forces.items);
     free(own);
 }
 
 static void declare(void *context, tl_state_table *table)
 {
-    const tl_obstacles *own = context;
+    tl_obstacles *own = context;
+    tl_memories_state(own, table);
     tl_state_add(table, (tl_state_array){"deformables/foreseen_load", "N",
                                          "What bodies have lately been about to put on a vertex",
                                          TL_FLOAT64, own->all->count, own->loads, false});
@@ -312,9 +315,13 @@ static void begin_round(void *context)
         for (size_t i = 0; i < hide->obstacles.count; i++) {
             give_room(all, &all->items[all->awake[n]], &hide->obstacles.items[i]);
         }
-        for (size_t z = 0; hide->obstacles.count > 0 && z < hide->zone_count; z++) {
+        for (size_t z = 0; z < hide->zone_count; z++) {
             hide->zones[z].due = true;
-            *TL_LIST_ADD(own->zones) = &hide->zones[z];
+            if (hide->obstacles.count > 0) {
+                *TL_LIST_ADD(own->zones) = &hide->zones[z];
+            } else {
+                hide->zones[z].memories.count = 0;
+            }
         }
     }
     for_zones(own, look_if_due);
@@ -429,6 +436,7 @@ static void end_round(void *context)
 const tl_law tl_obstacles_law = {.create = create,
                                  .destroy = destroy,
                                  .state = declare,
+                                 .restored = tl_memories_restore,
                                  .plan = plan_round,
                                  .begin_round = begin_round,
                                  .solve = solve,

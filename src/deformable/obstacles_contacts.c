@@ -12,11 +12,19 @@ static const double slack_angle = 0.03;
 /* Planes within this cosine of each other are of one smooth surface. */
 static const double smooth_cosine = 0.8;
 
+/* Of the radius: a step that counts as level. */
+static const double level_share = 0.0625;
+
 /* Two normals face each other, and pinch a site, beyond this cosine. */
 static const double facing = -0.7;
 
 /* Of the radius: a gap within which two sleep and wake together. */
 static const double near_share = 0.25;
+
+/* An element is settling if it is slower than after a fall of this share of the radius. Its foot is
+ * then the second share of its size. */
+static const double settling_fall = 0.125;
+static const double foot_share = 0.15;
 
 /* kg over the vertex's own: a heavier site is too near to held vertices to be moved. */
 static const double heaviest_site = 100;
@@ -149,7 +157,7 @@ static void sight(tl_zone *zone, tl_look *look, tl_obstacle *obstacle, double re
     const double angle = roughness(look, first);
     const double margin =
         angle > 0 ? tl_clamp(sqrt(width * def->radius / (8 * angle)), tight, wide) : wide;
-    sighting->slide = tight;
+    sighting->slide = tl_min(tight, 2 * (rest + h) * speed);
     sighting->slack = tl_max(margin, sighting->nearest);
     size_t kept = first;
     for (size_t n = first; n < look->finds.count; n++) {
@@ -174,12 +182,12 @@ static tl_obstacle *obstacle_of(const tl_look *look, const tl_find *site)
 static void make_room(const tl_look *look, tl_find *site, const tl_find *by)
 {
     const tl_obstacle *obstacle = obstacle_of(look, site);
-    const double slop = tl_obstacle_slop(look->one->def);
     const double radius = look->one->def->radius;
+    const double level = level_share * radius;
     const double cosine = tl_vec3_dot(site->normal, by->normal);
     const double rise = tl_vec3_dot(tl_vec3_sub(site->point, by->point), by->normal);
     const double foot = rise - cosine * (site->gap + radius) + by->gap + radius;
-    if (cosine > 0 && cosine < 1 && rise > -slop && foot < slop &&
+    if (cosine > 0 && cosine < 1 && rise > -level && foot < level &&
         (!obstacle->partner->moves || obstacle->body == obstacle_of(look, by)->body)) {
         const double slide = look->zone->sightings.items[site->sighting].slide;
         site->gap = tl_max(site->gap, by->gap + slide * sqrt(1 - cosine * cosine));
@@ -345,6 +353,37 @@ static bool find_facing(tl_look *look, tl_find sites[2])
     return false;
 }
 
+static bool is_settling(const tl_look *look, const tl_find *site)
+{
+    const tl_partner *partner = obstacle_of(look, site)->partner;
+    const double radius = look->one->def->radius;
+    const double fall = tl_vec3_length(look->own->all->gravity) * radius * settling_fall;
+    const tl_vec3 own =
+        tl_partner_velocity(partner, tl_vec3_sub(site->point, partner->pose.position));
+    bool slow = site->element.count > 1 && fabs(site->gap) < radius / 16;
+    for (int i = 0; slow && i < site->element.count; i++) {
+        const size_t vertex = look->zone->vertices[site->element.corners[i]];
+        const tl_vec3 apart = tl_vec3_sub(tl_vertex_velocity(look->own->all, vertex), own);
+        slow = tl_vec3_dot(apart, apart) < 2 * fall;
+    }
+    return slow;
+}
+
+/* Where an element touches follows its tilt only at the next look, and that lag would keep it
+ * rocking. So one that has all but settled stands on a small foot, a knot towards each corner. */
+static void add_foot(tl_zone *zone, const tl_look *look, const tl_find *site)
+{
+    for (int corner = 0; corner < site->element.count; corner++) {
+        tl_find toe = *site;
+        for (int i = 0; i < 3; i++) {
+            toe.weights[i] = (1 - foot_share) * site->weights[i] + (i == corner ? foot_share : 0);
+        }
+        if (site->weights[corner] > 0) {
+            add_knot(zone, look, &toe);
+        }
+    }
+}
+
 static void tie_knots(tl_zone *zone, tl_look *look)
 {
     for (size_t n = 0; n < look->finds.count; n++) {
@@ -356,8 +395,10 @@ static void tie_knots(tl_zone *zone, tl_look *look)
         tl_find sites[2] = {*site};
         const uint32_t knots[2] = {(uint32_t)zone->knots.count, (uint32_t)zone->knots.count + 1};
         const bool pinched = find_facing(look, sites);
-        if ((pinched || !shelved) && add_knot(zone, look, site) && pinched &&
-            add_knot(zone, look, &sites[1])) {
+        if (!pinched && is_settling(look, site)) {
+            add_foot(zone, look, site);
+        } else if ((pinched || !shelved) && add_knot(zone, look, site) && pinched &&
+                   add_knot(zone, look, &sites[1])) {
             add_pinch(zone, sites, knots);
         }
     }
@@ -424,6 +465,7 @@ void tl_zone_look(const tl_obstacles *own, tl_zone *zone, tl_look *look)
     }
     fill_shelves(zone, look);
     tie_knots(zone, look);
+    tl_zone_recall(zone, all->round.substep);
 }
 
 void tl_bond_join(tl_bond *sum, const tl_bond *more)
@@ -493,5 +535,6 @@ void tl_zone_release(const tl_obstacles *own, tl_zone *zone)
             sighting->nearest < near_share * all->items[zone->id].def->radius;
         bond->approach = tl_max(bond->approach, sighting->approach);
     }
+    tl_zone_remember(zone, all->round.substep);
     zone->sightings.count = zone->shelves.count = zone->knots.count = zone->pinches.count = 0;
 }

@@ -191,8 +191,8 @@ bool tl_look_is_above(const tl_look *look, const tl_element *element, tl_vec3 no
     return true;
 }
 
-/* A site that only just matters is let in by the tolerance, so that it comes without a jolt. A
- * mesh's gaps are known only up to the margin, so there every site is. */
+/* Edges and faces are thinner than vertices by the tolerance, so that a site comes without a jolt.
+ */
 static void add_site(tl_look *look, const tl_element *element, tl_find site)
 {
     const double tolerance = look->tolerance;
@@ -204,10 +204,9 @@ static void add_site(tl_look *look, const tl_element *element, tl_find site)
         }
         dip += site.weights[i] * look->gaps[corner];
     }
-    if (dip > tolerance && site.gap < look->margin) {
+    if (dip > tolerance && site.gap + tolerance < look->margin) {
         site.element = *element;
-        site.gap += tl_convex_is_mesh(&look->piece) ? tolerance
-                                                    : tl_clamp(2 * tolerance - dip, 0, tolerance);
+        site.gap += tolerance;
         *TL_LIST_ADD(look->finds) = site;
     }
 }

@@ -13,8 +13,13 @@ enum {
 /* The sweeps end once none changes a speed by this share of what gravity, or the first, did. */
 static const double settled_share = 0.01;
 
-/* The same with few knots or pinches, or without a first guess. What is left then adds up, as creep. */
+/* The same with few knots or pinches, or without a first guess. What is left then adds up, as
+ * creep. */
 static const double strict_share = 2e-4;
+
+/* Of the radius: an overlap of an edge or a face that is left, since each look finds it a little
+ * different, and lifting it every time would keep it astir. */
+static const double play_share = 0.125;
 
 /* An overlap parts as fast as after a fall on Earth of this share of the radius, but no faster than
  * the second. */
@@ -77,7 +82,8 @@ void tl_pinch_weigh(tl_pinch *pinch, const tl_knot *knots)
 {
     const tl_knot *a = &knots[pinch->knots[0]];
     const tl_knot *b = &knots[pinch->knots[1]];
-    weigh(&pinch->brunt, &(sides){{a->obstacle->partner, b->obstacle->partner}, {a->arm, b->arm}, 0});
+    weigh(&pinch->brunt,
+          &(sides){{a->obstacle->partner, b->obstacle->partner}, {a->arm, b->arm}, 0});
 }
 
 void tl_struts_make(tl_obstacles *own)
@@ -99,7 +105,8 @@ void tl_struts_make(tl_obstacles *own)
             strut->arms[i] = tl_vec3_sub(prop->position, strut->partners[i]->pose.position);
         }
         weigh(&strut->brunt, &(sides){{strut->partners[0], strut->partners[1]},
-                                      {strut->arms[0], strut->arms[1]}, 0});
+                                      {strut->arms[0], strut->arms[1]},
+                                      0});
     }
 }
 
@@ -295,10 +302,12 @@ static void begin_knots(tl_deformables *all, const tl_zone *zone)
     const tl_deformable *one = &all->items[zone->id];
     const double h = all->round.substep;
     const double slop = tl_obstacle_slop(one->def);
+    const double play = play_share * one->def->radius;
     for (size_t i = 0; i < zone->knots.count; i++) {
         tl_knot *knot = &zone->knots.items[i];
         const double gap = gap_of(all, knot);
-        const double depth = knot->pinched ? 0 : -gap - slop;
+        const double depth =
+            knot->pinched ? 0 : -gap - (knot->count > 1 && knot->mobility > 0 ? play : slop);
         knot->brunt.least = gap > 0 ? -gap / h : 0;
         if (depth > 0 && knot->mobility == 0) {
             knot->brunt.least = parting_by_speed(all, one, knot, depth);

@@ -3,7 +3,7 @@
  * A deformable's surface is divided into zones. A zone finds its contacts when a round begins, and
  * again whenever it has moved against an obstacle by more than the margin that it looked ahead.
  * A contact keeps a site, which is a vertex or a point of an edge or a face, above a plane. None
- * outlasts its round, so none is state. */
+ * outlasts its round; only their forces do. */
 #ifndef TALUS_DEFORMABLE_OBSTACLES_PARTS_H
 #define TALUS_DEFORMABLE_OBSTACLES_PARTS_H
 
@@ -86,7 +86,7 @@ typedef struct tl_sighting {
     tl_obstacle *obstacle;
     tl_screw seen;   /* its travel then */
     double slack;    /* m that they may move against each other */
-    double slide;    /* m; the same, if they touch and it is not smooth */
+    double slide;    /* m; that they are expected to slide before the next look */
     double lever;    /* m; the most that a turn of one radian moves it near the zone */
     tl_vec3 level;   /* the normal of a plane that stays put, along which alone moves count */
     double nearest;  /* m; the least gap, if that is under the slack */
@@ -103,6 +103,11 @@ typedef struct tl_sighting {
     ((list).items =                                                                                \
          tl_reserve((list).items, &(list).capacity, (list).count + 1, sizeof *(list).items),       \
      &(list).items[(list).count++])
+
+typedef struct tl_memory {
+    uint64_t key;
+    tl_vec3 force;
+} tl_memory;
 
 typedef struct tl_zone {
     size_t id;          /* its deformable's */
@@ -121,6 +126,7 @@ typedef struct tl_zone {
     TL_LIST_OF(tl_shelf) shelves;
     TL_LIST_OF(tl_knot) knots;
     TL_LIST_OF(tl_pinch) pinches;
+    TL_LIST_OF(tl_memory) memories; /* state */
 } tl_zone;
 
 typedef struct tl_hide {
@@ -195,6 +201,8 @@ struct tl_obstacles {
     TL_LIST_OF(tl_zone *) busy;  /* those with knots */
     TL_LIST_OF(tl_pinch_place) pinches;
     TL_LIST_OF(tl_strut) struts;
+    TL_LIST_OF(uint64_t) saved_keys;
+    TL_LIST_OF(tl_vec3) saved_forces;
 };
 
 /* m; an overlap that is left as it is. */
@@ -269,6 +277,12 @@ void tl_zone_look(const tl_obstacles *own, tl_zone *zone, tl_look *look);
 
 /* Ends its contacts, and books what they gave. */
 void tl_zone_release(const tl_obstacles *own, tl_zone *zone);
+
+/* obstacles_memory.c */
+void tl_zone_remember(tl_zone *zone, double substep);
+void tl_zone_recall(tl_zone *zone, double substep);
+void tl_memories_state(tl_obstacles *own, tl_state_table *table);
+tl_status tl_memories_restore(void *context, const tl_state_table *saved, tl_error *error);
 
 /* obstacles_loads.c */
 bool tl_may_be_loaded(const tl_deformable_def *def);

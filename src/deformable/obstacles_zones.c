@@ -165,6 +165,7 @@ void tl_hide_free(tl_hide *hide)
         free(zone->shelves.items);
         free(zone->knots.items);
         free(zone->pinches.items);
+        free(zone->memories.items);
     }
     free(hide->zones);
     free(hide->obstacles.items);

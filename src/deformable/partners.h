@@ -22,13 +22,13 @@ typedef struct tl_partner {
 
     tl_screw travel; /* m and rad; its velocity and spin, summed over this round so far */
     bool crowded;    /* whether it yields, and may hit another body in this round */
-    bool grounded; /* whether it bears on a body that does not yield */
+    bool grounded;   /* whether it bears on a body that does not yield */
     double slip;     /* m/s at which the body strayed from it in the last */
 
     tl_screw propped; /* the impulse of its props, as `impulse` */
 
     /* The world's own: see world/partners.c. */
-    bool known, has_props;
+    bool known, has_props, lacks_props;
     tl_screw support, load;
     double patience, burden, leeway;
 

@@ -1,6 +1,6 @@
-/* Gives partners their bodies' forces, and bodies their partners' impulses. A partner has its body's contacts
- * with other partners as props. It does not know the rest, or its joints: it is given the force that
- * they have lately exerted. */
+/* Gives partners their bodies' forces, and bodies their partners' impulses. A partner has its
+ * body's contacts with other partners as props. It does not know the rest, or its joints: it is
+ * given the force that they have lately exerted. */
 #include "world/partners.h"
 
 #include <stdlib.h>
@@ -110,8 +110,7 @@ void tl_partners_recall(tl_world *world)
     for (size_t i = 0; i < partners->count; i++) {
         tl_partner *partner = &partners->items[i];
         const size_t index = index_of(world, partner);
-        if (partner->yields && !partner->known &&
-            !partner->has_props &&
+        if (partner->yields && !partner->known && !partner->has_props &&
             (tl_rigid_is_jointed(rigid, index) ||
              (partner->crowded && tl_rigid_is_crowded(rigid, index, &(tl_rigid_horizon){0})))) {
             partner->support = tl_screw_scale(known_load(world, partner, all->gravity, 0), -1);
@@ -241,8 +240,7 @@ static tl_lesson learn(const tl_world *world, const tl_partner *partner)
     missed = tl_screw_add_scaled(missed, partner->load, -duration);
     const double mass = partner->def->mass.mass;
     const double share = quickest_learning * mass / (mass + 2 * partner->burden);
-    /* Without props or joints, it has just met another body, and will have props from now on. */
-    if (partner->has_props || tl_rigid_is_jointed(rigid, index)) {
+    if (partner->lacks_props || tl_rigid_is_jointed(rigid, index)) {
         lesson.support = tl_screw_add_scaled(partner->support, missed, share / duration);
     }
     const double reach =

@@ -24,7 +24,7 @@ typedef struct gathering {
     tl_bounds near;
     double fastest;   /* m; the longest travel of a body near it */
     bool *threatened; /* by index; NULL until asked for */
-    size_t neighbors;  /* dynamic partners that only touch others */
+    size_t neighbors; /* dynamic partners that only touch others */
 } gathering;
 
 static tl_partner *add_partner(gathering *it, size_t index)
@@ -220,7 +220,8 @@ static void add_neighbor(void *context, const tl_rigid_footing *footing)
     for (int side = 0; side < 2; side++) {
         const tl_partner *own = partner_at(it, footing->bodies[side]);
         const size_t other = footing->bodies[1 - side];
-        const bool dynamic = tl_rigid_body_at(it->world->bodies.rigid, other).type == TL_BODY_DYNAMIC;
+        const bool dynamic =
+            tl_rigid_body_at(it->world->bodies.rigid, other).type == TL_BODY_DYNAMIC;
         if (own != NULL && own->yields && partner_at(it, other) == NULL &&
             (!dynamic || it->neighbors < MOST_NEIGHBORS)) {
             add_partner(it, other);
@@ -238,9 +239,14 @@ static void add_prop(void *context, const tl_rigid_footing *footing)
     if (first != NULL && second != NULL) {
         second->grounded |= !first->yields && tl_vec3_length(footing->force) > 0;
         first->has_props = second->has_props = true;
-        tl_partners_prop(&it->world->deformables.partners,
-                         (tl_prop){{first->body, second->body}, footing->position, footing->normal,
-                                   footing->gap, footing->friction, footing->force});
+        tl_partners_prop(&it->world->deformables.partners, (tl_prop){{first->body, second->body},
+                                                                     footing->position,
+                                                                     footing->normal,
+                                                                     footing->gap,
+                                                                     footing->friction,
+                                                                     footing->force});
+    } else if (first != NULL || second != NULL) {
+        (first != NULL ? first : second)->lacks_props = true;
     }
 }
 
