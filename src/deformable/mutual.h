@@ -11,6 +11,9 @@
 /* Parts nearer than this share of their thickness are on no side of each other. */
 #define TL_SIDELESS 1e-4
 
+/* A contact has sunk in deep by this share of its thickness. */
+#define TL_SUNK 0.2
+
 typedef struct tl_mutual_contact {
     tl_record normal;   /* towards the first part */
     tl_record friction; /* N s on the first part in this substep */

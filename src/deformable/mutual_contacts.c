@@ -17,9 +17,14 @@ static const double parting_steps = 4;
 static const double parting_rise = 0.02;
 
 /* A contact that bears far more than its own weight is a spring with little damping: gravity over
- * the speed that it gives in a substep. Parting at over this share of that rate would feed it. */
-static const double parting_share = 0.2;
-static const double usual_gravity = 9.81; /* m/s²; stands in for a weaker one */
+ * the speed that it gives in a substep. Parting at over this share of that rate would feed it,
+ * which is borne only while it has sunk in deep. */
+static const double parting_share = 0.04;
+static const double deep_parting_share = 0.4; /* more, for each thickness beyond TL_SUNK */
+static const double usual_gravity = 9.81;     /* m/s²; stands in for a weaker one */
+
+/* Of the thickness; see least_speed. */
+static const double rattle = 0.02;
 
 /* Sweeps end once none changes a drift by this share of the thickness. */
 static const float settled = 1e-6F;
@@ -220,17 +225,22 @@ static bool choose_side(const tl_mutual *own, tl_mutual_contact *contact, tl_clo
 static double least_speed(const tl_mutual *own, const tl_mutual_contact *contact, double gap,
                           double yield)
 {
-    /* One that pushes holds on over a small gap, or rounding would set it rattling. */
-    if (gap > (contact->push > 0 ? (TL_NEAR - 1) * contact->thickness : 0)) {
+    /* One that pushes holds on over a tiny gap, or rounding would set it rattling. */
+    if (gap > (contact->push > 0 ? rattle * contact->thickness : 0)) {
         return -gap / own->substep;
     }
     /* Contacts that bear little may be under the same load as those that bear most. */
     const double given =
         tl_max(contact->push * yield, own->load * contact->thickness * own->substep);
-    const double speed = -gap / tl_max(parting_steps * own->all->model->step,
-                                       given / (parting_share * own->gravity));
+    const double share =
+        parting_share + deep_parting_share * tl_max(-gap / contact->thickness - TL_SUNK, 0);
+    /* It stays as deep as such a spring would. */
+    const double depth =
+        tl_max(-gap - tl_min(given * own->substep, rattle * contact->thickness), 0);
+    const double speed =
+        depth / tl_max(parting_steps * own->all->model->step, given / (share * own->gravity));
     const double most = 2 * own->gravity * parting_rise * contact->thickness;
-    return speed > 0 && speed * speed > most ? sqrt(most) : speed;
+    return speed * speed > most ? sqrt(most) : speed;
 }
 
 /* `bonus` is the gap that the straight-line estimate leaves out, in m. */

@@ -11,9 +11,9 @@ static const double edge_share = 0.5;
 /* A contact's load should move its vertices by no more than this share of the thickness. */
 static const double load_share = 0.05;
 
-/* A load counts at once where it has sunk in by this share, and else when it has lasted some steps.
+/* A load counts at once where it has sunk in deep, and else when it has lasted some steps.
  */
-static const double sunk_share = 0.2;
+
 static const double lasting_steps = 4;
 
 /* Radii round a deformable within which another may be touching it. */
@@ -135,7 +135,7 @@ static double substep_for_loads(const tl_mutual *own)
             tl_mutual_points(own, contact, points);
             const double sunk =
                 1 - tl_closest_points(points, contact->split).distance / contact->thickness;
-            most = tl_max(most, load * tl_min(sunk / sunk_share, 1));
+            most = tl_max(most, load * tl_min(sunk / TL_SUNK - 1, 1));
         }
     }
     return most > 0 ? sqrt(load_share / most) : HUGE_VAL;
