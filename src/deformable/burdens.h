@@ -6,8 +6,9 @@
 
 typedef struct tl_burden {
     size_t vertex;
-    tl_vec3 force; /* N */
-    double mass;   /* kg; it has inertia, but no weight */
+    tl_vec3 force;   /* N */
+    double duration; /* s; the same for all */
+    double mass;     /* kg; it has inertia, but no weight */
 } tl_burden;
 
 /* Between rounds. No two are on one vertex, and they must last until they are lifted. One on a

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "deformable/burdens.h"
 #include "deformable/law.h"
 #include "deformable/vertex_lanes.h"
 
@@ -24,6 +25,9 @@ static const double easing = 0.02;
 static const double dry_answer_time = 10; /* substeps */
 
 enum {
+    /* In each of a liquid's. With far fewer, one more or less changes the stiffness so much that
+     * the liquid never stops bouncing. */
+    WET_SUBSTEPS = 24,
     LEAST_SWEEPS = 2, /* over the edges in one iteration; one costs a quarter of a substep */
     MOST_SWEEPS = 10  /* while any is far off */
 };
@@ -98,7 +102,7 @@ static tl_taut make_cloth(const cloths *own, const tl_deformable *one)
 
 static bool has_loads(const tl_model *model)
 {
-    bool any = model->spawn_count > 0 || model->deformable_count > 1;
+    bool any = model->spawn_count > 0 || model->deformable_count > 1 || model->fluid_count > 0;
     for (size_t id = 0; id < model->body_count && !any; id++) {
         any = tl_model_body(model, id)->type == TL_BODY_DYNAMIC;
     }
@@ -193,6 +197,9 @@ static void plan_round(void *context, tl_deformable_plan *plan)
         if (own->items[id].all != NULL && speed > 0) {
             plan->wished = tl_min(plan->wished, own->items[id].mean_length / speed);
         }
+        if (own->items[id].all != NULL && one->carried > 0) {
+            plan->wished = tl_min(plan->wished, own->all->burdens->duration / WET_SUBSTEPS);
+        }
     }
 }
 
@@ -279,7 +286,8 @@ static void adjust_speed(cloths *own, size_t id)
         *speed = tl_clamp(*speed, present / 1.05, 1.1 * present) *
                  (1 + share * (sqrt(tl_min(excess, stiffening)) - 1));
     } else if (excess < at_ease) {
-        *speed *= 1 - easing * round->duration / own->all->model->step;
+        const double pace = dry_answer_time / answer_time(&own->items[id], one);
+        *speed *= 1 - pace * easing * round->duration / own->all->model->step;
     }
 }
 

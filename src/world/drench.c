@@ -182,7 +182,8 @@ static void make_burdens(tl_world *world, size_t id)
     tl_sheet_spread(world->surfaces.sheets, id, drench->forces);
     tl_sheet_spread(world->surfaces.sheets, id, drench->masses);
     for (size_t vertex = one->first; vertex < one->first + one->def->vertex_count; vertex++) {
-        const tl_burden burden = {vertex, drench->forces[vertex], drench->masses[vertex].x};
+        const tl_burden burden = {vertex, drench->forces[vertex], world->liquid.round.substep,
+                                  drench->masses[vertex].x};
         if (burden.mass > 0 || tl_vec3_dot(burden.force, burden.force) > 0) {
             drench->burdens[drench->burden_count++] = burden;
         }

@@ -73,7 +73,7 @@ def weight(run):
 def test_a_cloth_holds_water_dropped_on_it_and_its_pins_bear_the_weight(talus, cells, keys):
     run = record(talus, {
         "duration": 2, "bodies": {"frame": FRAME}, "deformables": {"it": {**bowl(cells), **keys}},
-        "fluids": water(3, 0.25, -0.2, 0.05), "output": {"every": 0.1},
+        "fluids": water(3, 0.25, -0.23, -0.08), "output": {"every": 0.1},
         "probes": {"load": {"type": "force", "body": "frame"}}})
     assert run.particles("position")[:, 2].min() > run.vertices("it")[-1, :, 2].min()
     assert -run["probes/load/value"][-100:, 2].mean() == pytest.approx(weight(run), rel=0.03)
@@ -145,14 +145,15 @@ def test_nothing_passes_through_a_sheet_at_speed(talus, moving):
     assert run.particles("position")[:, 2].min() > run.vertices("it")[-1, :, 2].min()
 
 
-@pytest.mark.parametrize("cells", [5, 16])
-def test_water_gains_no_energy_from_a_fine_cloth_without_damping(talus, cells):
+@pytest.mark.parametrize("cells, keys", [(5, {"stiffness": 2000}), (16, {"stiffness": 2000}),
+                                         (3, {})])
+def test_water_gains_no_energy_from_a_cloth_without_damping(talus, cells, keys):
     edges = [{"region": region([x - 1e-3, y - 1e-3, -1], [x + 1e-3 + w, y + 1e-3 + 0.2 - w, 1])}
              for x, y, w in [(-0.1, -0.1, 0), (0.1, -0.1, 0), (-0.1, -0.1, 0.2), (-0.1, 0.1, 0.2)]]
-    cloth = {"type": "cloth", "size": [0.2, 0.2], "cells": [cells] * 2, "stiffness": 2000,
-             "damping": 0, "pins": edges}
+    cloth = {"type": "cloth", "size": [0.2, 0.2], "cells": [cells] * 2, "damping": 0,
+             "pins": edges, **keys}
     run = record(talus, {"duration": 0.4, "bodies": {"shaft": tank(3, 0.2, -1)},
-                         "deformables": {"it": cloth}, "fluids": water(3, 0.2, 0.05, 0.2)})
+                         "deformables": {"it": cloth}, "fluids": water(3, 0.2, 0.1, 0.25)})
     energy = run["totals/kinetic_energy"] + run["totals/potential_energy"]
     assert energy.max() < 1.01 * energy[0]
 
