@@ -87,12 +87,14 @@ def cloth_scale(bench: Bench) -> Iterator[Row]:
     """The cost of a substep of cloth, with ten times the vertices"""
     settings = {"duration": max(0.25 * bench.duration, 2 * STEP), "output.every": STEP,
                 "output.compression": "none", "solver.deformables.substeps": FIXED_SUBSTEPS}
-    cases = [sheet(bench, times, settings)[0] for times in (1, 10)]
-    small, large = timing.take_turns(
-        bench.rounds, *(partial(substep_time, bench.talus, case) for case in cases)
-    )
-    figure = "Cloth: a substep with ten times the vertices"
-    yield median_row(figure, ratios(large, small), "×", most=13)
+    for folds, label in ("false", ""), ("true", ", with self-collision"):
+        chosen = {**settings, "deformables.sheet.self_collision": folds}
+        cases = [sheet(bench, times, chosen)[0] for times in (1, 10)]
+        small, large = timing.take_turns(
+            bench.rounds, *(partial(substep_time, bench.talus, case) for case in cases)
+        )
+        figure = f"Cloth: a substep with ten times the vertices{label}"
+        yield median_row(figure, ratios(large, small), "×", most=13)
 
 
 CLOTH_BENCHMARKS: dict[str, Callable[[Bench], Iterator[Row]]] = {

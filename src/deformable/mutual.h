@@ -52,6 +52,7 @@ typedef struct tl_mutual {
 
     double duration; /* s; of the drift that is to come */
     double gravity;  /* m/s²; by which loads are judged */
+    bool under_body; /* whether a rigid body may be among the loads */
     bool searched;   /* in this substep */
     float *leeway;   /* m, by id: how far a vertex may end from where the search saw it heading */
     uint32_t *zones; /* by vertex; see mutual_guard.c */

@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "deformable/mutual.h"
+#include "deformable/partners.h"
 #include "deformable/quad.h"
 
 enum {
@@ -17,11 +18,11 @@ static const double parting_steps = 4;
 static const double parting_rise = 0.02;
 
 /* A contact that bears far more than its own weight is a spring with little damping: gravity over
- * the speed that it gives in a substep. Parting at over this share of that rate would feed it,
- * which is borne only while it has sunk in deep. */
-static const double parting_share = 0.04;
-static const double deep_parting_share = 0.4; /* more, for each thickness beyond TL_SUNK */
-static const double usual_gravity = 9.81;     /* m/s²; stands in for a weaker one */
+ * the speed that it gives in a substep. Parting at over this share of that rate would feed it.
+ * Under a rigid body the share must be less, until it has sunk in deep. */
+static const double parting_share = 0.2;
+static const double share_under_body = 0.04;
+static const double usual_gravity = 9.81; /* m/s²; stands in for a weaker one */
 
 /* Of the thickness; see least_speed. */
 static const double rattle = 0.02;
@@ -232,11 +233,12 @@ static double least_speed(const tl_mutual *own, const tl_mutual_contact *contact
     /* Contacts that bear little may be under the same load as those that bear most. */
     const double given =
         tl_max(contact->push * yield, own->load * contact->thickness * own->substep);
+    const double sunk = tl_max(-gap / contact->thickness - TL_SUNK, 0);
     const double share =
-        parting_share + deep_parting_share * tl_max(-gap / contact->thickness - TL_SUNK, 0);
-    /* It stays as deep as such a spring would. */
-    const double depth =
-        tl_max(-gap - tl_min(given * own->substep, rattle * contact->thickness), 0);
+        own->under_body ? share_under_body + 2 * parting_share * sunk : parting_share;
+    const double slop =
+        own->under_body ? tl_min(given * own->substep, rattle * contact->thickness) : 0;
+    const double depth = tl_max(-gap - slop, 0);
     const double speed =
         depth / tl_max(parting_steps * own->all->model->step, given / (share * own->gravity));
     const double most = 2 * own->gravity * parting_rise * contact->thickness;
@@ -274,6 +276,10 @@ void tl_mutual_refresh(tl_mutual *own)
 {
     const float scale = (float)(own->all->round.substep / own->substep);
     own->substep = own->all->round.substep;
+    own->under_body = false;
+    for (size_t n = 0; n < own->all->partners.count; n++) {
+        own->under_body |= own->all->partners.items[n].yields;
+    }
     own->gravity =
         tl_max(tl_vec3_length(tl_track_value(&own->all->model->gravity, own->all->round.time)),
                usual_gravity);

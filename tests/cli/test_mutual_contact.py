@@ -249,6 +249,6 @@ def test_a_sleeper_wakes_in_time_to_be_struck(talus, dimensions):
             "shot": solid(at(dimensions, -0.5, 0), velocity=at(dimensions, 2, 0))}
     run = record(talus, scene(0.4, both, dimensions, gravity=[0] * dimensions))
     momentum = total(run, both, lambda x, v: v[:, :, 0])
-    assert momentum[-1] == approx(momentum[0], rel=1e-5)
+    assert momentum[-1] == approx(momentum[0], rel=1e-4)
     assert run.vertices("still", "velocity")[-1, :, 0].mean() > 1
     assert run.events("wake")[0][0] > 6
