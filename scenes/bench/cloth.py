@@ -97,7 +97,32 @@ def cloth_scale(bench: Bench) -> Iterator[Row]:
         yield median_row(figure, ratios(large, small), "×", most=13)
 
 
+def cloth_contact(bench: Bench) -> Iterator[Row]:
+    """The cost of a substep of cloth that lies on bodies, beside that of free cloth"""
+    under = "position: [0, 0, -0.52], type: static"
+    obstacles = {
+        "beside a far body": "{shape: {type: sphere, radius: 1}, position: [9, 9, 9]}",
+        "on a floor": "{shape: {type: plane}, position: [0, 0, -0.02]}",
+        "over a sphere": f"{{shape: {{type: sphere, radius: 0.5}}, {under}}}",
+        "over a table": f"{{shape: {{type: box, size: [1, 1, 1]}}, {under}}}",
+    }
+    settings = {"duration": max(0.5 * bench.duration, 2 * STEP), "output.every": STEP,
+                "output.compression": "none", "solver.deformables.substeps": FIXED_SUBSTEPS,
+                "sleep.enabled": "false"}
+    free = sheet(bench, settings=settings)[0]
+    free = replace(free, settings={**{key: value for key, value in free.settings.items()
+                                      if ".pins" not in key}, "deformables.sheet.pins": "[]"})
+    cases = [replace(free, settings={**free.settings, "bodies.obstacle": body})
+             for body in obstacles.values()]
+    alone, *others = timing.take_turns(
+        bench.rounds, *(partial(substep_time, bench.talus, case) for case in (free, *cases))
+    )
+    for name, times in zip(obstacles, others):
+        yield median_row(f"Cloth: a substep {name}", ratios(times, alone), "×")
+
+
 CLOTH_BENCHMARKS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "cloth": cloth,
     "cloth-scale": cloth_scale,
+    "cloth-contact": cloth_contact,
 }

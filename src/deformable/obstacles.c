@@ -18,7 +18,7 @@ static const double waking_share = 0.1;
 
 static void *create(tl_deformables *all)
 {
-    if (all->model->body_count + all->model->spawn_count == 0 && all->count == 1) {
+    if (all->model->body_count + all->model->spawn_count == 0) {
         return NULL;
     }
     tl_obstacles *own = all->partners.obstacles = tl_allocate(1, sizeof *own);
@@ -117,37 +117,6 @@ bool tl_obstacle_looms(tl_obstacles *own, size_t id, const tl_obstacle *obstacle
                 if (own->looks->finds.items[n].gap < margin) {
                     return true;
                 }
-            }
-        }
-    }
-    return false;
-}
-
-static bool zones_adjoin(const tl_zone *a, const tl_zone *b, double reach, double duration)
-{
-    const tl_bounds apart = {tl_vec3_sub(a->velocities.min, b->velocities.max),
-                             tl_vec3_sub(a->velocities.max, b->velocities.min)};
-    return tl_bounds_apart(a->bounds, b->bounds) < reach + greatest(apart) * duration;
-}
-
-bool tl_obstacles_adjoin(tl_obstacles *own, size_t id, size_t other, double duration)
-{
-    const tl_deformables *all = own->all;
-    const tl_hide *hides[2] = {&own->hides[id], &own->hides[other]};
-    const tl_whereabouts one = tl_obstacles_survey(own, id);
-    const tl_whereabouts two = tl_obstacles_survey(own, other);
-    const double reach =
-        (1 + waking_share) * (all->items[id].def->radius + all->items[other].def->radius) +
-        tl_vec3_length(all->gravity) * duration * duration / 2;
-    const double widest = reach + (one.speed + two.speed) * duration;
-    if (tl_bounds_apart(one.bounds, two.bounds) >= widest) {
-        return false;
-    }
-    for (const tl_zone *a = hides[0]->zones; a < hides[0]->zones + hides[0]->zone_count; a++) {
-        for (size_t n = 0;
-             n < hides[1]->zone_count && tl_bounds_apart(a->bounds, two.bounds) < widest; n++) {
-            if (zones_adjoin(a, &hides[1]->zones[n], reach, duration)) {
-                return true;
             }
         }
     }

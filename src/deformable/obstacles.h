@@ -45,7 +45,7 @@ typedef struct tl_whereabouts {
     double speed;     /* m/s; none is faster */
 } tl_whereabouts;
 
-/* `own` is the partners' `obstacles`, here and below. A lone deformable has none. */
+/* `own` is the partners' `obstacles`, here and below. A scene without bodies has none. */
 tl_whereabouts tl_obstacles_survey(tl_obstacles *own, size_t id);
 
 /* After its vertices were changed between rounds. */
@@ -58,9 +58,6 @@ bool tl_obstacle_concerns(const tl_collider_def *collider, const tl_deformable_d
  * mover says. */
 bool tl_obstacle_looms(tl_obstacles *own, size_t id, const tl_obstacle *obstacle,
                        const tl_mover *mover, double duration);
-
-/* Whether the boxes round parts of two deformables may meet within `duration`. */
-bool tl_obstacles_adjoin(tl_obstacles *own, size_t id, size_t other, double duration);
 
 void tl_obstacles_clear(tl_obstacles *own, size_t id);
 void tl_obstacles_add(tl_obstacles *own, size_t id, const tl_obstacle *obstacle);

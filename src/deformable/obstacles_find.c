@@ -228,8 +228,12 @@ tl_gap tl_look_clip(tl_look *look, const tl_element *element, const tl_convex *p
     tl_convex own = tl_convex_of_facet(corners, element->count, piece->dimensions);
     own.basis = look->piece.basis;
     if (element->count < piece->dimensions) {
+        const tl_vec3 edge = tl_vec3_sub(corners[1], corners[0]);
+        const tl_vec3 along = own.outer > 0 ? tl_vec3_normalize(edge) : tl_vec3_axis(2);
+        const tl_vec3 across = tl_vec3_perpendicular(along);
         own.core = TL_CORE_SEGMENT;
-        own.half = tl_vec3_sub(corners[1], own.position);
+        own.basis = (tl_basis){{across, tl_vec3_cross(along, across), along}};
+        own.half = (tl_vec3){0, 0, own.outer};
     }
     const tl_gap gap = normal != NULL ? tl_gap_along(piece, &own, *normal)
                                       : tl_gap_between(piece, &own, radius + look->margin, slop);
@@ -287,6 +291,35 @@ static bool may_dip(const tl_look *look, const tl_element *element)
     return sunk > (look->piece.core == TL_CORE_POINT ? 3 : 2) * look->tolerance;
 }
 
+/* A face that lies round a corner touches at several places, each with a normal of its own. So its
+ * edges meet the piece by themselves, each for the first face that has it. */
+static void meet_face(tl_look *look, const tl_element *face, double friction)
+{
+    const tl_deformable_def *def = look->one->def;
+    size_t kept = look->finds.count;
+    const double reach = def->radius + look->margin;
+    if (tl_look_clip(look, face, &look->piece, NULL, friction).distance >= reach) {
+        return;
+    }
+    for (size_t n = kept; n < look->finds.count; n++) {
+        const double *weights = look->finds.items[n].weights;
+        if (tl_min(weights[0], tl_min(weights[1], weights[2])) > 1 - whole_weight) {
+            look->finds.items[kept++] = look->finds.items[n];
+        }
+    }
+    look->finds.count = kept;
+    for (int far = 0; far < 3; far++) {
+        const uint32_t index = def->faces[face->index].edges[far];
+        const uint32_t first = def->edges[index].faces[0];
+        const tl_element edge = {
+            index, 2, {face->corners[(far + 1) % 3], face->corners[(far + 2) % 3]}};
+        if ((first == face->index || !tl_face_is_whole(look->own->all, look->one, first)) &&
+            may_dip(look, &edge)) {
+            tl_look_clip(look, &edge, &look->piece, NULL, friction);
+        }
+    }
+}
+
 static void look_at_convex(tl_look *look)
 {
     const tl_zone *zone = look->zone;
@@ -319,6 +352,8 @@ static void look_at_convex(tl_look *look)
         }
         if (look->piece.core == TL_CORE_POINT) {
             meet_ball(look, element, friction);
+        } else if (element->count == 3) {
+            meet_face(look, element, friction);
         } else {
             tl_look_clip(look, element, &look->piece, NULL, friction);
         }

@@ -3,7 +3,6 @@
 
 #include "base/memory.h"
 #include "deformable/obstacles.h"
-#include "deformable/swatches.h"
 #include "model/goal.h"
 #include "world/parts.h"
 
@@ -160,28 +159,6 @@ static void meet_bodies(gathering *it, double rest)
     }
 }
 
-/* One that is slow need not wake another: it finds that held. */
-static void meet_deformables(gathering *it, double rest)
-{
-    tl_deformables *all = &it->world->deformables;
-    const tl_deformable *one = &all->items[it->id];
-    const int64_t steps = it->world->model->sleep.steps;
-    for (size_t id = 0; id < all->count && !one->roused; id++) {
-        const tl_deformable *other = &all->items[id];
-        const bool matters =
-            one->awake ? one->still + 1 >= steps && id != it->id : other->still == 0;
-        if (!matters || !other->awake || !tl_deformables_collide(all, it->id, id) ||
-            !tl_obstacles_adjoin(all->partners.obstacles, it->id, id, rest)) {
-            continue;
-        }
-        if (one->awake) {
-            tl_deformables_meet(all, it->id, id);
-        } else {
-            wake_deformable(it);
-        }
-    }
-}
-
 static void gather(gathering *it, double rest)
 {
     tl_deformables *all = &it->world->deformables;
@@ -199,7 +176,6 @@ static void gather(gathering *it, double rest)
         tl_obstacles_clear(partners->obstacles, it->id);
         if (!one->gone) {
             follow_pins(it);
-            meet_deformables(it, rest);
         }
         if (one->awake || (!one->gone && !tl_rigid_at_rest(it->world->bodies.rigid))) {
             meet_bodies(it, rest);

@@ -207,6 +207,21 @@ def test_an_edge_hangs_over_a_thin_bar(talus, dimensions):
     assert vertices[[0, -1], -1].max() < -0.1
 
 
+@pytest.mark.parametrize("overhang", [0.2, 0.45])
+def test_a_rope_over_the_edge_of_a_table_holds_or_runs_off(talus, overhang):
+    """The edge is a quarter turn of a capstan, so it holds mu exp(mu pi / 2) of what lies: 0.31 of
+    the whole may hang."""
+    lying = np.linspace(overhang - 1, 0, 60)
+    hanging = np.linspace(0, -overhang, 40)
+    points = [[x, 0, RADIUS] for x in lying] + [[RADIUS, 0, z] for z in hanging]
+    table = slab([2, 2, 2], [-1, 0, -1], type="static", friction=0.29)
+    result = run(talus, 0.6, {"table": table}, {"type": "rope", "points": points, "density": 0.1,
+                                                "radius": RADIUS, "friction": 0.29})
+    moved = result.vertices("it")[-1, 0, 0] - lying[0]
+    assert (moved > 0.1) if overhang > 0.31 else (moved == approx(0, abs=0.005))
+    assert box_distance(surface_points(result) + [1, 0, 1], 1).min() > RADIUS / 2
+
+
 def test_the_corners_of_a_box_do_not_poke_through_coarse_cloth(talus):
     result = run(talus, 1, {"box": cube([0, 0, 0], 0.3, type="static")},
                  sheet(5, height=0.25, rotation=[0, 0, 20]))
