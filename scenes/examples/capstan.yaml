@@ -6,10 +6,14 @@ step: 1 / 60
 bodies:
   drum:
     type: static
-    shape: {type: cylinder, radius: 0.095, length: 1}
+    shape: {type: cylinder, radius: 0.0925, length: 1}
     rotation: [90, 0, 0]
     friction: 0.3
-  light: {repeat: 2, shape: {type: sphere, radius: 0.05}, position: [-0.1, 0.5 * n - 0.25, -0.8], mass: 1}
+  light:
+    repeat: 2
+    shape: {type: sphere, radius: 0.05}
+    position: [-0.1, 0.5 * n - 0.25, -0.8]
+    mass: 1
   heavy:
     repeat: 2
     shape: {type: sphere, radius: 0.06 + 0.02 * n}
@@ -30,4 +34,7 @@ deformables:
     pins: [{vertices: [0], body: "light/{n}"}, {vertices: [16], body: "heavy/{n}"}]
 expect:
   - {series: bodies.heavy/0.position.z, at: end, near: -0.25, within: 0.01}
-  - {series: bodies.heavy/1.position.z, at: end, near: -0.25 - 9.81 * 1.43 / 6.57 * 0.7 ^ 2 / 2, within: 10%}
+  - series: bodies.heavy/1.velocity.z
+    at: end
+    near: -9.81 * (4 - 2.57) / (4 + 2.57) * 0.7
+    within: 10%
