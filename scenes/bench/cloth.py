@@ -88,7 +88,7 @@ def cloth_scale(bench: Bench) -> Iterator[Row]:
     settings = {"duration": max(0.25 * bench.duration, 2 * STEP), "output.every": STEP,
                 "output.compression": "none", "solver.deformables.substeps": FIXED_SUBSTEPS}
     for folds, label in ("false", ""), ("true", ", with self-collision"):
-        chosen = {**settings, "deformables.sheet.self_collision": folds}
+        chosen: dict[str, object] = {**settings, "deformables.sheet.self_collision": folds}
         cases = [sheet(bench, times, chosen)[0] for times in (1, 10)]
         small, large = timing.take_turns(
             bench.rounds, *(partial(substep_time, bench.talus, case) for case in cases)

@@ -185,6 +185,14 @@ def test_things_that_start_in_one_plane_part_gently(talus, dimensions):
     assert max(abs(run.vertices(name, "velocity")).max() for name in both) < 0.1
 
 
+def test_pins_bear_what_lies_on_their_deformable(talus, dimensions):
+    both = {"table": table(dimensions), "it": mat(dimensions, 0.01, density=3)}
+    run = record(talus, scene(0.3, both, dimensions,
+                              probes={"pins": {"type": "force", "deformable": "table"}}))
+    mass = sum(run[f"deformables/{name}/mass"].sum() for name in both)
+    assert run["probes/pins/value"][-1, -1] == approx(-mass * G, rel=0.001)
+
+
 def test_a_rope_hangs_over_another(talus):
     sag = [[x, 0, 0.8 * x * x - 0.2] for x in numpy.linspace(-0.5, 0.5, 16)]
     both = {"line": {"type": "rope", "points": sag, "density": 0.1, "radius": 0.01, "damping": 0.05,
