@@ -110,8 +110,8 @@ def cloth_contact(bench: Bench) -> Iterator[Row]:
                 "output.compression": "none", "solver.deformables.substeps": FIXED_SUBSTEPS,
                 "sleep.enabled": "false"}
     free = sheet(bench, settings=settings)[0]
-    free = replace(free, settings={**{key: value for key, value in free.settings.items()
-                                      if ".pins" not in key}, "deformables.sheet.pins": "[]"})
+    kept = {key: value for key, value in free.settings.items() if ".pins" not in key}
+    free = replace(free, settings={**kept, "deformables.sheet.pins": "[]"})
     cases = [replace(free, settings={**free.settings, "bodies.obstacle": body})
              for body in obstacles.values()]
     alone, *others = timing.take_turns(

@@ -18,7 +18,7 @@ libcore_a_SOURCES += \
     src/deformable/obstacles.c src/deformable/obstacles.h src/deformable/obstacles_contacts.c \
     src/deformable/obstacles_find.c src/deformable/obstacles_knots.c src/deformable/obstacles_mesh.c \
     src/deformable/obstacles_loads.c src/deformable/obstacles_parts.h \
-    src/deformable/obstacles_memory.c src/deformable/obstacles_zones.c \
+    src/deformable/obstacles_bonds.c src/deformable/obstacles_memory.c src/deformable/obstacles_zones.c \
     src/deformable/partners.c src/deformable/partners.h \
     src/deformable/pressure.c \
     src/deformable/scales.c \

@@ -234,6 +234,13 @@ static void look_if_due(void *context, size_t n, int worker)
     }
 }
 
+static void list_zone(tl_zone_list *list, tl_zone *zone)
+{
+    list->items = (tl_zone **)tl_reserve((void *)list->items, &list->capacity, list->count + 1,
+                                         sizeof(tl_zone *));
+    list->items[list->count++] = zone;
+}
+
 static size_t common_divisor(size_t a, size_t b)
 {
     return b == 0 ? a : common_divisor(b, a % b);
@@ -247,7 +254,7 @@ static void list_knots(tl_obstacles *own)
     own->busy.count = 0;
     for (size_t n = 0; n < own->zones.count; n++) {
         if (own->zones.items[n]->knots.count > 0) {
-            *TL_LIST_ADD(own->busy) = own->zones.items[n];
+            list_zone(&own->busy, own->zones.items[n]);
             count += own->zones.items[n]->pinches.count;
         }
     }
@@ -287,7 +294,7 @@ static void begin_round(void *context)
         for (size_t z = 0; z < hide->zone_count; z++) {
             hide->zones[z].due = true;
             if (hide->obstacles.count > 0) {
-                *TL_LIST_ADD(own->zones) = &hide->zones[z];
+                list_zone(&own->zones, &hide->zones[z]);
             } else {
                 hide->zones[z].memories.count = 0;
             }

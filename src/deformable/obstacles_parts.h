@@ -188,17 +188,22 @@ typedef struct tl_pinch_place {
     tl_knot *knots;
 } tl_pinch_place;
 
+typedef struct tl_zone_list {
+    tl_zone **items;
+    size_t count, capacity;
+} tl_zone_list;
+
 struct tl_obstacles {
     tl_deformables *all;
     tl_hide *hides; /* by id */
     /* By vertex: the id, from 1, of a body that it passes through, being tied inside it; or 0. */
     uint32_t *buried;
-    double *loads;               /* N, by id: see obstacles_loads.c */
-    tl_look *looks;              /* by worker */
-    int passes;                  /* of `solve` in this substep */
-    bool fresh;                  /* whether a knot is new in this substep */
-    TL_LIST_OF(tl_zone *) zones; /* of deformables with obstacles */
-    TL_LIST_OF(tl_zone *) busy;  /* those with knots */
+    double *loads;      /* N, by id: see obstacles_loads.c */
+    tl_look *looks;     /* by worker */
+    int passes;         /* of `solve` in this substep */
+    bool fresh;         /* whether a knot is new in this substep */
+    tl_zone_list zones; /* of deformables with obstacles */
+    tl_zone_list busy;  /* those with knots */
     TL_LIST_OF(tl_pinch_place) pinches;
     TL_LIST_OF(tl_strut) struts;
     TL_LIST_OF(uint64_t) saved_keys;
@@ -275,7 +280,7 @@ double tl_obstacle_slack(const tl_obstacle *obstacle, const tl_deformable_def *d
 double tl_bounds_apart(tl_bounds a, tl_bounds b);
 void tl_zone_look(const tl_obstacles *own, tl_zone *zone, tl_look *look);
 
-/* Ends its contacts, and books what they gave. */
+/* obstacles_bonds.c: ends its contacts */
 void tl_zone_release(const tl_obstacles *own, tl_zone *zone);
 
 /* obstacles_memory.c */

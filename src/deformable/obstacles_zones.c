@@ -130,7 +130,7 @@ static void sort_along_longest(part *parts, size_t count)
 static void divide(division *it, part *parts, size_t count)
 {
     const size_t zones = (count + it->most - 1) / it->most;
-    if (zones == 1) {
+    if (zones <= 1) {
         add_zone(it, parts, count);
         return;
     }

@@ -99,8 +99,9 @@ void tl_partners_recall(tl_world *world)
     partners->longest = HUGE_VAL;
     for (size_t n = 0; n < world->lessons.count; n++) {
         const tl_lesson *lesson = &world->lessons.items[n];
-        tl_partner *partner = tl_partner_of(all, (size_t)lesson->body);
-        if (partner != NULL && partner->yields) {
+        const uint32_t place = partners->places[(size_t)lesson->body];
+        if (place > 0 && partners->items[place - 1].yields) {
+            tl_partner *partner = &partners->items[place - 1];
             partner->known = true;
             partner->support = lesson->support;
             partner->slip = lesson->slip;

@@ -113,7 +113,8 @@ def test_it_falls_when_its_support_goes(talus, keys):
 
 
 def test_gravity_and_a_moving_pin_wake_it(talus):
-    lifted = record(talus, scene(0.5, {"floor": GROUND}, gravity=[0, 0, "9.81 * (2 * (t > 0.3) - 1)"]))
+    turning = [0, 0, "9.81 * (2 * (t > 0.3) - 1)"]
+    lifted = record(talus, scene(0.5, {"floor": GROUND}, gravity=turning))
     assert lifted.vertices("it")[-1, :, 2] == approx(RADIUS + G * 0.2 ** 2 / 2, abs=1e-4)
     hook = ball([0, 0, 1], type="kinematic", motion={"position": [0, 0, "max(t - 0.3, 0) ^ 2"]})
     pulled = record(talus, scene(0.5, {"hook": hook},
