@@ -10,8 +10,9 @@ typedef struct tl_recorded_mesh {
     const uint32_t *faces;      /* [face_count, 3] */
     const uint32_t *tetrahedra; /* [tetrahedron_count, 4] */
     const float *masses;        /* kg, by vertex */
-    const float *rest_lengths;  /* m; this and the next two are by edge */
+    const float *rest_lengths;  /* m; this and the next three are by edge */
     const uint8_t *exposed;
+    const uint8_t *slack;
     const double *torn_at; /* s; NaN if it held */
     double first_tear;     /* s; infinite if none did */
 

@@ -125,6 +125,7 @@ const tl_quantity tl_edge_columns[TL_EDGE_COLUMNS] = {
     {"edges", TL_INT64, TL_FORM_PAIR, "1", "Vertices at the ends of the edge"},
     {"rest_length", TL_FLOAT32, TL_FORM_SCALAR, "m", "Length of the edge at rest"},
     {"exposed", TL_UINT8, TL_FORM_SCALAR, "1", "1 if the edge is bare, or in 2D on the outline"},
+    {"slack", TL_UINT8, TL_FORM_SCALAR, "1", "1 if the edge only parts faces, and bears no load"},
     {"torn_at", TL_FLOAT64, TL_FORM_SCALAR, "s", "Time at which the edge tore, or NaN"},
 };
 

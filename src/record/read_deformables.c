@@ -144,6 +144,7 @@ static tl_status load_mesh(tl_recording *recording, size_t id, tl_error *error)
     mesh->masses = masses;
     mesh->rest_lengths = columns[TL_EDGE_REST_LENGTH];
     mesh->exposed = columns[TL_EDGE_EXPOSED];
+    mesh->slack = columns[TL_EDGE_SLACK];
     mesh->torn_at = columns[TL_EDGE_TORN_AT];
     mesh->first_tear = HUGE_VAL;
     for (size_t i = 0; i < one->edge_count; i++) {

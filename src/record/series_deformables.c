@@ -57,7 +57,7 @@ static double kinetic_energy(const moment *now)
     return sum / 2;
 }
 
-/* Over the edges that have not torn. */
+/* Over the edges that bear load: those neither slack nor torn. */
 static double measure_edges(const moment *now, tl_measure measure)
 {
     const tl_recorded_mesh *mesh = now->of->mesh;
@@ -65,7 +65,7 @@ static double measure_edges(const moment *now, tl_measure measure)
     double worst = 0;
     size_t count = 0;
     for (size_t i = 0; i < now->of->edge_count; i++) {
-        if (!tl_edge_is_torn(mesh, i, now->time)) {
+        if (!mesh->slack[i] && !tl_edge_is_torn(mesh, i, now->time)) {
             const double stretch = tl_edge_stretch(mesh, i, now->vectors);
             sum += measure == TL_MEASURE_LENGTH ? (1 + stretch) * mesh->rest_lengths[i]
                                                 : fabs(stretch);

@@ -43,6 +43,7 @@ static void write_edges(tl_journal *journal, const char *group, const tl_deforma
         tl_table_integer(&table, TL_EDGE_ENDS, def->edges[i].ends[1]);
         tl_table_number(&table, TL_EDGE_REST_LENGTH, tl_edge_length(def, i));
         tl_table_integer(&table, TL_EDGE_EXPOSED, def->edges[i].exposed);
+        tl_table_integer(&table, TL_EDGE_SLACK, def->edges[i].slack);
     }
     tl_table_put(&table, journal, group);
 }

@@ -189,6 +189,22 @@ def test_stretch_leaves_out_what_has_torn(talus, made):
     assert_array_equal(np.isnan(column(edges, "stretch")), torn[-1])
 
 
+def test_slack_edges_are_marked_and_left_out_of_the_measures(talus, dimensions):
+    box = {"type": "soft", "shape": {"type": "box", "size": [1] * dimensions}, "mass": 1,
+           "stiffness": 1e4, "pins": {"vertices": [0, 1]}}
+    run = record(talus, {"dimensions": dimensions, "duration": 0.3, "deformables": {"box": box},
+                         "gravity": at(dimensions, 5, -5)})
+    slack = run["deformables/box/slack"] == 1
+    assert_array_equal(slack, run["deformables/box/rest_length"] > 1.4)
+    start, end = run.vertices("box")[-1][run["deformables/box/edges"][slack].T]
+    assert abs(np.linalg.norm(end - start, axis=1) - math.sqrt(2)).max() > 0.05
+    rows = table(talus, "dump", "a.h5", "deformables.box")
+    with package.open("a.h5") as opened:
+        for name, wanted in ("length", 4 if dimensions == 2 else 12), ("worst_stretch", 0):
+            assert_allclose(column(rows, f"deformables.box.{name}"), wanted, atol=0.01)
+            assert_allclose(opened.deformable("box").history(name), wanted, atol=0.01)
+
+
 def test_python_gives_the_series_of_dump_and_the_faces_of_an_export(talus, made, dimensions):
     made(dimensions)
     recorded = tear_in_the_file()

@@ -60,6 +60,7 @@ class Deformable:
         self.pins = self._corners("pins")
         self.rest_length = self._need("rest_length", "f", len(self.edges)).read()
         self.exposed = self._need("exposed", "iu", len(self.edges)).read() != 0
+        self.slack = self._need("slack", "iu", len(self.edges)).read() != 0
         self.torn_at = self._need("torn_at", "f", len(self.edges)).read()  # NaN if it held
 
     def __repr__(self) -> str:
@@ -165,7 +166,7 @@ class Deformable:
         if quantity == "area":
             a, b, c = numpy.pad(vectors, ((0, 0), (0, 1)))[self._faces_at(time).T, :3]
             return float(numpy.linalg.norm(numpy.cross(b - a, c - a), axis=1).sum() / 2)
-        whole = ~(self.torn_at <= time)
+        whole = ~(self.torn_at <= time) & ~self.slack
         start, end = vectors[self.edges[whole].T]
         lengths = numpy.linalg.norm(end - start, axis=1)
         if quantity == "length":

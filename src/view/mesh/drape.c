@@ -38,7 +38,7 @@ static void cast_edges(tl_drape *drape, const bool *lost)
     drape->roles = tl_resize(drape->roles, source->edge_count + 1, sizeof *drape->roles);
     for (size_t i = 0; i < source->edge_count; i++) {
         const bool gone = tl_edge_is_torn(mesh, i, drape->time) || lost[mesh->edges[2 * i]] ||
-                          lost[mesh->edges[2 * i + 1]];
+                          lost[mesh->edges[2 * i + 1]] || (mesh->slack[i] && !mesh->exposed[i]);
         drape->roles[i] = gone               ? TL_EDGE_GONE
                           : mesh->exposed[i] ? TL_EDGE_STRAND
                           : hidden           ? TL_EDGE_INNER
@@ -105,7 +105,7 @@ void tl_drape_stretches(const tl_drape *drape, float *stretches)
     memset(stretches, 0, drape->mesh.vertex_count * sizeof *stretches);
     for (size_t i = 0; i < drape->source->edge_count; i++) {
         const float stretch = (float)tl_edge_stretch(mesh, i, drape->mesh.vertices);
-        for (size_t end = 0; end < 2 && drape->roles[i] != TL_EDGE_GONE; end++) {
+        for (size_t end = 0; end < 2 && drape->roles[i] != TL_EDGE_GONE && !mesh->slack[i]; end++) {
             float *worst = &stretches[mesh->edges[2 * i + end]];
             *worst = fabsf(stretch) > fabsf(*worst) && isfinite(stretch) ? stretch : *worst;
         }
