@@ -35,8 +35,7 @@ static bool read_weight_file(const tl_cursor *at, size_t count, double *weights)
 {
     tl_columns columns;
     char no_fields = 0;
-    if (!tl_read_record(at, &no_fields) ||
-        !tl_files_columns(at, (const char *const[]){"weight"}, 1, false, &columns)) {
+    if (!tl_read_record(at, &no_fields) || !tl_files_weights(at, count, &columns)) {
         return false;
     }
     if (columns.rows != count) {

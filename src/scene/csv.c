@@ -201,7 +201,8 @@ static tl_status collect_data(tl_csv *table, size_t first, tl_error *error)
     return TL_OK;
 }
 
-static tl_status split_bytes(tl_csv *table, const char *bytes, size_t length, tl_error *error)
+static tl_status split_bytes(tl_csv *table, const char *bytes, size_t length, char delimiter,
+                             tl_error *error)
 {
     tl_buffer text = {0};
     const bool is_text =
@@ -210,7 +211,11 @@ static tl_status split_bytes(tl_csv *table, const char *bytes, size_t length, tl
         if (tl_encoding_valid_length(&text) < text.length) {
             tl_encoding_from_windows(&text);
         }
-        tl_csv_split(tl_buffer_text(&text), &table->storage->grid);
+        if (delimiter != '\0') {
+            tl_csv_split_by(tl_buffer_text(&text), delimiter, &table->storage->grid);
+        } else {
+            tl_csv_split(tl_buffer_text(&text), &table->storage->grid);
+        }
     }
     tl_buffer_free(&text);
     return is_text ? TL_OK : fail(table, 0, error, "this is not a text file; save it as CSV");
@@ -219,10 +224,16 @@ static tl_status split_bytes(tl_csv *table, const char *bytes, size_t length, tl
 tl_status tl_csv_parse(const char *path, const char *bytes, size_t length, tl_csv *table,
                        tl_error *error)
 {
+    return tl_csv_parse_by(path, bytes, length, '\0', table, error);
+}
+
+tl_status tl_csv_parse_by(const char *path, const char *bytes, size_t length, char delimiter,
+                          tl_csv *table, tl_error *error)
+{
     struct tl_csv_storage *storage = tl_allocate(1, sizeof *storage);
     storage->path = path;
     *table = (tl_csv){.storage = storage};
-    TL_TRY(split_bytes(table, bytes, length, error));
+    TL_TRY(split_bytes(table, bytes, length, delimiter, error));
     const tl_csv_grid *grid = &storage->grid;
     size_t width = 0;
     for (size_t i = 0; i < grid->count; i++) {

@@ -22,6 +22,9 @@ typedef struct tl_csv {
 /* `path` names the file in errors, and must outlive the table. Free the table either way. */
 tl_status tl_csv_parse(const char *path, const char *bytes, size_t length, tl_csv *table,
                        tl_error *error);
+/* The same with a known delimiter, or 0 to find it. */
+tl_status tl_csv_parse_by(const char *path, const char *bytes, size_t length, char delimiter,
+                          tl_csv *table, tl_error *error);
 void tl_csv_free(tl_csv *table);
 
 /* Finds a column by its header, in any letter case, or by its number counted from 1. `*column`

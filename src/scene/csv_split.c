@@ -200,6 +200,11 @@ void tl_csv_split(const char *text, tl_csv_grid *grid)
     split_by(text, best, SIZE_MAX, grid);
 }
 
+void tl_csv_split_by(const char *text, char delimiter, tl_csv_grid *grid)
+{
+    split_by(text, delimiter, SIZE_MAX, grid);
+}
+
 void tl_csv_grid_free(tl_csv_grid *grid)
 {
     free(grid->rows);

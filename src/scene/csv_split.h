@@ -26,6 +26,7 @@ typedef struct tl_csv_grid {
 
 /* `text` is UTF-8, with "\n" between lines. */
 void tl_csv_split(const char *text, tl_csv_grid *grid);
+void tl_csv_split_by(const char *text, char delimiter, tl_csv_grid *grid);
 void tl_csv_grid_free(tl_csv_grid *grid);
 
 /* "" past the end of the row. */

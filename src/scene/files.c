@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <xxhash.h>
@@ -232,6 +233,11 @@ static bool find_usual_columns(const tl_cursor *record, tl_csv *table, const cha
         size_t column = 0;
         misplaced |= tl_csv_find(table, usual[i], &column, &error) == TL_OK && column != found[i];
     }
+    if (count == 1 && numeric != 1) {
+        return tl_cursor_fail(
+            record, "needs \"columns\" to say which of its file's %zu columns of numbers to read",
+            numeric);
+    }
     return (numeric == count && !misplaced) ||
            tl_cursor_fail(record,
                           "needs \"columns\" to say which %zu to read, in order: its file has %zu "
@@ -281,6 +287,115 @@ bool tl_files_columns(const tl_cursor *record, const char *const *usual, size_t 
     read = read && (names.node != NULL ? find_named_columns(&names, &table, count, found)
                                        : find_usual_columns(record, &table, usual, count, found));
     read = read && read_columns(record, &table, found, count, allow_gaps, columns);
+    tl_csv_free(&table);
+    return read;
+}
+
+/* A spreadsheet with decimal commas saves one column without any semicolon, so that 0,5 looks like
+ * two cells. Returns whether the file is such a column of weights; if not, `table` is left free. */
+static bool parse_lone_column(const char *path, const tl_asset *asset, tl_csv *table)
+{
+    tl_error error;
+    bool lone = tl_csv_parse_by(path, asset->bytes, asset->length, ';', table, &error) == TL_OK &&
+                table->column_count == 1 && strchr(table->names[0], ',') == NULL;
+    if (lone) {
+        double *values = tl_allocate(table->row_count, sizeof *values);
+        lone = tl_csv_column(table, 0, false, values, &error) == TL_OK;
+        for (size_t i = 0; i < table->row_count && lone; i++) {
+            lone = values[i] >= 0 && values[i] <= 1;
+        }
+        free(values);
+    }
+    if (!lone) {
+        tl_csv_free(table);
+    }
+    return lone;
+}
+
+static bool read_only_row(const tl_cursor *record, tl_csv *table, tl_columns *weights)
+{
+    tl_arena *arena = &record->loader->arena;
+    int *lines = tl_arena_allocate(arena, table->column_count, sizeof *lines);
+    weights->lines = lines;
+    weights->values[0] = tl_arena_allocate(arena, table->column_count, sizeof(double));
+    for (size_t i = 0; i < table->column_count; i++) {
+        tl_error error;
+        if (!tl_csv_is_numeric(table, i) && weights->rows == 0) {
+            continue;
+        }
+        lines[weights->rows] = table->lines[0];
+        if (tl_csv_column(table, i, false, &weights->values[0][weights->rows++], &error) != TL_OK) {
+            return report_table(record, table, &error);
+        }
+    }
+    return true;
+}
+
+/* The vertices may be numbered from 0, or from 1 as in an OBJ file. */
+static bool sort_by_vertex(const tl_cursor *record, tl_csv *table, tl_columns *weights)
+{
+    tl_error error;
+    size_t column = 0;
+    if (tl_csv_find(table, "vertex", &column, &error) != TL_OK ||
+        !tl_csv_is_numeric(table, column)) {
+        return true;
+    }
+    tl_columns numbers = {0};
+    if (!read_columns(record, table, &column, 1, false, &numbers)) {
+        return false;
+    }
+    double first = 1;
+    for (size_t i = 0; i < numbers.rows; i++) {
+        first = numbers.values[0][i] == 0 ? 0 : first;
+    }
+    double *values = tl_arena_allocate(&record->loader->arena, numbers.rows, sizeof *values);
+    int *lines = tl_arena_allocate(&record->loader->arena, numbers.rows, sizeof *lines);
+    for (size_t i = 0; i < numbers.rows; i++) {
+        const double vertex = numbers.values[0][i] - first;
+        if (!(vertex >= 0 && vertex < (double)numbers.rows) || vertex != floor(vertex) ||
+            lines[(size_t)vertex] != 0) {
+            tl_diagnostics_error(
+                &record->loader->diagnostics, (tl_place){weights->path, numbers.lines[i], 0},
+                "vertex %.10g does not fit: the %zu rows must have each of %.0f to %.0f once",
+                numbers.values[0][i], numbers.rows, first, first + (double)numbers.rows - 1);
+            return false;
+        }
+        values[(size_t)vertex] = weights->values[0][i];
+        lines[(size_t)vertex] = numbers.lines[i];
+    }
+    weights->values[0] = values;
+    weights->lines = lines;
+    return true;
+}
+
+static bool read_weights(const tl_cursor *record, tl_csv *table, size_t count, tl_columns *weights)
+{
+    const tl_cursor names = tl_cursor_key(record, "columns");
+    if (names.node == NULL && table->row_count == 1 && count > 1) {
+        return read_only_row(record, table, weights);
+    }
+    size_t found = 0;
+    return (names.node != NULL
+                ? find_named_columns(&names, table, 1, &found)
+                : find_usual_columns(record, table, (const char *const[]){"weight"}, 1, &found)) &&
+           read_columns(record, table, &found, 1, false, weights) &&
+           (weights->rows != count || sort_by_vertex(record, table, weights));
+}
+
+bool tl_files_weights(const tl_cursor *record, size_t count, tl_columns *weights)
+{
+    const tl_cursor file = tl_cursor_key(record, "file");
+    const tl_asset *asset = tl_files_asset(&file);
+    if (asset == NULL || tl_cursor_key(record, "columns").failed) {
+        return false;
+    }
+    *weights = (tl_columns){.path = tl_files_path(record->loader, asset->name)};
+    tl_csv table;
+    tl_error error;
+    bool read = parse_lone_column(weights->path, asset, &table) ||
+                tl_csv_parse(weights->path, asset->bytes, asset->length, &table, &error) == TL_OK ||
+                report_table(record, &table, &error);
+    read = read && read_weights(record, &table, count, weights);
     tl_csv_free(&table);
     return read;
 }

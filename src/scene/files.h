@@ -48,4 +48,9 @@ typedef struct tl_columns {
 bool tl_files_columns(const tl_cursor *record, const char *const *usual, size_t count,
                       bool allow_gaps, tl_columns *columns);
 
+/* The same for the weights of `count` vertices, of which it may find more or fewer. They are a
+ * column, in the order of the column headed "vertex" if there is one; or else the file's only row.
+ */
+bool tl_files_weights(const tl_cursor *record, size_t count, tl_columns *weights);
+
 #endif

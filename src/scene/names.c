@@ -56,8 +56,7 @@ bool tl_names_claim(const tl_cursor *at, const tl_model *model, const char *name
     tl_buffer_free(&whole);
     return owner == NULL || tl_cursor_fail(at,
                                            "has the name of a %s; bodies, joints, deformables, "
-                                           "triggers and fluids need names of "
-                                           "their own",
+                                           "fields, triggers and fluids need names of their own",
                                            owner);
 }
 

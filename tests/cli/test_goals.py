@@ -90,6 +90,20 @@ def test_weights_are_a_list_a_file_or_an_expression(talus):
     assert hashes == hashes[:1] * 8
 
 
+def test_weights_are_read_as_spreadsheets_save_them(talus):
+    weights = [0, 0.125, 1, 0.5, 0, 0, 1, 1, 0.25]
+    cells = [str(weight) for weight in weights]
+    column = "\r\n".join(cells).replace(".", ",")
+    wanted = record(talus, scene({"strength": 1, "weights": weights}, duration=0.02)).hashes
+    for text in (column, f"\ufeffGewicht\r\n{column}\r\n", ",".join(cells), " ".join(cells),
+                 "weight;" + ";".join(cells).replace(".", ","),
+                 "vertex,weight\n" + "".join(f"{i},{cells[i]}\n" for i in range(8, -1, -1)),
+                 "Weight,Vertex\n" + "".join(sorted(f"{cells[i]},{i + 1}\n" for i in range(9)))):
+        Path("w.csv").write_bytes(text.encode())
+        run = record(talus, scene({"strength": 1, "weights": "w.csv"}, duration=0.02))
+        assert run.hashes == wanted, text
+
+
 @pytest.mark.parametrize("target", [
     {"file": "a.pc2", "frame_rate": 20}, {"file": "f_###.obj", "frame_rate": 10},
     {"file": "f_%03d.obj", "first": 1, "frame_rate": 10},
@@ -163,6 +177,8 @@ def test_a_rod_turns_with_the_two_vertices_that_clamp_it(talus, dimensions):
     ({"weights": [1]}, "has 1 weights, but the mesh has 9 vertices"),
     ({"weights": "short.csv"}, 'has 3 weights in "short.csv", but the mesh has 9 vertices'),
     ({"weights": {"file": "high.csv"}}, "high.csv:9: error: a weight must be from 0 to 1"),
+    ({"weights": "row.csv"}, 'has 3 weights in "row.csv", but the mesh has 9 vertices'),
+    ({"weights": "twice.csv"}, "twice.csv:3: error: vertex 0 does not fit"),
     ({"weights": "sqrt(x)"}, "has no value at vertex 0"),
     ({"target": {"file": "few.pc2"}}, 'has 4 vertices in "few.pc2", but the mesh has 9'),
     ({"target": {"file": "cut.pc2"}}, '"cut.pc2": its header gives 5 samples'),
@@ -177,6 +193,8 @@ def test_a_rod_turns_with_the_two_vertices_that_clamp_it(talus, dimensions):
 ])
 def test_a_mistake_is_named(talus, goal, message):
     Path("short.csv").write_text("1\n0\n1\n")
+    Path("row.csv").write_text("1,0,1\n")
+    Path("twice.csv").write_text("vertex,weight\n" + "0,1\n" * 9)
     Path("high.csv").write_text("1\n" * 8 + "2\n")
     Path("few.pc2").write_bytes(pc2(WAVE[:, :4]))
     Path("cut.pc2").write_bytes(pc2(WAVE, count=5))
