@@ -38,9 +38,10 @@ static void cast_edges(tl_drape *drape, const bool *lost)
     drape->roles = tl_resize(drape->roles, source->edge_count + 1, sizeof *drape->roles);
     for (size_t i = 0; i < source->edge_count; i++) {
         const bool gone = tl_edge_is_torn(mesh, i, drape->time) || lost[mesh->edges[2 * i]] ||
-                          lost[mesh->edges[2 * i + 1]] || (mesh->slack[i] && !mesh->exposed[i]);
+                          lost[mesh->edges[2 * i + 1]];
         drape->roles[i] = gone               ? TL_EDGE_GONE
                           : mesh->exposed[i] ? TL_EDGE_STRAND
+                          : mesh->slack[i]   ? TL_EDGE_SEAM
                           : hidden           ? TL_EDGE_INNER
                                              : TL_EDGE_THREAD;
     }

@@ -6,7 +6,8 @@
 #include "view/mesh/mesh.h"
 
 typedef enum tl_edge_role {
-    TL_EDGE_GONE,   /* torn, at a vertex that is lost, or slack and on no outline */
+    TL_EDGE_GONE,   /* torn, or at a vertex that is lost */
+    TL_EDGE_SEAM,   /* slack, and on no outline: it only parts two faces */
     TL_EDGE_INNER,  /* within a face or a closed body */
     TL_EDGE_THREAD, /* a brace in the open, or what is left of torn faces */
     TL_EDGE_STRAND  /* as thick as the radius: a piece of rope, a bare edge, or a 2D outline */

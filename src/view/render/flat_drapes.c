@@ -77,6 +77,7 @@ static void fill_tinted(const figure *f)
 {
     const tl_triangles *mesh = &f->drape->mesh;
     stroke_tinted(f, TL_EDGE_INNER, 1.5);
+    stroke_tinted(f, TL_EDGE_SEAM, 1.5);
     for (const uint32_t *c = mesh->corners; c < mesh->corners + 3 * mesh->count; c += 3) {
         const tl_point corners[] = {f->pixels[c[0]], f->pixels[c[1]], f->pixels[c[2]]};
         tl_draw_polygon(f->picture->image, corners, 3, tint_of(f, c, 3));
