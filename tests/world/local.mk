@@ -14,7 +14,8 @@ tests_core_SOURCES += \
 
 check_PROGRAMS += tests/world/same_bits
 TESTS += tests/world/same_bits
-tests_world_same_bits_SOURCES = tests/world/same_bits.c tests/geometry/shapes.c $(SAMPLE_SCENES)
+tests_world_same_bits_SOURCES = tests/world/same_bits.c tests/geometry/shapes.c $(SAMPLE_SCENES) \
+    tests/world/deformable_scenes.c tests/world/deformable_scenes.h src/scene/net.c
 tests_world_same_bits_LDADD = $(TEST_KERNEL_LIBS) $(CORE_LIBS) -lm
 EXTRA_DIST += tests/world/hashes.txt
 

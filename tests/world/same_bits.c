@@ -9,6 +9,7 @@
 #include "base/buffer.h"
 #include "base/lanes_kernel.h"
 #include "world/body_scenes.h"
+#include "world/deformable_scenes.h"
 #include "world/scenes.h"
 #include "world/world.h"
 
@@ -85,9 +86,11 @@ static tl_buffer describe_runs(tl_simd simd, int threads)
                     "# state, and that of its totals, probes, events and last frame.\n"
                     "physics_revision %d\n",
                     TL_PHYSICS_REVISION);
-    for (size_t i = 0; i < SAMPLE_SCENE_COUNT + BODY_SCENE_COUNT; i++) {
-        draft *scene =
-            i < SAMPLE_SCENE_COUNT ? sample_scene(i) : body_scene(i - SAMPLE_SCENE_COUNT);
+    for (size_t i = 0; i < SAMPLE_SCENE_COUNT + BODY_SCENE_COUNT + DEFORMABLE_SCENE_COUNT; i++) {
+        draft *scene = i < SAMPLE_SCENE_COUNT ? sample_scene(i)
+                       : i < SAMPLE_SCENE_COUNT + BODY_SCENE_COUNT
+                           ? body_scene(i - SAMPLE_SCENE_COUNT)
+                           : deformable_scene(i - SAMPLE_SCENE_COUNT - BODY_SCENE_COUNT);
         describe_run(&text, &scene->model, machine);
         draft_destroy(scene);
     }
