@@ -14,7 +14,7 @@ static const double wall_excess = 1.25;
 
 /* A wall keeps liquid off as if it were thicker by this share of its reach beyond the first layer.
  * That is from the buoyancy of boxes and balls of 3 to 12 spacings, in 2D and then 3D. */
-static const double skin_shares[2] = {0.13, 0.08};
+static const double skin_shares[2] = {0.13, 0.09};
 
 static void add_material_sums(tl_smoothing *kernel, int dimensions)
 {
