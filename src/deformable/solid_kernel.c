@@ -140,7 +140,8 @@ TL_INLINE matrix plane_rotation(const matrix *deformation)
 }
 
 /* Adds the stress of a strain in the cell's own frame, as `frame` takes it to the world. */
-TL_INLINE void add_stress(matrix *stress, const matrix *frame, const matrix *strain, float shear, float lame, int dimensions)
+TL_INLINE void add_stress(matrix *stress, const matrix *frame, const matrix *strain, float shear,
+                          float lame, int dimensions)
 {
     tl_floats swelling = tl_splat(0);
     TL_EACH_AXIS (i, dimensions) {
@@ -173,7 +174,8 @@ TL_INLINE tl_floats mean_entry(const matrix *m, int i, int j)
     return 0.5F * (m->column[i].at[j] + m->column[j].at[i]);
 }
 
-TL_INLINE void add_shear(const tl_solid *solid, const matrix *deformation, size_t slot, matrix *stress, int dimensions)
+TL_INLINE void add_shear(const tl_solid *solid, const matrix *deformation, size_t slot,
+                         matrix *stress, int dimensions)
 {
     const matrix rotation =
         dimensions == 3 ? follow_rotation(solid, deformation, slot) : plane_rotation(deformation);
@@ -187,15 +189,17 @@ TL_INLINE void add_shear(const tl_solid *solid, const matrix *deformation, size_
     add_stress(stress, &rotation, &strain, (float)solid->shear, 0, dimensions);
     const float limit = (float)(0.5 * solid->one->def->tear * solid->one->def->tear);
     if (solid->tearing != NULL && tl_any((squared_size(&strain, dimensions) > limit) &
-               (tl_load(solid->volume + slot) > 0.0F))) {
+                                         (tl_load(solid->volume + slot) > 0.0F))) {
         solid->tearing[slot / TL_GROUP] = true;
     }
 }
 
-TL_INLINE void add_pressure(const tl_solid *solid, const matrix *deformation, matrix *stress, int dimensions)
+TL_INLINE void add_pressure(const tl_solid *solid, const matrix *deformation, matrix *stress,
+                            int dimensions)
 {
     const matrix growth = cofactors(deformation, dimensions);
-    const tl_floats steepness = squared_size(&growth, dimensions) * (1 / (steepest * (float)dimensions));
+    const tl_floats steepness =
+        squared_size(&growth, dimensions) * (1 / (steepest * (float)dimensions));
     const tl_floats gain = tl_dot(&deformation->column[0], &growth.column[0], dimensions) - 1.0F;
     const tl_floats tension =
         (float)solid->lame * tl_limit(gain, -1.5F, 1.5F) / tl_greater(steepness, tl_splat(1));
@@ -206,8 +210,10 @@ TL_INLINE void add_pressure(const tl_solid *solid, const matrix *deformation, ma
     }
 }
 
-/* On the rate of Green's strain, which no spin has. That is scaled so as not to grow with stretch. */
-TL_INLINE void add_damping(const tl_solid *solid, matrix frame, size_t slot, matrix *stress, int dimensions)
+/* On the rate of Green's strain, which no spin has. That is scaled so as not to grow with stretch.
+ */
+TL_INLINE void add_damping(const tl_solid *solid, matrix frame, size_t slot, matrix *stress,
+                           int dimensions)
 {
     const tl_floats stretch = squared_size(&frame, dimensions) - (float)(dimensions - 1);
     const tl_floats scale = 1.0F / tl_root(tl_greater(stretch, tl_splat(1)));
