@@ -1,7 +1,7 @@
 /* Making and ending the deformables, and their state. */
 #include <stdlib.h>
 
-#include "base/memory.h"
+#include "base/columns.h"
 #include "deformable/law.h"
 #include "deformable/partners.h"
 
@@ -96,9 +96,9 @@ void tl_deformables_init(tl_deformables *all, const tl_model *model, tl_pool *po
     const size_t room = all->vertex_count + TL_SPARE_VERTICES;
     all->owner = tl_allocate(room, sizeof *all->owner);
     all->position = tl_allocate(room, sizeof *all->position);
-    all->shift = tl_allocate(room, sizeof *all->shift);
-    all->velocity = tl_allocate(room, sizeof *all->velocity);
-    all->force = tl_allocate(room, sizeof *all->force);
+    all->shift = tl_allocate_aligned(room, sizeof *all->shift);
+    all->velocity = tl_allocate_aligned(room, sizeof *all->velocity);
+    all->force = tl_allocate_aligned(room, sizeof *all->force);
     all->torn = tl_allocate(all->edge_count, sizeof *all->torn);
     for (size_t id = 0; id < all->count; id++) {
         place_vertices(all, id);

@@ -2,10 +2,11 @@
 
 #include <stdlib.h>
 
-#include "base/memory.h"
+#include "base/columns.h"
 
 enum {
-    LEAST_SIDE = 12 /* vertices; a narrower grid is mostly padding */
+    LEAST_SIDE = 12, /* vertices; a narrower grid is mostly padding */
+    LEAST_BAND = 896 /* slots, whose edges and vertices about half fill the second cache */
 };
 
 typedef struct layout {
@@ -108,12 +109,8 @@ tl_lattice tl_lattice_make(const tl_deformables *all, const tl_deformable *one,
     for (size_t vertex = 0; vertex < def->vertex_count; vertex++) {
         (*vertices)[place_of(&it, vertex)] = (uint32_t)(one->first + vertex);
     }
-    for (int n = 0; n < 4; n++) {
-        lattice.columns[n] = tl_allocate(*count, sizeof(float));
-    }
-    for (int n = 0; n < 3; n++) {
-        lattice.before[n] = tl_allocate(*count, sizeof(float));
-    }
+    tl_allocate_columns(lattice.columns, TL_COUNT(lattice.columns), *count);
+    lattice.band = tl_in_groups(2 * it.width > LEAST_BAND ? 2 * it.width : LEAST_BAND);
     size_t runs[4][4] = {0};
     find_runs(&it, def, runs, &lattice);
     const size_t slots = lattice.run_count * lattice.run_length;
@@ -131,14 +128,4 @@ tl_lattice tl_lattice_make(const tl_deformables *all, const tl_deformable *one,
         }
     }
     return lattice;
-}
-
-void tl_lattice_free(tl_lattice *lattice)
-{
-    for (int n = 0; n < 3; n++) {
-        free(lattice->before[n]);
-    }
-    for (int n = 0; n < 4; n++) {
-        free(lattice->columns[n]);
-    }
 }

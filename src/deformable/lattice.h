@@ -11,18 +11,19 @@ enum {
 };
 
 typedef struct tl_lattice {
-    float *columns[4];            /* by place: what the vertices' records hold */
-    float *before[3];             /* the same, as no constraint has changed it */
+    /* By place: what the vertices' records hold, and then x, y and z before any constraint. */
+    float *columns[7];
+    size_t band; /* slots of every run that are swept together; bands two apart share no vertex */
     size_t run_length;            /* slots */
     size_t run_count;             /* 0 for a mesh that is no grid */
     size_t ends[TL_MOST_RUNS][2]; /* the places of each run's first slot */
 } tl_lattice;
 
 /* For a grid, it also gives the vertex of each of `*count` places, for the caller to free, and
- * makes `edges` the slots of all runs, with no chunks. `corners` is as for tl_schedule_make. */
+ * makes `edges` the slots of all runs, with no chunks. `corners` is as for tl_schedule_make. Free
+ * the first column too. */
 tl_lattice tl_lattice_make(const tl_deformables *all, const tl_deformable *one,
                            const uint32_t *corners, tl_schedule *edges, uint32_t **vertices,
                            size_t *count);
-void tl_lattice_free(tl_lattice *lattice);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "base/memory.h"
+#include "base/columns.h"
 #include "deformable/burdens.h"
 #include "deformable/law.h"
 #include "deformable/vertex_lanes.h"
@@ -89,14 +89,15 @@ static tl_taut make_cloth(const cloths *own, const tl_deformable *one)
     tl_taut taut = {.all = own->all, .ahead = own->ahead};
     schedule_edges(&taut, one);
     taut.tethers = tl_tethers_make(own->all, one, taut.vertices, taut.place_count);
-    taut.lengths = tl_allocate(taut.edges.count, sizeof *taut.lengths);
+    float *columns[4];
+    tl_allocate_columns(columns, TL_COUNT(columns), taut.edges.count);
+    taut.lengths = columns[0];
+    memcpy(taut.base, columns + 1, sizeof taut.base);
     for (size_t slot = 0; slot < taut.edges.count; slot++) {
         const uint32_t edge = taut.edges.items[slot];
         taut.lengths[slot] = edge == TL_NO_INDEX ? 0 : (float)tl_edge_length(one->def, edge);
     }
-    for (int axis = 0; axis < 3; axis++) {
-        taut.base[axis] = tl_allocate(taut.edges.count, sizeof(float));
-    }
+
     return taut;
 }
 
@@ -155,15 +156,12 @@ static void destroy(void *context)
     for (size_t id = 0; id < own->all->count; id++) {
         tl_taut *taut = &own->items[id];
         tl_schedule_free(&taut->edges);
-        tl_lattice_free(&taut->lattice);
+        free(taut->lattice.columns[0]);
         tl_tethers_free(&taut->tethers);
         free(taut->lengths);
         free(taut->rests);
         free(taut->vertices);
         free(taut->pinned);
-        for (int axis = 0; axis < 3; axis++) {
-            free(taut->base[axis]);
-        }
     }
     free(own->items);
     free(own->sound_speed);
@@ -370,22 +368,52 @@ static bool pins_stay(const tl_taut *taut, const tl_deformable *one)
     return stay;
 }
 
+typedef struct banding {
+    const tl_taut *taut;
+    size_t parity;
+} banding;
+
+static void pull_band(void *context, size_t item, int worker)
+{
+    const banding *job = context;
+    const tl_lattice *lattice = &job->taut->lattice;
+    const size_t first = (2 * item + job->parity) * lattice->band;
+    const size_t rest = lattice->run_length - first;
+    atomic_bool unheeded = false;
+    tl_taut early = *job->taut;
+    early.far_off = &unheeded;
+    (void)worker;
+    for (size_t n = 0; n < LEAST_SWEEPS * lattice->run_count; n++) {
+        const tl_taut *pass = n < (LEAST_SWEEPS - 1) * lattice->run_count ? &early : job->taut;
+        const size_t slot = n % lattice->run_count * lattice->run_length + first;
+        TL_VARIANT_FOR(tl_taut_pull_run, job->taut->all->simd)
+        (pass, slot, slot + (rest < lattice->band ? rest : lattice->band));
+    }
+}
+
+/* LEAST_SWEEPS times. A band has them all while it is in the cache. */
+static void sweep(tl_taut *pass, tl_pool *pool)
+{
+    const tl_lattice *lattice = &pass->lattice;
+    for (size_t parity = 0; parity < 2 && lattice->run_count > 0; parity++) {
+        const size_t bands = (lattice->run_length + lattice->band - 1) / lattice->band;
+        tl_parallel_for(pool, (bands + 1 - parity) / 2, pull_band, &(banding){pass, parity});
+    }
+    for (int n = 0; n < LEAST_SWEEPS; n++) {
+        tl_schedule_run(&pass->edges, pool, TL_VARIANT_FOR(tl_taut_pull_edges, pass->all->simd),
+                        pass);
+        pass->damping = 0;
+    }
+}
+
 static void pull_edges(const tl_taut *taut, tl_pool *pool)
 {
-    const tl_lattice *lattice = &taut->lattice;
-    const tl_simd simd = taut->all->simd;
     atomic_bool far_off = true;
     tl_taut pass = *taut;
     pass.far_off = &far_off;
-    for (int sweep = 0;
-         sweep < MOST_SWEEPS && (atomic_exchange(&far_off, false) || sweep < LEAST_SWEEPS);
-         sweep++) {
-        tl_schedule_run(&taut->edges, pool, TL_VARIANT_FOR(tl_taut_pull_edges, simd), &pass);
-        for (size_t run = 0; run < lattice->run_count; run++) {
-            tl_spans_run(run * lattice->run_length, lattice->run_length, pool,
-                         TL_VARIANT_FOR(tl_taut_pull_run, simd), &pass);
-        }
-        pass.damping = 0;
+    for (int done = 0; done < MOST_SWEEPS && atomic_exchange(&far_off, false);
+         done += LEAST_SWEEPS) {
+        sweep(&pass, pool);
     }
 }
 

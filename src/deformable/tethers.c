@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/columns.h"
 #include "base/heap.h"
-#include "base/memory.h"
 #include "deformable/taut.h"
 
 typedef struct label {
@@ -128,11 +128,12 @@ static tl_tethers allocate(const tl_deformables *all, size_t count)
     tl_tethers tethers = {.count = count};
     for (int n = 0; n < TL_TETHERS; n++) {
         tethers.anchors[n] = tl_allocate(tethers.count, sizeof(uint32_t));
-        tethers.squares[n] = tl_allocate(tethers.count, sizeof(float));
+        float *columns[4];
+        tl_allocate_columns(columns, TL_COUNT(columns), count);
+        tethers.squares[n] = columns[0];
+        memcpy(tethers.base[n], columns + 1, sizeof tethers.base[n]);
         tethers.moves[n] = all->weighs_pins ? tl_allocate(tethers.count, sizeof(tl_record)) : NULL;
-        for (int axis = 0; axis < 3; axis++) {
-            tethers.base[n][axis] = tl_allocate(tethers.count, sizeof(float));
-        }
+
         for (size_t slot = 0; slot < tethers.count; slot++) {
             tethers.anchors[n][slot] = (uint32_t)all->vertex_count;
             tethers.squares[n][slot] = FLT_MAX;
@@ -175,9 +176,6 @@ void tl_tethers_free(tl_tethers *tethers)
         free(tethers->anchors[n]);
         free(tethers->squares[n]);
         free(tethers->moves[n]);
-        for (int axis = 0; axis < 3; axis++) {
-            free(tethers->base[n][axis]);
-        }
     }
 }
 
