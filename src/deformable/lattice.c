@@ -75,16 +75,26 @@ static uint32_t *filled(size_t count, size_t value)
     return values;
 }
 
-/* Gives each kind of edge that occurs its run, from 1. */
+/* Gives each kind of edge that occurs its run, from 1. With those of one direction
+ * together, a sweep leaves half the strain. */
 static void find_runs(const layout *it, const tl_deformable_def *def, size_t runs[4][4],
                       tl_lattice *lattice)
 {
-    for (size_t edge = 0, low = 0, high = 0; edge < def->edge_count; edge++) {
+    static const int directions[4] = {1, 3, 0, 2};
+    size_t samples[4][4] = {0}; /* an edge of each kind, from 1 */
+    size_t low = 0;
+    size_t high = 0;
+    for (size_t edge = 0; edge < def->edge_count; edge++) {
         order_ends(def->edges[edge].ends, &low, &high);
-        size_t *run = &runs[direction_of(it->columns, low, high)][plane_of(it, low)];
-        if (*run == 0) {
+        samples[direction_of(it->columns, low, high)][plane_of(it, low)] = edge + 1;
+    }
+    for (size_t n = 0; n < TL_MOST_RUNS; n++) {
+        const int direction = directions[n / 4];
+        const size_t plane = n % 4;
+        if (samples[direction][plane] > 0) {
             size_t *ends = lattice->ends[lattice->run_count];
-            *run = ++lattice->run_count;
+            order_ends(def->edges[samples[direction][plane] - 1].ends, &low, &high);
+            runs[direction][plane] = ++lattice->run_count;
             ends[0] = place_of(it, low) - within_plane(it, low);
             ends[1] = place_of(it, high) - within_plane(it, low);
         }

@@ -9,7 +9,10 @@
 
 /* Projecting makes a cloth about as stiff as one in which sound crosses an edge in a
  * substep. At first that speed is such that the cloth's weight would stretch it by this much. */
-static const double first_strain = 0.04;
+static const double first_strain = 0.045;
+
+/* Edges across it. With fewer, substeps are cheap, and it starts up to three times as quick. */
+static const double fine_mesh = 60;
 
 /* The speed rises while the edges are off by more than either, on average and at worst. */
 static const double mean_strain = 0.007;
@@ -28,8 +31,7 @@ enum {
     /* In each of a liquid's. With far fewer, one more or less changes the stiffness so much that
      * the liquid never stops bouncing. */
     WET_SUBSTEPS = 24,
-    LEAST_SWEEPS = 2, /* over the edges in one iteration; one costs a quarter of a substep */
-    MOST_SWEEPS = 10  /* while any is far off */
+    MOST_SWEEPS = 24 /* over the edges in one iteration, while any is far off */
 };
 
 typedef struct cloths {
@@ -49,6 +51,17 @@ static void list_vertices(tl_taut *taut, const tl_deformable *one)
         taut->vertices[i] =
             (uint32_t)(i < one->def->vertex_count ? one->first + i : taut->all->vertex_count);
     }
+}
+
+static bool is_uneven(const tl_deformable_def *def)
+{
+    double shortest = HUGE_VAL;
+    double longest = 0;
+    for (size_t edge = 0; edge < def->edge_count; edge++) {
+        shortest = tl_min(shortest, tl_edge_length(def, edge));
+        longest = tl_max(longest, tl_edge_length(def, edge));
+    }
+    return longest > 2 * shortest;
 }
 
 static void schedule_edges(tl_taut *taut, const tl_deformable *one)
@@ -71,8 +84,9 @@ static void schedule_edges(tl_taut *taut, const tl_deformable *one)
         }
         taut->mean_length += tl_edge_length(def, edge) / (double)def->edge_count;
     }
+    taut->uneven = is_uneven(def);
     /* Damping fetches velocities by number in any case. */
-    if (def->damping == 0) {
+    if (def->damping == 0 && !taut->uneven) {
         taut->lattice = tl_lattice_make(taut->all, one, corners, &taut->edges, &taut->vertices,
                                         &taut->place_count);
     }
@@ -191,7 +205,10 @@ static void plan_round(void *context, tl_deformable_plan *plan)
         const size_t id = own->all->awake[n];
         const tl_deformable *one = &own->all->items[id];
         const double weight = plan->gravity * fabs(one->def->gravity_weight);
-        const double speed = tl_max(sqrt(weight * one->size / first_strain), own->sound_speed[id]);
+        const double coarseness =
+            tl_clamp(own->items[id].mean_length * fine_mesh / one->size, 1, 3);
+        const double speed =
+            tl_max(coarseness * sqrt(weight * one->size / first_strain), own->sound_speed[id]);
         if (own->items[id].all != NULL && speed > 0) {
             plan->wished = tl_min(plan->wished, own->items[id].mean_length / speed);
         }
@@ -383,27 +400,23 @@ static void pull_band(void *context, size_t item, int worker)
     tl_taut early = *job->taut;
     early.far_off = &unheeded;
     (void)worker;
-    for (size_t n = 0; n < LEAST_SWEEPS * lattice->run_count; n++) {
-        const tl_taut *pass = n < (LEAST_SWEEPS - 1) * lattice->run_count ? &early : job->taut;
+    for (size_t n = 0; n < 2 * lattice->run_count; n++) {
+        const tl_taut *pass = n < lattice->run_count ? &early : job->taut;
         const size_t slot = n % lattice->run_count * lattice->run_length + first;
         TL_VARIANT_FOR(tl_taut_pull_run, job->taut->all->simd)
         (pass, slot, slot + (rest < lattice->band ? rest : lattice->band));
     }
 }
 
-/* LEAST_SWEEPS times. A band has them all while it is in the cache. */
-static void sweep(tl_taut *pass, tl_pool *pool)
+/* Twice. A band or a chunk has both sweeps while it is in the cache. */
+static void sweep(const tl_taut *pass, tl_pool *pool)
 {
     const tl_lattice *lattice = &pass->lattice;
     for (size_t parity = 0; parity < 2 && lattice->run_count > 0; parity++) {
         const size_t bands = (lattice->run_length + lattice->band - 1) / lattice->band;
         tl_parallel_for(pool, (bands + 1 - parity) / 2, pull_band, &(banding){pass, parity});
     }
-    for (int n = 0; n < LEAST_SWEEPS; n++) {
-        tl_schedule_run(&pass->edges, pool, TL_VARIANT_FOR(tl_taut_pull_edges, pass->all->simd),
-                        pass);
-        pass->damping = 0;
-    }
+    tl_schedule_run(&pass->edges, pool, TL_VARIANT_FOR(tl_taut_pull_edges, pass->all->simd), pass);
 }
 
 static void pull_edges(const tl_taut *taut, tl_pool *pool)
@@ -411,9 +424,9 @@ static void pull_edges(const tl_taut *taut, tl_pool *pool)
     atomic_bool far_off = true;
     tl_taut pass = *taut;
     pass.far_off = &far_off;
-    for (int done = 0; done < MOST_SWEEPS && atomic_exchange(&far_off, false);
-         done += LEAST_SWEEPS) {
+    for (int done = 0; done < MOST_SWEEPS && atomic_exchange(&far_off, false); done += 2) {
         sweep(&pass, pool);
+        pass.damping = 0;
     }
 }
 

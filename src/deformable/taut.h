@@ -37,6 +37,9 @@ typedef struct tl_taut {
     uint32_t *pinned; /* the edges that have a pin at one end, which are in no slot */
     size_t pinned_count;
     tl_tethers tethers;
+    /* Whether its second sweep goes backwards. That converges more slowly, but is symmetric: over
+     * oblong cells, sweeps that all go one way can feed a wave without end. */
+    bool uneven;
     bool pins_stay;       /* whether all are held, and have not moved in this round */
     double mean_length;   /* m */
     float substep;        /* s */

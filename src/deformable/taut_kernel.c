@@ -6,7 +6,7 @@ enum {
 };
 
 /* The share of an edge that is too much, before its projection, past which it is far off. */
-static const float far_off = 0.07F;
+static const float far_off = 0.055F;
 
 /* Only the correction passes through a position, so a small velocity is not lost in rounding. */
 void TL_VARIANT(tl_taut_take_velocity)(const void *context, size_t first, size_t end)
@@ -118,14 +118,26 @@ TL_INLINE void pull_batch(const tl_taut *taut, size_t first, size_t end)
     }
 }
 
+/* Two sweeps. Only the first damps, and only the second reports. */
 void TL_VARIANT(tl_taut_pull_edges)(const void *context, size_t first, size_t end)
 {
-    const tl_taut taut = *(const tl_taut *)context;
-    for (size_t slot = first, next = first; slot < end; slot = next) {
-        do {
-            next += TL_GROUP;
-        } while (next < end && next - slot < BATCH && taut.edges.apart[next / TL_GROUP]);
-        pull_batch(&taut, slot, next);
+    const tl_taut *shared = context;
+    atomic_bool unheeded = false;
+    tl_taut taut = *shared;
+    taut.far_off = &unheeded;
+    for (int sweep = 0; sweep < 2; sweep++) {
+        const bool back = sweep == 1 && taut.uneven;
+        for (size_t done = 0, size = 0; done < end - first; done += size) {
+            size = TL_GROUP;
+            while (size < BATCH && done + size < end - first &&
+                   taut.edges.apart[(back ? end - done - size : first + done + size) / TL_GROUP]) {
+                size += TL_GROUP;
+            }
+            const size_t slot = back ? end - done - size : first + done;
+            pull_batch(&taut, slot, slot + size);
+        }
+        taut.far_off = shared->far_off;
+        taut.damping = 0;
     }
 }
 
