@@ -16,8 +16,9 @@ SOURCE = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("TALUS", SOURCE / "build" / "talus")).resolve()
 SECONDS_A_COMMAND = 600  # only to end a hang: no test measures time
 SLOW_WHEN_SANITIZED = (
-    r"test_(same_bits|waves|rigid_rest)\.py|test_diff\.py.*thousands"
-    r"|test_(coupling|materials|walls|wetting|sources|liquid_sleep)\.py.*\[.*(3d|3-)"
+    r"test_(air|bench|cloth|coupling|deformable_contact|example|fields|liquid_sleep|materials"
+    r"|mutual_contact|physics|rigid|rigid_rest|ropes|same_bits|solids|sources|walls|waves"
+    r"|wet_deformables|wetting)\.py|test_diff\.py.*thousands"
 )
 
 # Dam breaks of 24 and 72 particles, with frames at 0, 0.05 and 0.1 s.
@@ -103,9 +104,11 @@ class Talus:
 
 
 def pytest_collection_modifyitems(items):
-    """The sanitizers are ten times slower, and the long runs of physics show them nothing new."""
+    """The sanitizers are five times slower, so they leave out the long runs of physics, unless
+    TALUS_EFFORT is set. CI gives them the start of every example instead."""
     for item in items:
-        if Talus.sanitized and re.search(SLOW_WHEN_SANITIZED, item.nodeid):
+        slow = re.search(SLOW_WHEN_SANITIZED, item.nodeid) and "TALUS_EFFORT" not in os.environ
+        if Talus.sanitized and slow:
             item.add_marker(pytest.mark.skip(reason="too slow under the sanitizers"))
 
 

@@ -201,7 +201,12 @@ TEST(pressure_is_hydrostatic_round_a_submerged_ball)
                 mean += *tl_world_probe(world, i) / 160;
             }
         }
-        ck_assert_double_eq_tol(mean / head(9), 1, 0.05);
+        /* The fill keeps clear of the ball, so the level is below its top once that gap has closed.
+         */
+        const double particles = (double)tl_world_fluid_totals(world, 0).count;
+        const double level =
+            dimensions == 2 ? (particles + 9 * TL_PI) / 16 : (particles + 36 * TL_PI) / (16 * 14);
+        ck_assert_double_eq_tol(mean / head(level - 7), 1, 0.05);
         world_end(world, scene);
     }
 }
