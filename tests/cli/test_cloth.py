@@ -170,3 +170,12 @@ def test_a_stiffness_beyond_the_work_budget_is_told_and_stays_stable(talus):
     assert len(run.events("budget")) == 20
     assert run["totals/substeps"].max() == 50
     assert numpy.abs(strains(run)).max() < 1e-3
+
+
+@pytest.mark.parametrize("cells", [[64, 8], [16, 16]])
+def test_cloth_that_cannot_stretch_gains_no_energy(talus, cells):
+    run = record(talus, scene(1.5, every=0.05, solver={"deformables": {"substeps": 100}},
+                              type="cloth", size=[1, 1], cells=cells,
+                              pins={"vertices": [0, cells[0]]}))
+    energy = run["totals/kinetic_energy"] + run["totals/potential_energy"]
+    assert (energy - numpy.minimum.accumulate(energy)).max() < 0.02 * 0.2 * G / 2
