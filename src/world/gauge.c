@@ -1,6 +1,7 @@
 /* The probes that read the liquid round a point or on a plane: pressure, density, velocity, flow.
  */
 #include "coupling/sounding.h"
+#include "liquid/liquid.h"
 #include "liquid/samples.h"
 #include "world/probes.h"
 
@@ -69,6 +70,23 @@ static tl_vec3 off_sheet(const tl_probes *probes, tl_clearance wall, tl_vec3 poi
     return tl_vec3_add(inward, askew);
 }
 
+/* A body that displaces lets liquid nearer by the walls' skin. Where it is round, the layer that
+ * presses on it, about a spacing out, is smaller by this factor. */
+static double layer_share(const tl_probes *probes, const tl_surface *surface)
+{
+    const tl_model *model = probes->model;
+    const tl_shape *shape = &surface->shape;
+    const bool round = shape->type == TL_SHAPE_CAPSULE || shape->type == TL_SHAPE_SPHERE;
+    if (!round || !probes->surfaces->owners[surface->slot].displaces) {
+        return 1;
+    }
+    const double skin =
+        tl_smoothing_make(tl_liquid_rules(model).radius, model->dimensions).wall_skin;
+    const double share = 1 - skin / (shape->radius / model->particles.spacing + 1);
+    const int curved = (shape->type == TL_SHAPE_SPHERE) + model->dimensions - 2;
+    return curved == 2 ? share * share : curved == 1 ? share : 1;
+}
+
 void tl_gauge_mount(const tl_probes *probes, tl_probe *probe)
 {
     const double spacing = probes->model->particles.spacing;
@@ -103,6 +121,7 @@ void tl_gauge_mount(const tl_probes *probes, tl_probe *probe)
             }
         }
     }
+    probe->wall_area *= layer_share(probes, wall.surface);
 }
 
 typedef struct gauge_reading {

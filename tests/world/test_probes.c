@@ -188,11 +188,10 @@ TEST(pressure_is_hydrostatic_round_a_submerged_ball)
         draft_add_fill(scene, 0, draft_box(scene, (tl_vec3){0, 0, 0}, (tl_vec3){16, 14, 16}),
                        AT_REST);
         const tl_vec3 center = draft_spot(scene, 8, 7, 7);
-        const double radius = dimensions == 2 ? 4 : 3; /* spacings; a smaller disc reads low */
-        draft_add_body(scene, round_shape(TL_SHAPE_SPHERE, center, radius * spacing, 0));
+        draft_add_body(scene, round_shape(TL_SHAPE_SPHERE, center, 3 * spacing, 0));
         for (int i = 0; i < 8; i++) {
-            probe_at(scene, TL_PROBE_PRESSURE, 8 + radius * cos(i * TL_PI / 4), 7,
-                     7 + radius * sin(i * TL_PI / 4));
+            probe_at(scene, TL_PROBE_PRESSURE, 8 + 3 * cos(i * TL_PI / 4), 7,
+                     7 + 3 * sin(i * TL_PI / 4));
         }
         tl_world *world = world_after(scene, 20);
         double mean = 0;
@@ -206,7 +205,7 @@ TEST(pressure_is_hydrostatic_round_a_submerged_ball)
          */
         const double particles = (double)tl_world_fluid_totals(world, 0).count;
         const double level =
-            dimensions == 2 ? (particles + 16 * TL_PI) / 16 : (particles + 36 * TL_PI) / (16 * 14);
+            dimensions == 2 ? (particles + 9 * TL_PI) / 16 : (particles + 36 * TL_PI) / (16 * 14);
         ck_assert_double_eq_tol(mean / head(level - 7), 1, 0.05);
         world_end(world, scene);
     }
