@@ -230,8 +230,8 @@ static bool is_shielded(const meeting *it, const facet *own)
 {
     const tl_look *look = it->look;
     const double near = shielded_share * tl_min(look->zone->cell, look->piece.outer);
-    for (const foot *by = it->feet; by < it->feet + it->foot_count && by < it->feet + MOST_SITES;
-         by++) {
+    for (int n = 0; n < it->foot_count && n < MOST_SITES; n++) {
+        const foot *by = &it->feet[n];
         if (is_under(own, by->normal,
                      tl_vec3_dot(by->point, by->normal) + tl_obstacle_slop(look->one->def)) &&
             tl_bounds_apart(tl_bounds_of(own->corners, 3), (tl_bounds){by->point, by->point}) <
