@@ -32,9 +32,6 @@ libavx512_a_CFLAGS = $(AM_CFLAGS) -DTL_LANES_AVX512 -mavx512f -mavx512dq -mavx51
 CORE_LIBS += libavx2.a libavx512.a libcore.a
 endif
 
-.PHONY: core
-core: $(CORE_LIBS)
-
 bin_PROGRAMS = talus
 talus_SOURCES =
 talus_LDADD = libcli.a $(TALUS_LIBS)

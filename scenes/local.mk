@@ -2,6 +2,7 @@
 EXAMPLE_FILES = \
     scenes/examples/basin.yaml \
     scenes/examples/bounce.yaml \
+    scenes/examples/braces.yaml \
     scenes/examples/braking.csv \
     scenes/examples/braking.yaml \
     scenes/examples/branches.yaml \
@@ -25,9 +26,6 @@ EXAMPLE_FILES = \
     scenes/examples/dunk.yaml \
     scenes/examples/far-flight.yaml \
     scenes/examples/flag.yaml \
-    scenes/examples/braces.yaml \
-    scenes/examples/puppets.yaml scenes/examples/skirt.obj \
-    scenes/examples/whip-0.obj scenes/examples/whip-1.obj scenes/examples/whip-2.obj \
     scenes/examples/floating-crate.yaml \
     scenes/examples/floating-jelly.yaml \
     scenes/examples/flood.yaml \
@@ -51,6 +49,7 @@ EXAMPLE_FILES = \
     scenes/examples/pendulum.yaml \
     scenes/examples/pillars.yaml \
     scenes/examples/probes.yaml \
+    scenes/examples/puppets.yaml \
     scenes/examples/quoit.obj \
     scenes/examples/quoits.yaml \
     scenes/examples/race.yaml \
@@ -83,6 +82,7 @@ EXAMPLE_FILES = \
     scenes/examples/two-tanks.yaml \
     scenes/examples/water-wheel.yaml \
     scenes/examples/wave-maker.yaml \
+    scenes/examples/whip-0.obj \
     scenes/examples/whirlpool.yaml \
     scenes/examples/wrecking-ball.yaml
 examplesdir = $(pkgdatadir)/examples

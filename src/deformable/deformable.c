@@ -133,6 +133,15 @@ void tl_deformables_free(tl_deformables *all)
     free(all->torn);
 }
 
+bool *tl_pinned_vertices(const tl_deformable_def *def)
+{
+    bool *pinned = tl_allocate(def->vertex_count, sizeof *pinned);
+    for (size_t i = 0; i < def->pin_count; i++) {
+        pinned[def->pins[i].vertex] = true;
+    }
+    return pinned;
+}
+
 bool tl_deformables_any_awake(const tl_deformables *all)
 {
     bool any = false;

@@ -46,6 +46,9 @@ typedef void tl_deformable_task(void *own, size_t id, tl_pool *pool);
 /* Runs a task for each deformable that is awake, perhaps for several at once. */
 void tl_deformables_each(const tl_deformables *all, tl_deformable_task *task, void *own);
 
+/* By vertex, whether it has a pin. The caller frees it. */
+bool *tl_pinned_vertices(const tl_deformable_def *def);
+
 /* What a law adds to a deformable's `stiffness`, from its N/m at each vertex. */
 static inline double tl_stiffness_of(const tl_deformable_def *def, const double *sums)
 {

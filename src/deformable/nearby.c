@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "base/memory.h"
+#include "base/columns.h"
 #include "deformable/quad.h"
 
 /* Normals in a ball of this radius are within 58° of its axis. A fold that is no sharper keeps its
@@ -52,9 +52,9 @@ tl_nearby tl_nearby_make(const tl_swatches *swatches)
                         .reaches = tl_allocate(nodes, sizeof *nearby.reaches),
                         .links = tl_allocate(nodes, sizeof *nearby.links),
                         .looks = tl_allocate(swatches->count, sizeof *nearby.looks),
-                        .start = tl_allocate(vertices, sizeof *nearby.start),
-                        .ahead = tl_allocate(vertices, sizeof *nearby.ahead),
-                        .move = tl_allocate(vertices, sizeof *nearby.move)};
+                        .start = tl_allocate_aligned(vertices, sizeof *nearby.start),
+                        .ahead = tl_allocate_aligned(vertices, sizeof *nearby.ahead),
+                        .move = tl_allocate_aligned(vertices, sizeof *nearby.move)};
     for (int i = 0; i < 3; i++) {
         nearby.low[i] = tl_allocate(parts, sizeof(float));
         nearby.high[i] = tl_allocate(parts, sizeof(float));

@@ -70,10 +70,7 @@ static void allocate_columns(tl_springs *springs, tl_arena *arena)
 static void find_clamped(tl_springs *springs, tl_arena *arena)
 {
     const tl_deformable_def *def = springs->one->def;
-    bool *has_pin = tl_allocate(def->vertex_count, sizeof *has_pin);
-    for (size_t i = 0; i < def->pin_count; i++) {
-        has_pin[def->pins[i].vertex] = true;
-    }
+    bool *has_pin = tl_pinned_vertices(def);
     springs->clamped = tl_arena_allocate(arena, def->face_count, sizeof(bool));
     for (size_t face = 0; face < def->face_count; face++) {
         const uint32_t *corners = def->faces[face].corners;

@@ -7,8 +7,8 @@
 #include "deformable/law.h"
 #include "deformable/vertex_lanes.h"
 
-/* Projecting makes a cloth about as stiff as one in which sound crosses an edge in a
- * substep. At first that speed is such that the cloth's weight would stretch it by this much. */
+/* Projecting makes a cloth about as stiff as one in which sound crosses an edge in a substep. At
+ * first that speed is such that the cloth's weight would stretch it by this much. */
 static const double first_strain = 0.045;
 
 /* Edges across it. With fewer, substeps are cheap, and it starts up to three times as quick. */
@@ -67,12 +67,9 @@ static bool is_uneven(const tl_deformable_def *def)
 static void schedule_edges(tl_taut *taut, const tl_deformable *one)
 {
     const tl_deformable_def *def = one->def;
-    bool *has_pin = tl_allocate(def->vertex_count, sizeof *has_pin);
+    bool *has_pin = tl_pinned_vertices(def);
     uint32_t *corners = tl_allocate(2 * def->edge_count, sizeof *corners);
     size_t capacity = 0;
-    for (size_t i = 0; i < def->pin_count; i++) {
-        has_pin[def->pins[i].vertex] = true;
-    }
     for (uint32_t edge = 0; edge < def->edge_count; edge++) {
         const uint32_t *ends = def->edges[edge].ends;
         const bool pinned = has_pin[ends[0]] || has_pin[ends[1]];
@@ -111,7 +108,6 @@ static tl_taut make_cloth(const cloths *own, const tl_deformable *one)
         const uint32_t edge = taut.edges.items[slot];
         taut.lengths[slot] = edge == TL_NO_INDEX ? 0 : (float)tl_edge_length(one->def, edge);
     }
-
     return taut;
 }
 
@@ -400,11 +396,13 @@ static void pull_band(void *context, size_t item, int worker)
     tl_taut early = *job->taut;
     early.far_off = &unheeded;
     (void)worker;
-    for (size_t n = 0; n < 2 * lattice->run_count; n++) {
-        const tl_taut *pass = n < lattice->run_count ? &early : job->taut;
-        const size_t slot = n % lattice->run_count * lattice->run_length + first;
-        TL_VARIANT_FOR(tl_taut_pull_run, job->taut->all->simd)
-        (pass, slot, slot + (rest < lattice->band ? rest : lattice->band));
+    const size_t length = rest < lattice->band ? rest : lattice->band;
+    tl_span_task *pull = TL_VARIANT_FOR(tl_taut_pull_run, early.all->simd);
+    for (int again = 0; again < 2; again++) {
+        for (size_t run = 0, slot = first; run < lattice->run_count;
+             run++, slot += lattice->run_length) {
+            pull(again ? job->taut : &early, slot, slot + length);
+        }
     }
 }
 

@@ -159,7 +159,7 @@ typedef struct tug {
     tl_floats amount; /* kg; times the span, it is what to take off */
 } tug;
 
-/* `place` is that of the slot's first end, and `gap` leads to its second. */
+/* `place` is that of the slot's first end, and adding `gap`, which may wrap, gives its second. */
 TL_INLINE tug measure_run(const tl_taut *taut, size_t slot, size_t place, size_t gap, tl_ints *far)
 {
     const tl_records from = load_columns(taut->lattice.columns, place);
@@ -174,11 +174,12 @@ TL_INLINE void apply_run(const tl_taut *taut, size_t place, size_t gap, const tu
     float *const *columns = taut->lattice.columns;
     const tl_floats amount = tl_pin(own->amount);
     const tl_floats forth = amount * tl_load(columns[3] + place);
-    const tl_floats back = amount * tl_load(columns[3] + place + gap);
+    const tl_floats back = amount * tl_load(columns[3] + (place + gap));
     TL_EACH_AXIS (axis, 3) {
         float *from = columns[axis] + place;
+        float *to = columns[axis] + (place + gap);
         tl_store(from, tl_load(from) + forth * own->span.at[axis], TL_LANES);
-        tl_store(from + gap, tl_load(from + gap) - back * own->span.at[axis], TL_LANES);
+        tl_store(to, tl_load(to) - back * own->span.at[axis], TL_LANES);
     }
 }
 

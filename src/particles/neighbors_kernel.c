@@ -181,7 +181,7 @@ TL_INLINE void find_neighbors(list_builder *builder, size_t particle, int dimens
     const tl_shorts reach_squared = (tl_shorts){0} + builder->reach_squared;
     tl_shorts own[3] = {0};
     TL_EACH_AXIS (axis, dimensions) {
-        own[axis] += points[axis][particle];
+        own[axis] += builder->points[axis][particle];
     }
     uint16_t *const found =
         builder->workspace->found + builder->lane * builder->workspace->capacity;

@@ -175,7 +175,7 @@ static bool read_value(ply_file *file, const ply_type *type, const char *what, d
         *value = tl_mesh_float(scan->at, type->size, file->big_endian);
     } else {
         const uint64_t bits = tl_mesh_bits(scan->at, type->size, file->big_endian);
-        const uint64_t sign = type->is_signed ? UINT64_C(1) << (8 * type->size - 1) : 0;
+        const uint64_t sign = type->is_signed ? UINT64_C(1) << (8 * type->size - 1) % 64 : 0;
         *value = (bits & sign) != 0 ? -(double)(2 * sign - bits) : (double)bits;
     }
     scan->at += type->size;

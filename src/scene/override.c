@@ -123,7 +123,7 @@ static const tl_node *set_key(override *o, const tl_node *node, const tl_key *ke
 {
     tl_loader *loader = o->loader;
     const tl_key *child = tl_key_child(key, o->steps[depth]);
-    const bool named = child != NULL && child == key->entry;
+    const bool named = key != NULL && child != NULL && child == key->entry;
     const char *name = child != NULL && !named ? child->name : o->steps[depth];
     const tl_pair *old = tl_node_find(node, name);
     if (named && old == NULL && o->value->kind == TL_NODE_NULL) {

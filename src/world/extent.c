@@ -36,7 +36,7 @@ typedef struct front_slab {
 static size_t bucket_of(const front_slab *slab, tl_vec3 point, const int step[3])
 {
     uint64_t key = 0;
-    for (int axis = 0; axis < slab->dimensions; axis++) {
+    for (int axis = 0; axis < (slab->dimensions == 3 ? 3 : 2); axis++) {
         const int64_t cell = (int64_t)(tl_vec3_at(point, axis) + 0x1p34) + step[axis];
         key = key * 0x9e3779b97f4a7c15U + (uint64_t)cell;
     }

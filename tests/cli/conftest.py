@@ -15,10 +15,9 @@ import pytest
 SOURCE = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("TALUS", SOURCE / "build" / "talus")).resolve()
 SECONDS_A_COMMAND = 600  # only to end a hang: no test measures time
-SLOW_WHEN_SANITIZED = (
-    r"test_(air|bench|cloth|coupling|deformable_contact|example|fields|liquid_sleep|materials"
-    r"|mutual_contact|physics|rigid|rigid_rest|ropes|same_bits|solids|sources|walls|waves"
-    r"|wet_deformables|wetting)\.py|test_diff\.py.*thousands"
+ALWAYS_SANITIZED = (
+    r"test_(bad_input|check|deformable_meshes|deformable_sleep|expect|hulls|imports|meshes|pins"
+    r"|plot|query|reading|recording\w*|replay|run|sample|schema|usage)\.py|craft|foreign"
 )
 
 # Dam breaks of 24 and 72 particles, with frames at 0, 0.05 and 0.1 s.
@@ -104,12 +103,12 @@ class Talus:
 
 
 def pytest_collection_modifyitems(items):
-    """The sanitizers are five times slower, so they leave out the long runs of physics, unless
-    TALUS_EFFORT is set. CI gives them the start of every example instead."""
-    for item in items:
-        slow = re.search(SLOW_WHEN_SANITIZED, item.nodeid) and "TALUS_EFFORT" not in os.environ
-        if Talus.sanitized and slow:
-            item.add_marker(pytest.mark.skip(reason="too slow under the sanitizers"))
+    """The sanitizers are five times slower, so unless TALUS_EFFORT is set they get mainly the tests
+    of what reads input. CI also gives them the start of every example."""
+    if Talus.sanitized and "TALUS_EFFORT" not in os.environ:
+        for item in items:
+            if not re.search(ALWAYS_SANITIZED, item.nodeid):
+                item.add_marker(pytest.mark.skip(reason="too slow under the sanitizers"))
 
 
 @pytest.fixture(autouse=True)

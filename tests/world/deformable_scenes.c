@@ -1,7 +1,6 @@
 #include "world/deformable_scenes.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "geometry/filling.h"
 #include "scene/net.h"
@@ -10,9 +9,9 @@ enum {
     KINDS = 4
 };
 
-static void *keep(draft *scene, const void *items, size_t count, size_t size)
+static const void *keep(draft *scene, const void *items, size_t count, size_t size)
 {
-    return memcpy(tl_arena_allocate(&scene->arena, count, size), items, count * size);
+    return tl_arena_copy(&scene->arena, items, count * size);
 }
 
 /* It falls, with equal masses. */
