@@ -106,6 +106,8 @@ void tl_deformables_init(tl_deformables *all, const tl_model *model, tl_pool *po
     tl_partners_init(all);
     for (size_t i = 0; i < tl_law_count; i++) {
         all->laws[i] = tl_laws[i]->create(all);
+        all->forced |=
+            all->laws[i] != NULL && (tl_laws[i]->exert != NULL || tl_laws[i]->finish != NULL);
     }
     for (size_t id = 0; id < all->count; id++) {
         start_tears(all, id);

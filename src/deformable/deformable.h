@@ -96,6 +96,8 @@ typedef struct tl_deformables {
     int done;         /* its substeps before this one */
     double time;      /* s; the middle of this substep */
     tl_vec3 gravity;  /* m/s², then */
+    bool forced;      /* whether any law exerts or reads forces; if not, they are neither taken nor
+                         cleared */
     bool weighs_pins; /* whether anyone reads the force on held vertices */
 
     tl_partners partners;

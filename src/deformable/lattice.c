@@ -114,6 +114,7 @@ tl_lattice tl_lattice_make(const tl_deformables *all, const tl_deformable *one,
     tl_lattice lattice = {.run_length =
                               tl_in_groups((def->vertex_count / it.columns / 2 + 1) * it.width)};
     it.stride = tl_in_groups(lattice.run_length + it.width + 2);
+    lattice.stride = it.stride;
     *count = TL_GROUP + 4 * it.stride;
     *vertices = filled(*count, all->vertex_count);
     for (size_t vertex = 0; vertex < def->vertex_count; vertex++) {

@@ -13,7 +13,8 @@ enum {
 typedef struct tl_lattice {
     /* By place: what the vertices' records hold, and then x, y and z before any constraint. */
     float *columns[7];
-    size_t band; /* slots of every run that are swept together; bands two apart share no vertex */
+    size_t band;   /* slots of every run that are swept together; bands two apart share no vertex */
+    size_t stride; /* places from one plane to the next; the first begins a group in */
     size_t run_length;            /* slots */
     size_t run_count;             /* 0 for a mesh that is no grid */
     size_t ends[TL_MOST_RUNS][2]; /* the places of each run's first slot */

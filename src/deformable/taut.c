@@ -31,6 +31,7 @@ enum {
     /* In each of a liquid's. With far fewer, one more or less changes the stiffness so much that
      * the liquid never stops bouncing. */
     WET_SUBSTEPS = 24,
+    STRETCH = 512,   /* places */
     MOST_SWEEPS = 24 /* over the edges in one iteration, while any is far off */
 };
 
@@ -428,6 +429,33 @@ static void pull_edges(const tl_taut *taut, tl_pool *pool)
     }
 }
 
+typedef struct planes_job {
+    const tl_taut *taut;
+    tl_span_task *task;
+} planes_job;
+
+/* All four planes a stretch at a time, since their vertices share the cache's lines. */
+static void run_planes(const void *context, size_t first, size_t end)
+{
+    const planes_job *job = context;
+    for (; first < end; first += STRETCH) {
+        const size_t length = end - first < STRETCH ? end - first : STRETCH;
+        for (size_t plane = 0; plane < 4; plane++) {
+            const size_t place = TL_GROUP + plane * job->taut->lattice.stride + first;
+            job->task(job->taut, place, place + length);
+        }
+    }
+}
+
+static void each_place(const tl_taut *taut, tl_pool *pool, tl_span_task *task)
+{
+    if (taut->lattice.run_count > 0) {
+        tl_spans_run(0, taut->lattice.stride, pool, run_planes, &(planes_job){taut, task});
+    } else {
+        tl_spans_run(0, taut->place_count, pool, task, taut);
+    }
+}
+
 static void solve_cloth(void *context, size_t id, tl_pool *pool)
 {
     const cloths *own = context;
@@ -438,11 +466,11 @@ static void solve_cloth(void *context, size_t id, tl_pool *pool)
         return;
     }
     taut->pins_stay = pins_stay(taut, one);
-    tl_spans_run(0, taut->place_count, pool, TL_VARIANT_FOR(tl_taut_look_ahead, simd), taut);
+    each_place(taut, pool, TL_VARIANT_FOR(tl_taut_look_ahead, simd));
     weigh_tethers(taut);
     pull_edges(taut, pool);
     if (taut->lattice.run_count > 0) {
-        tl_spans_run(0, taut->place_count, pool, TL_VARIANT_FOR(tl_taut_leave_lattice, simd), taut);
+        each_place(taut, pool, TL_VARIANT_FOR(tl_taut_leave_lattice, simd));
     } else {
         tl_spans_run(one->first, one->def->vertex_count, pool,
                      TL_VARIANT_FOR(tl_taut_take_velocity, simd), taut);

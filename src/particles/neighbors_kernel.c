@@ -179,10 +179,9 @@ TL_INLINE void find_neighbors(list_builder *builder, size_t particle, int dimens
 {
     const uint16_t *const points[3] = {builder->points[0], builder->points[1], builder->points[2]};
     const tl_shorts reach_squared = (tl_shorts){0} + builder->reach_squared;
-    tl_shorts own[3] = {0};
-    TL_EACH_AXIS (axis, dimensions) {
-        own[axis] += builder->points[axis][particle];
-    }
+    const tl_shorts own[3] = {
+        (tl_shorts){0} + points[0][particle], (tl_shorts){0} + points[1][particle],
+        dimensions == 3 ? (tl_shorts){0} + points[2][particle] : (tl_shorts){0}};
     uint16_t *const found =
         builder->workspace->found + builder->lane * builder->workspace->capacity;
     uint16_t *next = found;
