@@ -63,6 +63,7 @@ EXAMPLE_FILES = \
     scenes/examples/scanner.yaml \
     scenes/examples/shelf.yaml \
     scenes/examples/sieve.yaml \
+    scenes/examples/skirt.obj \
     scenes/examples/slime.yaml \
     scenes/examples/sloshing.yaml \
     scenes/examples/spill.yaml \
@@ -83,6 +84,8 @@ EXAMPLE_FILES = \
     scenes/examples/water-wheel.yaml \
     scenes/examples/wave-maker.yaml \
     scenes/examples/whip-0.obj \
+    scenes/examples/whip-1.obj \
+    scenes/examples/whip-2.obj \
     scenes/examples/whirlpool.yaml \
     scenes/examples/wrecking-ball.yaml
 examplesdir = $(pkgdatadir)/examples

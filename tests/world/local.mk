@@ -33,7 +33,7 @@ AARCH64_FILES = $(tests_world_same_bits_SOURCES) $(libcore_a_SOURCES) \
     tests/base/dice.h tests/base/lanes_kernel.c tests/base/lanes_kernel.h tests/geometry/shapes.h
 tests/world/same_bits_aarch64: $(AARCH64_FILES)
 	$(AM_V_CCLD)$(MKDIR_P) $(@D) && $(AARCH64_CC) -D_GNU_SOURCE -I$(srcdir)/src -I$(srcdir)/tests \
-	    $(filter-out $(SANITIZE),$(AM_CFLAGS)) -O1 -Wno-maybe-uninitialized -static -o $@ $(filter %.c,$^) -lm
+	    $(filter-out $(SANITIZE),$(AM_CFLAGS)) -O2 -static -o $@ $(filter %.c,$^) -lm
 CLEANFILES += tests/world/same_bits_aarch64
 
 .PHONY: check-aarch64
