@@ -10,6 +10,7 @@ libcore_a_SOURCES += \
     src/base/memory.c src/base/memory.h \
     src/base/parallel.c src/base/parallel.h \
     src/base/random.h \
+    src/base/ranks.c src/base/ranks.h \
     src/base/record.h \
     src/base/simd.c src/base/simd.h \
     src/base/sort.c src/base/sort.h \

@@ -7,6 +7,7 @@
 
 #include "base/memory.h"
 #include "base/random.h"
+#include "base/ranks.h"
 #include "base/strands.h"
 
 enum {
@@ -130,13 +131,18 @@ uint64_t tl_state_hash_keeping(const tl_state_table *table, tl_kept_strands *kep
     }
     uint64_t hash = 0;
     size_t set_start = 0;
+    size_t set_rows = 0;
     for (size_t i = 0; i < table->count; i++) {
         const tl_state_array *array = &table->arrays[i];
         if (strncmp(array->name, TL_UNHASHED, strlen(TL_UNHASHED)) == 0) {
             set_start = i + 1;
             continue;
         }
-        hash = tl_mix_in(tl_mix_in_text(hash, array->name), array->count);
+        if (array->unordered && i == set_start) {
+            set_rows = tl_ranks_total(table->ranks, array->count);
+        }
+        hash = tl_mix_in(tl_mix_in_text(hash, array->name),
+                         array->unordered ? set_rows : array->count);
         if (!array->unordered) {
             uint64_t strands[TL_STRANDS];
             hash = kept != NULL && i >= first_kept && i - first_kept < kept->count
@@ -144,8 +150,10 @@ uint64_t tl_state_hash_keeping(const tl_state_table *table, tl_kept_strands *kep
                        : hash_array(hash, array, strands, false);
             set_start = i + 1;
         } else if (i + 1 == table->count || !array[1].unordered) {
-            hash = tl_mix_in(hash,
-                             hash_set(&table->arrays[set_start], i + 1 - set_start, table->memo));
+            int64_t sum =
+                (int64_t)hash_set(&table->arrays[set_start], i + 1 - set_start, table->memo);
+            tl_ranks_add(table->ranks, &sum, 1);
+            hash = tl_mix_in(hash, (uint64_t)sum);
         }
     }
     if (kept != NULL) {

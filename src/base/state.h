@@ -45,8 +45,9 @@ typedef struct tl_state_table {
     tl_state_array *arrays;
     size_t count;
     size_t capacity;
-    tl_state_memo *memo; /* or NULL */
-    tl_arena arena;      /* for names and values that the table itself owns */
+    tl_state_memo *memo;    /* or NULL */
+    struct tl_ranks *ranks; /* that each have some rows of its sets; or NULL */
+    tl_arena arena;         /* for names and values that the table itself owns */
 } tl_state_table;
 
 size_t tl_scalar_size(tl_scalar_type type);
@@ -55,7 +56,7 @@ void tl_state_add(tl_state_table *table, tl_state_array array);
 void tl_state_free(tl_state_table *table);
 
 /* A hash of the names and values. Unordered arrays that follow each other are the columns of one
- * set, whose hash ignores the order of its rows. */
+ * set, whose hash ignores the order of its rows, and which rank has them. */
 uint64_t tl_state_hash(const tl_state_table *table);
 
 /* ---- Stored tables, which are not trusted. What fails gives TL_BAD_INPUT. ---- */

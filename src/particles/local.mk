@@ -4,6 +4,7 @@ libcore_a_SOURCES += \
     src/particles/fill.c src/particles/fill.h \
     src/particles/grid.c src/particles/grid.h \
     src/particles/grid_scratch.h src/particles/grid_tiles.c \
+    src/particles/lineup.c src/particles/lineup.h \
     src/particles/neighbors.c src/particles/neighbors.h \
     src/particles/nozzle.c src/particles/nozzle.h \
     src/particles/packing.c src/particles/packing.h \

@@ -126,12 +126,23 @@ void tl_particles_remove(tl_particles *particles, size_t row)
 }
 
 /* Inlined for each size, which makes the copy one move. */
-static inline void gather_values(char *to, const char *from, size_t size, const uint32_t *order,
-                                 size_t first, size_t end)
+static inline void copy_values(char *to, const char *from, size_t size, const uint32_t *rows,
+                               size_t count)
 {
 #pragma GCC unroll 4
-    for (size_t i = first; i < end; i++) {
-        memcpy(to + i * size, from + order[i] * size, size);
+    for (size_t n = 0; n < count; n++) {
+        memcpy(to + n * size, from + rows[n] * size, size);
+    }
+}
+
+void tl_copy_rows(void *to, const void *from, size_t size, const uint32_t *rows, size_t count)
+{
+    if (size == 8) {
+        copy_values(to, from, 8, rows, count);
+    } else if (size == 4) {
+        copy_values(to, from, 4, rows, count);
+    } else {
+        copy_values(to, from, 1, rows, count);
     }
 }
 
@@ -140,13 +151,8 @@ void tl_particles_gather(tl_particles *particles, const uint32_t *order, size_t 
     for (size_t i = 0; i < particles->column_count; i++) {
         const tl_column *column = &particles->columns[i];
         const size_t size = tl_scalar_size(column->type);
-        if (size == 8) {
-            gather_values(column->spare, tl_column_values(column), 8, order, first, first + count);
-        } else if (size == 4) {
-            gather_values(column->spare, tl_column_values(column), 4, order, first, first + count);
-        } else {
-            gather_values(column->spare, tl_column_values(column), 1, order, first, first + count);
-        }
+        tl_copy_rows((char *)column->spare + first * size, tl_column_values(column), size,
+                     order + first, count);
     }
 }
 
@@ -154,8 +160,8 @@ void *tl_particles_copy_column(const tl_particles *particles, size_t column, con
                                size_t count)
 {
     const size_t size = tl_scalar_size(particles->columns[column].type);
-    char *copy = tl_resize(NULL, count, size);
-    gather_values(copy, tl_column_values(&particles->columns[column]), size, rows, 0, count);
+    void *copy = tl_resize(NULL, count, size);
+    tl_copy_rows(copy, tl_column_values(&particles->columns[column]), size, rows, count);
     return copy;
 }
 
@@ -175,7 +181,7 @@ void tl_particles_order_by_id(const tl_particles *particles, uint32_t *rows, siz
 {
     uint64_t *keys = tl_resize(NULL, count, sizeof *keys);
     for (size_t n = 0; n < count; n++) {
-        keys[n] = (uint64_t)particles->fluid[rows[n]] << 56 | (uint64_t)particles->id[rows[n]];
+        keys[n] = tl_particle_key(particles, rows[n]);
     }
     tl_sort_keyed(keys, rows, count);
     free(keys);

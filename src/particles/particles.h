@@ -9,6 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/ranks.h"
 #include "base/state.h"
 #include "base/vector.h"
 
@@ -32,8 +33,9 @@ typedef struct tl_column {
 
 typedef struct tl_particles {
     int dimensions;
-    double spacing; /* m */
-    double tick;    /* m */
+    double spacing;  /* m */
+    double tick;     /* m */
+    tl_ranks *ranks; /* that share the set, of which these are one's; or NULL */
     size_t count;
     size_t capacity;
     uint64_t sorts; /* how often the rows were gathered anew */
@@ -78,6 +80,9 @@ void tl_particles_remove(tl_particles *particles, size_t row);
 void tl_particles_gather(tl_particles *particles, const uint32_t *order, size_t first,
                          size_t count);
 
+/* Those rows of an array, whose values have 1, 4 or 8 bytes. */
+void tl_copy_rows(void *to, const void *from, size_t size, const uint32_t *rows, size_t count);
+
 /* Those rows of one column, in an array that the caller owns. */
 void *tl_particles_copy_column(const tl_particles *particles, size_t column, const uint32_t *rows,
                                size_t count);
@@ -85,7 +90,13 @@ void *tl_particles_copy_column(const tl_particles *particles, size_t column, con
 /* Makes the gathered rows the particles. */
 void tl_particles_adopt(tl_particles *particles, size_t count);
 
-/* Sorts a list of rows by fluid, then id. */
+/* Rises with the fluid, and then the id. */
+static inline uint64_t tl_particle_key(const tl_particles *particles, size_t row)
+{
+    return (uint64_t)particles->fluid[row] << 56 | (uint64_t)particles->id[row];
+}
+
+/* Sorts a list of rows by that. */
 void tl_particles_order_by_id(const tl_particles *particles, uint32_t *rows, size_t count);
 
 /* So many rows from `first` on, in that order, in an array that the caller owns. */

@@ -230,24 +230,32 @@ static void write_contacts(tl_step_writer *writer, const tl_world *world)
     tl_stream_append(writer->contact_offset, &writer->contact_count, 1);
 }
 
-/* One field at a time, so that a frame never needs more memory than its widest. */
+typedef struct field_writer {
+    tl_stream *stream;
+    size_t rounded; /* values of a row */
+    double precision;
+} field_writer;
+
+static void write_field(void *context, void *rows, size_t count)
+{
+    const field_writer *writer = context;
+    if (writer->rounded > 0) {
+        tl_round_positions(rows, count * writer->rounded, writer->precision);
+    }
+    tl_stream_append(writer->stream, rows, count);
+}
+
 static void write_particles(tl_step_writer *writer, tl_world *world, size_t index, int64_t count)
 {
     fluid_writer *fluid = &writer->fluids[index];
-    const size_t dimensions = (size_t)writer->model->dimensions;
-    const size_t widest = fluid->fields[TL_PARTICLE_STRESS] != NULL ? TL_WIDEST_FIELD : dimensions;
-    void *rows = tl_resize(NULL, (size_t)count, widest * sizeof(float));
     for (int field = 0; field < TL_PARTICLE_FIELD_COUNT && count > 0; field++) {
-        if (fluid->fields[field] == NULL) {
-            continue;
+        const bool rounded = field == TL_PARTICLE_POSITION && writer->output.precision > 0;
+        field_writer own = {fluid->fields[field], rounded ? (size_t)writer->model->dimensions : 0,
+                            writer->output.precision};
+        if (own.stream != NULL) {
+            tl_world_particles(world, index, (tl_particle_field)field, write_field, &own);
         }
-        tl_world_particles(world, index, (tl_particle_field)field, rows);
-        if (field == TL_PARTICLE_POSITION && writer->output.precision > 0) {
-            tl_round_positions(rows, (size_t)count * dimensions, writer->output.precision);
-        }
-        tl_stream_append(fluid->fields[field], rows, (size_t)count);
     }
-    free(rows);
     fluid->rows += count;
     tl_stream_append(fluid->frame, &writer->frame_count, 1);
     tl_stream_append(fluid->offset, &fluid->rows, 1);

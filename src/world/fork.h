@@ -5,9 +5,9 @@
 #include "model/succession.h"
 #include "world/world.h"
 
-/* Replaces `*world` with one of the new model that goes on from it. Where nothing that it simulates
- * has changed, its state is the same. A change that cannot apply gives TL_BAD_INPUT, by name. The
- * caller destroys `*world` either way. */
+/* Collective. Replaces `*world` with one of the new model that goes on from it. Where nothing that
+ * it simulates has changed, its state is the same. A change that cannot apply gives TL_BAD_INPUT,
+ * by name. The caller destroys `*world` either way. */
 tl_status tl_world_fork(tl_world **world, const tl_model *model, const tl_succession *succession,
                         tl_error *error);
 

@@ -43,6 +43,7 @@ libcore_a_SOURCES += \
     src/world/parts.h \
     src/world/pour.c src/world/pour.h \
     src/world/probes.c src/world/probes.h \
+    src/world/read_particles.c \
     src/world/read_bodies.c \
     src/world/readout.c \
     src/world/repose.c src/world/repose.h \

@@ -7,6 +7,12 @@
 #include "world/shallows.h"
 #include "world/streams.h"
 
+bool tl_world_is_by_particle(const char *name)
+{
+    return strstr(name, "particles/") == name ||
+           (strstr(name, "grains/") == name && strcmp(name, "grains/softening") != 0);
+}
+
 static tl_status load(tl_world *world, void (*declare)(tl_world *, tl_state_table *),
                       const tl_state_table *saved, tl_error *error)
 {

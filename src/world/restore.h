@@ -4,9 +4,15 @@
 
 #include "world/world.h"
 
-/* Builds the world whose state `saved` holds, found by name; its step is "world/step". The table
- * is only read, and is not trusted: one that does not fit the model gives TL_BAD_INPUT with a
- * message that names the array. The step's events and changes are empty, and no probe is due. */
+/* Whether an array of a state has a row for each particle of liquid, or of solids. Ranks that
+ * restore one each bring some of those rows, the same of every such array of a kind, and all else
+ * whole. */
+bool tl_world_is_by_particle(const char *name);
+
+/* Collective, as is the next. Builds the world whose state `saved` holds, found by name; its step
+ * is "world/step". The table is only read, and is not trusted: one that does not fit the model
+ * gives TL_BAD_INPUT with a message that names the array. The step's events and changes are empty,
+ * and no probe is due. */
 tl_status tl_world_restore(const tl_model *model, tl_machine machine, const tl_state_table *saved,
                            tl_world **world, tl_error *error);
 

@@ -1,4 +1,7 @@
-/* One running simulation: its state, its step, and what can be read from it between steps. */
+/* One running simulation: its state, its step, and what can be read from it between steps.
+ *
+ * Where ranks share it, each has a world of its own, and all must call the functions that are
+ * marked as collective, in the same order. The others read what every rank has whole. */
 #ifndef TALUS_WORLD_WORLD_H
 #define TALUS_WORLD_WORLD_H
 
@@ -7,6 +10,7 @@
 
 #include "base/error.h"
 #include "base/parallel.h"
+#include "base/ranks.h"
 #include "base/simd.h"
 #include "base/state.h"
 #include "joints/joints.h"
@@ -21,22 +25,23 @@ typedef struct tl_world tl_world;
 typedef struct tl_machine {
     tl_pool *pool; /* NULL for one thread */
     tl_simd simd;
-    double memory; /* bytes that a run may use; 0 for no limit */
+    double memory;   /* bytes that a rank may use, the same on all; 0 for no limit */
+    tl_ranks *ranks; /* that share the particles; NULL for one process */
 } tl_machine;
 
-/* Builds step 0. The model and the pool must outlive the world. A scene that cannot start (too
- * many particles, too little memory, an empty fill) gives TL_BAD_INPUT with its place, before any
- * large allocation. */
+/* Collective. Builds step 0. The model and the pool must outlive the world. A scene that cannot
+ * start (too many particles, too little memory, an empty fill) gives TL_BAD_INPUT with its place,
+ * before any large allocation. */
 tl_status tl_world_create(const tl_model *model, tl_machine machine, tl_world **world,
                           tl_error *error);
 void tl_world_destroy(tl_world *world);
 
-/* Takes one step. After TL_FAILED, whose message names step, object and remedy, the world can only
- * be destroyed. */
+/* Collective. Takes one step. After TL_FAILED, whose message names step, object and remedy, the
+ * world can only be destroyed. */
 tl_status tl_world_step(tl_world *world, tl_error *error);
 
-/* Makes the step of a world that was just restored the first of a recording: the bodies that exist
- * are born in it, with rows from 0. */
+/* Collective. Makes the step of a world that was just restored the first of a recording: the bodies
+ * that exist are born in it, with rows from 0. */
 tl_status tl_world_begin_recording(tl_world *world, tl_error *error);
 
 /* Whether this step is a recording's first: step 0, or as above. */
@@ -45,9 +50,18 @@ bool tl_world_is_first(const tl_world *world);
 /* Steps taken. The time is this times the model's step. */
 int64_t tl_world_steps(const tl_world *world);
 
-/* Adds the world's state to `table`. */
+/* Collective, all three. The first adds the state to `table`, with this rank's particles in any
+ * order. */
 void tl_world_state(tl_world *world, tl_state_table *table);
 uint64_t tl_world_hash(tl_world *world);
+
+/* Gets `count` rows of an array, from `first` on. Each array comes once or more, its rows in turn,
+ * with its whole count and without its `values`. Particles are in the order of fluid and id. */
+typedef void tl_array_sink(void *context, const tl_state_array *array, size_t first,
+                           const void *rows, size_t count);
+
+/* Only the leading rank's sink is called, here and below. */
+void tl_world_save(tl_world *world, tl_array_sink *sink, void *context);
 
 /* Of particles, vertices and dynamic bodies, in world coordinates. In 2D, angular momentum has only
  * z. */
@@ -60,7 +74,7 @@ typedef struct tl_totals {
     int64_t substeps;         /* in the last step; 0 at step 0 */
 } tl_totals;
 
-tl_totals tl_world_totals(const tl_world *world);
+tl_totals tl_world_totals(const tl_world *world); /* collective */
 int64_t tl_world_substeps(const tl_world *world); /* as there, without the sums */
 
 typedef struct tl_fluid_totals {
@@ -77,9 +91,13 @@ tl_fluid_totals tl_world_fluid_totals(const tl_world *world, size_t fluid);
 /* Components of a field: 1 or `dimensions`. Vorticity has 1 in 2D, and stress 6, or 3 in 2D. */
 int tl_particle_field_width(tl_particle_field field, int dimensions);
 
-/* Writes a row for each particle of a fluid, sorted by id: int64_t ids, or floats. Positions are
- * relative to tl_world_origin. */
-void tl_world_particles(tl_world *world, size_t fluid, tl_particle_field field, void *rows);
+/* It may change the rows. */
+typedef void tl_row_sink(void *context, void *rows, size_t count);
+
+/* Collective. Gives a row for each particle of a fluid, some at a time and sorted by id: int64_t
+ * ids, or floats. Positions are relative to tl_world_origin. */
+void tl_world_particles(tl_world *world, size_t fluid, tl_particle_field field, tl_row_sink *sink,
+                        void *context);
 tl_vec3 tl_world_origin(const tl_world *world);
 
 typedef enum tl_body_state {
@@ -158,7 +176,7 @@ typedef struct tl_wet_body {
     tl_vec3 force, torque;  /* the mean of the last step; about the centre of mass */
 } tl_wet_body;
 
-/* By rising row. They last until the next step. */
+/* Collective, as is the next. By rising row. They last until the next step. */
 const tl_wet_body *tl_world_wet_bodies(tl_world *world, size_t fluid, size_t *count);
 
 /* The same of deformables, whose rows are their ids. They last until the next call. */

@@ -8,6 +8,7 @@
 #include "record/copy.h"
 #include "record/series.h"
 #include "record/workshop.h"
+#include "support/rows.h"
 
 #define WATER "fluids: {water: {spacing: 0.05, fill: {type: box, min: [0, 0], max: [0.2, 0.3]}}}\n"
 #define TANK "bodies: {tank: {shape: {type: container, min: [0, 0], max: [0.5, 0.5]}}}\n"
@@ -29,12 +30,12 @@ static void assert_holds_the_world(tl_recording *recording, size_t frame, tl_wor
     tl_particle_rows rows = {0};
     float floats[24 * 2];
     int64_t ids[24];
-    tl_world_particles(world, 0, TL_PARTICLE_ID, ids);
+    world_rows(world, 0, TL_PARTICLE_ID, ids);
     SUCCEEDS(tl_recording_particles(recording, 0, frame, TL_PARTICLE_ID, &rows, &error));
     ck_assert_uint_eq(rows.count, 24);
     ck_assert(memcmp(rows.ids, ids, sizeof ids) == 0);
     for (tl_particle_field field = TL_PARTICLE_POSITION; field <= TL_PARTICLE_PRESSURE; field++) {
-        tl_world_particles(world, 0, field, floats);
+        world_rows(world, 0, field, floats);
         SUCCEEDS(tl_recording_particles(recording, 0, frame, field, &rows, &error));
         ck_assert_int_eq(rows.width, field == TL_PARTICLE_PRESSURE ? 1 : 2);
         ck_assert(memcmp(rows.values, floats, 24 * (size_t)rows.width * sizeof(float)) == 0);

@@ -1,5 +1,6 @@
 SAMPLE_SCENES = \
     tests/world/body_scenes.c tests/world/body_scenes.h \
+    tests/support/rows.h \
     tests/world/draft.c tests/world/draft.h \
     tests/world/scenes.c tests/world/scenes.h
 

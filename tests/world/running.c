@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "support/rows.h"
 #include "world/survey.h"
 
 tl_world *world_after(const draft *scene, int steps)
@@ -53,7 +54,7 @@ const tl_vec3 *world_field(tl_world *world, draft *scene, size_t fluid, tl_parti
     const int width = tl_particle_field_width(field, scene->model.dimensions);
     float *rows = tl_arena_allocate(&scene->arena, count * (size_t)width, sizeof *rows);
     tl_vec3 *values = tl_arena_allocate(&scene->arena, count, sizeof *values);
-    tl_world_particles(world, fluid, field, rows);
+    world_rows(world, fluid, field, rows);
     for (size_t i = 0; i < count; i++) {
         for (int axis = 0; axis < width; axis++) {
             tl_vec3_set(&values[i], axis, *rows++);
@@ -65,6 +66,6 @@ const tl_vec3 *world_field(tl_world *world, draft *scene, size_t fluid, tl_parti
 const int64_t *world_ids(tl_world *world, draft *scene, size_t fluid)
 {
     int64_t *ids = tl_arena_allocate(&scene->arena, world_count(world, fluid), sizeof *ids);
-    tl_world_particles(world, fluid, TL_PARTICLE_ID, ids);
+    world_rows(world, fluid, TL_PARTICLE_ID, ids);
     return ids;
 }

@@ -8,6 +8,7 @@
 
 #include "base/buffer.h"
 #include "base/lanes_kernel.h"
+#include "support/rows.h"
 #include "world/body_scenes.h"
 #include "world/deformable_scenes.h"
 #include "world/scenes.h"
@@ -44,7 +45,7 @@ static void digest_frame(uint64_t *hash, tl_world *world, const tl_model *model)
             const size_t width = (size_t)tl_particle_field_width(field, model->dimensions);
             const size_t size = field == TL_PARTICLE_ID ? sizeof(int64_t) : width * sizeof(float);
             void *rows = tl_allocate(count, size);
-            tl_world_particles(world, fluid, field, rows);
+            world_rows(world, fluid, field, rows);
             digest(hash, rows, count * size);
             free(rows);
         }
@@ -81,7 +82,7 @@ static void describe_run(tl_buffer *out, const tl_model *model, tl_machine machi
 
 static tl_buffer describe_runs(tl_simd simd, int threads)
 {
-    const tl_machine machine = {tl_pool_create(threads), simd, 0};
+    const tl_machine machine = {.pool = tl_pool_create(threads), .simd = simd};
     tl_buffer text = {0};
     tl_buffer_print(&text,
                     "# Written by \"make renew-hashes\". A sample scene, the hash of its last\n"
