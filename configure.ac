@@ -170,6 +170,85 @@ DEPENDENCY_LIBS="$HDF5_LIBS $YAML_LIBS $ZSTD_LIBS $XXHASH_LIBS $PNG_LIBS $GIF_LI
 AC_SUBST([DEPENDENCY_CFLAGS])
 AC_SUBST([DEPENDENCY_LIBS])
 
+dnl ---- MPI ----
+
+AC_ARG_WITH([mpi], [AS_HELP_STRING([--with-mpi@<:@=PREFIX@:>@],
+    [let ranks share a run, with the MPI installed there (default: that of MPICC, of mpicc on the
+     PATH or of pkg-config, if there is one)])], [], [with_mpi=check])
+AC_ARG_VAR([MPICC], [MPI's compiler wrapper, which is only asked for its flags])
+
+# Tries the MPI that the compiler flags in the arguments lead to. Only a module links it, with the
+# compiler of all the rest. A library outside the system's folders is then found without a module
+# loaded or LD_LIBRARY_PATH set.
+mpi_try() {
+    MPI_CFLAGS= MPI_LIBS= mpi_headers= previous=
+    for word in "$@"; do
+        word=$(printf '%s\n' "$word" | tr -d '"')
+        case $previous:$word in
+        -Xlinker:* | *:-Xlinker) MPI_LIBS="$MPI_LIBS $word" ;;
+        *:-I/usr/include) ;;
+        *:-I*)
+            MPI_CFLAGS="$MPI_CFLAGS -isystem ${word#-I}"
+            mpi_headers="$mpi_headers -idirafter ${word#-I}" ;;
+        *:-L/usr/lib* | *:-L/lib*) MPI_LIBS="$MPI_LIBS $word" ;;
+        *:-L*) MPI_LIBS="$MPI_LIBS $word -Wl,-rpath,${word#-L}" ;;
+        *:-l* | *:-Wl,* | *:-pthread | *:/*.so) MPI_LIBS="$MPI_LIBS $word" ;;
+        esac
+        previous=$word
+    done
+    saved_CPPFLAGS=$CPPFLAGS saved_LIBS=$LIBS
+    CPPFLAGS="$MPI_CFLAGS $CPPFLAGS" LIBS="$MPI_LIBS $LIBS"
+    AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <mpi.h>]], [[
+        MPI_Request request;
+        return MPI_Ibcast(0, 0, MPI_UINT64_T, 0, MPI_COMM_WORLD, &request);]])],
+        [linked=yes], [linked=no])
+    CPPFLAGS=$saved_CPPFLAGS LIBS=$saved_LIBS
+    test $linked = yes
+}
+
+# Open MPI's kind answers the first question, MPICH's the second, and Cray's the third.
+mpi_try_wrapper() {
+    wrapper=$(command -v "$1") || return 1
+    for question in --showme -show --cray-print-opts=all; do
+        shown=$("$wrapper" $question 2>&AS_MESSAGE_LOG_FD) && mpi_try $shown &&
+            mpi_found=$wrapper && return 0
+    done
+    return 1
+}
+
+mpi_try_packages() {
+    for package in mpi-c ompi-c mpich mpi; do
+        shown=$(${PKG_CONFIG:-false} --cflags --libs $package 2>&AS_MESSAGE_LOG_FD) &&
+            mpi_try $shown && mpi_found="pkg-config's $package" && return 0
+    done
+    return 1
+}
+
+mpi_try_prefix() {
+    mpi_try_wrapper "$1/bin/mpicc" && return 0
+    test -f "$1/include/mpi.h" && mpi_try "-I$1/include" "-L$1/lib64" "-L$1/lib" -lmpi &&
+        mpi_found=$1
+}
+
+AC_MSG_CHECKING([for MPI])
+mpi_found=no
+AS_CASE([$with_mpi:$MPICC],
+    [no:*], [],
+    [yes: | check:], [mpi_try_wrapper mpicc || mpi_try_packages || { mpi_try && mpi_found=$CC; }],
+    [yes:* | check:*], [with_mpi=yes; mpi_try_wrapper "$MPICC"],
+    [test -d "$with_mpi" && mpi_try_prefix "$(cd "$with_mpi" && pwd)"])
+AC_MSG_RESULT([$mpi_found])
+AS_IF([test "$mpi_found" != no], [
+    # For the linters. Last of all, so that they hide no other library's headers.
+    DEPENDENCY_CFLAGS="$DEPENDENCY_CFLAGS $mpi_headers"
+], [test "$with_mpi" = no || test "$with_mpi" = check], [
+    MPI_CFLAGS= MPI_LIBS=
+], [AC_MSG_ERROR([m4_normalize([--with-mpi or MPICC leads to no MPI 3 or later that links (Debian:
+    libopenmpi-dev); config.log has the attempts, and --without-mpi builds without it])])])
+AC_SUBST([MPI_CFLAGS])
+AC_SUBST([MPI_LIBS])
+AM_CONDITIONAL([WITH_MPI], [test "$mpi_found" != no])
+
 dnl ---- What only the tests need ----
 
 MISSING_FOR_TESTS=

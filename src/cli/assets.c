@@ -168,7 +168,7 @@ static tl_status bundle_state(tl_recording *recording, double time, tl_buffer *b
     int64_t step = 0;
     TL_TRY(find_snapshot(recording, time, &step, error));
     tl_state_table state = {0};
-    const tl_status status = tl_recording_snapshot(recording, step, &state, error);
+    const tl_status status = tl_recording_snapshot(recording, step, NULL, &state, error);
     for (size_t i = 0; i < state.count && status == TL_OK; i++) {
         const tl_state_array *array = &state.arrays[i];
         if (is_imported(array->name)) {

@@ -8,8 +8,8 @@
 #include "cli/job.h"
 #include "cli/rerun.h"
 #include "cli/signals.h"
+#include "record/leader.h"
 #include "scene/follow.h"
-#include "world/fork.h"
 
 typedef struct settings {
     const char *output;
@@ -111,12 +111,12 @@ static tl_status start(void *context, tl_machine machine, tl_world **world, tl_e
 {
     branch *fork = context;
     if (fork->step == 0) {
-        return tl_world_create(&fork->scene.model, machine, world, error);
+        return tl_leader_create(&fork->scene, machine, world, error);
     }
-    TL_TRY(tl_rerun_world(&fork->rerun, &fork->parent.model, machine, fork->step, world, error));
+    TL_TRY(tl_rerun_world(&fork->rerun, &fork->parent, machine, fork->step, world, error));
     TL_TRY(tl_rerun_advance(&fork->rerun, world, fork->step, fork->options->job.quiet, error));
-    TL_TRY(tl_world_fork(world, &fork->scene.model, &fork->succession, error));
-    return tl_world_begin_recording(*world, error);
+    TL_TRY(tl_leader_fork(world, &fork->scene, &fork->succession, error));
+    return tl_leader_begin_recording(*world, error);
 }
 
 static void warn(const branch *fork)

@@ -12,7 +12,9 @@
 #include "cli/job_report.h"
 #include "cli/json.h"
 #include "cli/signals.h"
+#include "cli/team.h"
 #include "record/expect.h"
+#include "record/leader.h"
 #include "record/resume.h"
 
 /* All that one run holds. */
@@ -95,7 +97,8 @@ static tl_status prepare(job *run, tl_error *error)
     TL_TRY(check_expects(&plan->scene->model, error));
     TL_TRY(check_scratch(options->scratch, error));
     TL_TRY(tl_job_check_reports(plan, error));
-    TL_TRY(tl_machine_open(options->threads, &run->machine, error));
+    TL_TRY(tl_team_open_machine(&plan->scene->model, options->threads, options->quiet,
+                                &run->machine, error));
     if (options->resume) {
         return resume(run, &destination, error);
     }
@@ -156,6 +159,7 @@ static void print_json(const job *run, const tl_run_info *info, double time)
     tl_json_number(&json, "time", time);
     tl_json_integer(&json, "frames", info->frame_count);
     tl_json_integer(&json, "bytes", info->file_size);
+    tl_json_integer(&json, "ranks", (uint64_t)tl_ranks_count(run->machine.ranks));
     tl_json_integer(&json, "threads", (uint64_t)tl_pool_size(run->machine.pool));
     tl_json_text(&json, "instruction_set", tl_simd_name(run->machine.simd));
     tl_json_open(&json, "expect", '[');
@@ -247,7 +251,7 @@ static tl_status simulate(job *run, tl_error *error)
         warn_of_small_disk(run);
     }
     const tl_status status = tl_simulate(&simulation, error);
-    tl_world_destroy(simulation.world); /* makes room for building the file */
+    tl_leader_destroy(simulation.world); /* makes room for building the file */
     run->world = NULL;
     if (status == TL_FAILED) {
         run->message = keep(run, error->message);
@@ -318,7 +322,7 @@ tl_status tl_job_run(const tl_job *plan, tl_error *error)
         tl_console_error(error);
     }
     tl_recorder_destroy(run.recorder);
-    tl_world_destroy(run.world);
+    tl_leader_destroy(run.world);
     tl_machine_close(&run.machine);
     tl_arena_free(&run.storage);
     tl_signals_pass_on();

@@ -10,6 +10,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/json.h"
+#include "cli/team.h"
 
 /* A job that is queued again writes over its last report, and so needs no --force for that. */
 static bool may_replace(const char *path, int first_byte)
@@ -87,7 +88,7 @@ static void add_setting(tl_json *json, const tl_job_account *account)
 }
 
 /* getrusage also counts what the process held before its exec, such as a large Python's memory. */
-static uint64_t peak_memory(void)
+uint64_t tl_job_peak_memory(void)
 {
     struct rusage usage = {0};
     getrusage(RUSAGE_SELF, &usage);
@@ -124,8 +125,9 @@ static void append_report(const tl_job_account *account, tl_buffer *out)
     tl_json_integer(&json, "steps", (uint64_t)tally->steps);
     tl_json_integer(&json, "substeps", (uint64_t)tally->substeps);
     tl_json_integer(&json, "checkpoints", (uint64_t)tally->checkpoints);
-    tl_json_integer(&json, "peak_memory", peak_memory());
+    tl_json_integer(&json, "peak_memory", tl_job_peak_memory());
     add_stages(&json, &tally->watch);
+    tl_team_report(&json, account->machine);
     tl_json_close(&json, '}');
     tl_buffer_print(out, "%s\n", json.text.bytes);
     tl_buffer_free(&json.text);

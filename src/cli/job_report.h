@@ -23,4 +23,6 @@ tl_status tl_job_check_reports(const tl_job *job, tl_error *error);
 /* Writes those that the options ask for. */
 tl_status tl_job_write_reports(const tl_job_account *account, tl_error *error);
 
+uint64_t tl_job_peak_memory(void); /* bytes, of this process */
+
 #endif

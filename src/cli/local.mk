@@ -28,6 +28,26 @@ libcli_a_SOURCES += \
     src/cli/stopwatch.c src/cli/stopwatch.h \
     src/cli/simulate.c src/cli/simulate.h
 
+# Ranks
+libcli_a_SOURCES += \
+    src/cli/launch.c src/cli/launch.h \
+    src/cli/mpi_load.c src/cli/mpi_module.h \
+    src/cli/node.c src/cli/node.h \
+    src/cli/team.c src/cli/team.h
+EXTRA_DIST += src/cli/mpi_module.c
+CLEANFILES += talus-mpi.so
+src/cli/mpi_load.$(OBJEXT): Makefile
+if WITH_MPI
+mpiexecdir = $(pkglibdir)
+mpiexec_DATA = talus-mpi.so
+EXTRA_talus_DEPENDENCIES = talus-mpi.so
+src/cli/mpi_load.$(OBJEXT): AM_CPPFLAGS += \
+    -DTL_PROGRAM_FOLDER='"$(bindir)"' -DTL_MPI_FOLDER='"$(mpiexecdir)"'
+endif
+talus-mpi.so: src/cli/mpi_module.c src/cli/mpi_module.h src/base/ranks.h Makefile
+	$(AM_V_CCLD)$(CC) $(DEFS) $(MPI_CFLAGS) $(AM_CPPFLAGS) $(CPPFLAGS) $(AM_CFLAGS) $(CFLAGS) \
+	    -fPIC -shared -o $@ $(srcdir)/src/cli/mpi_module.c $(MPI_LIBS) $(LDFLAGS)
+
 # Writing scenes
 libcli_a_SOURCES += \
     src/cli/check.c src/cli/check_bodies.c src/cli/check_bodies.h \

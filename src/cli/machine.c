@@ -8,6 +8,7 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+#include "base/random.h"
 #include "cli/cgroup.h"
 #include "cli/console.h"
 
@@ -16,7 +17,7 @@ enum {
 };
 
 /* 0 if the variable is not set. OpenMP allows a list, whose first item is the outermost count. */
-static long threads_from(const char *variable)
+static long threads_from(const char *variable, bool quiet)
 {
     const char *text = getenv(variable);
     if (text == NULL || text[0] == '\0') {
@@ -26,8 +27,10 @@ static long threads_from(const char *variable)
     const long count = strtol(text, &end, 10);
     end += strspn(end, " ");
     if (count < 1 || (*end != '\0' && *end != ',')) {
-        tl_console_message((tl_place){0}, "warning", "ignoring %s=%s: not a number of threads",
-                           variable, text);
+        if (!quiet) {
+            tl_console_message((tl_place){0}, "warning", "ignoring %s=%s: not a number of threads",
+                               variable, text);
+        }
         return 0;
     }
     return count;
@@ -42,14 +45,27 @@ static long cpus_by_affinity(void)
     return CPU_COUNT_S(sizeof sets, sets);
 }
 
-static int default_threads(double cpu_quota)
+uint64_t tl_machine_cpu_set(void)
 {
-    long count = threads_from("OMP_NUM_THREADS");
-    if (count == 0) {
-        count = threads_from("SLURM_CPUS_PER_TASK");
+    uint64_t words[MOST_CPUS / 64] = {0};
+    uint64_t hash = 0;
+    sched_getaffinity(0, sizeof words, (cpu_set_t *)words);
+    for (size_t i = 0; i < TL_COUNT(words); i++) {
+        hash = tl_mix_in(hash, words[i]);
     }
+    return hash;
+}
+
+/* An mpirun in a Slurm job may start more ranks than the job has tasks, so SLURM_CPUS_PER_TASK is
+ * only a limit for ranks that share a node. */
+static int default_threads(double cpu_quota, tl_sharing sharing)
+{
+    long count = threads_from("OMP_NUM_THREADS", sharing.quiet);
     if (count == 0) {
-        count = (long)fmin((double)cpus_by_affinity(), ceil(cpu_quota));
+        const long share =
+            (long)fmin((double)cpus_by_affinity() / sharing.cpus, ceil(cpu_quota) / sharing.node);
+        count = threads_from("SLURM_CPUS_PER_TASK", sharing.quiet);
+        count = count == 0 || (sharing.node > 1 && count > share) ? share : count;
     }
     return count < 1 ? 1 : count > TL_MOST_THREADS ? TL_MOST_THREADS : (int)count;
 }
@@ -64,21 +80,27 @@ static double memory_by_ulimit(void)
     return least != RLIM_INFINITY ? (double)least : HUGE_VAL;
 }
 
-static double usable_memory(double cgroup_memory)
+static double usable_memory(double cgroup_memory, int ranks)
 {
     const long pages = sysconf(_SC_PHYS_PAGES);
     const double installed = pages > 0 ? (double)pages * (double)sysconf(_SC_PAGESIZE) : HUGE_VAL;
-    const double bytes = fmin(fmin(installed, cgroup_memory), memory_by_ulimit());
+    const double bytes = fmin(fmin(installed, cgroup_memory) / ranks, memory_by_ulimit());
     return isfinite(bytes) ? bytes : 0;
 }
 
 tl_status tl_machine_open(int threads, tl_machine *machine, tl_error *error)
 {
+    return tl_machine_open_share(threads, (tl_sharing){1, 1, false}, machine, error);
+}
+
+tl_status tl_machine_open_share(int threads, tl_sharing sharing, tl_machine *machine,
+                                tl_error *error)
+{
     *machine = (tl_machine){0};
     TL_TRY(tl_simd_choose(getenv("TALUS_SIMD"), &machine->simd, error));
     const tl_cgroup_limits limits = tl_cgroup_read("/proc/self");
-    machine->memory = usable_memory(limits.memory);
-    machine->pool = tl_pool_create(threads > 0 ? threads : default_threads(limits.cpus));
+    machine->memory = usable_memory(limits.memory, sharing.node);
+    machine->pool = tl_pool_create(threads > 0 ? threads : default_threads(limits.cpus, sharing));
     return TL_OK;
 }
 

@@ -18,6 +18,19 @@
 tl_status tl_machine_open(int threads, tl_machine *machine, tl_error *error);
 void tl_machine_close(tl_machine *machine);
 
+/* How many ranks, this one included, have its node, and just the CPUs that it has. */
+typedef struct tl_sharing {
+    int node, cpus;
+    bool quiet; /* another gives the warnings */
+} tl_sharing;
+
+/* As tl_machine_open, with a rank's share of the CPUs and the memory. */
+tl_status tl_machine_open_share(int threads, tl_sharing sharing, tl_machine *machine,
+                                tl_error *error);
+
+/* A hash of which CPUs this process may use. */
+uint64_t tl_machine_cpu_set(void);
+
 /* The bytes that may still be written to the file system that holds `path`; infinite if unknown. */
 double tl_machine_free_disk(const char *path);
 

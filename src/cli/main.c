@@ -12,15 +12,15 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/help.h"
+#include "cli/mpi_module.h"
 #include "cli/stopwatch.h"
+#include "cli/team.h"
 #include "world/world.h"
 
 /* Any thread may get here, with others still at work: so no exit handlers. */
 static void end_without_memory(size_t bytes)
 {
-    tl_file_abandon_all();
-    fprintf(stderr, "talus: error: out of memory: could not get %zu more bytes\n", bytes);
-    _exit(TL_SYSTEM);
+    tl_team_abandon("out of memory: could not get %zu more bytes", bytes);
 }
 
 static void end_by_signal(int number)
@@ -56,8 +56,15 @@ static tl_status print_version(tl_error *error)
 {
     tl_simd simd = TL_SIMD_BASELINE;
     TL_TRY(tl_simd_choose(getenv("TALUS_SIMD"), &simd, error));
-    tl_console_print("talus %s\nphysics revision: %d\ninstruction set: %s\navailable:",
-                     PACKAGE_VERSION, TL_PHYSICS_REVISION, tl_simd_name(simd));
+    const tl_mpi *mpi = NULL;
+    tl_error lack;
+    tl_console_print("talus %s\nphysics revision: %d\n", PACKAGE_VERSION, TL_PHYSICS_REVISION);
+    if (tl_mpi_load(&mpi, &lack) == TL_OK) {
+        tl_console_line("MPI: %s", mpi->library());
+    } else {
+        tl_console_line("MPI: none; %s", lack.message);
+    }
+    tl_console_print("instruction set: %s\navailable:", tl_simd_name(simd));
     for (int i = 0; i < TL_SIMD_COUNT; i++) {
         if (tl_simd_available((tl_simd)i)) {
             tl_console_print(" %s", tl_simd_name((tl_simd)i));
@@ -83,7 +90,8 @@ static bool bring_command_forward(tl_words words)
     return false;
 }
 
-static tl_status dispatch(tl_words words, tl_error *error)
+/* Leaves `*chosen` NULL if it has done all that was asked. */
+static tl_status choose(tl_words words, const tl_command **chosen, tl_error *error)
 {
     if (words.count == 0) {
         return tl_fail(error, TL_BAD_INPUT, "no command; see \"talus --help\"");
@@ -106,8 +114,20 @@ static tl_status dispatch(tl_words words, tl_error *error)
         return tl_fail(error, TL_BAD_INPUT, "no command to go with \"%s\"; see \"talus --help\"",
                        first);
     }
-    TL_TRY(tl_command_find(words.items[0], &command, error));
-    return tl_command_execute(command, (tl_words){words.items + 1, words.count - 1}, error);
+    TL_TRY(tl_command_find(words.items[0], chosen, error));
+    return tl_team_join(*chosen, words, error);
+}
+
+static tl_status dispatch(tl_words words, tl_error *error)
+{
+    const tl_command *command = NULL;
+    const tl_status status = choose(words, &command, error);
+    if (status != TL_OK) {
+        tl_team_fail_together(error);
+    }
+    return status != TL_OK || command == NULL
+               ? status
+               : tl_command_execute(command, (tl_words){words.items + 1, words.count - 1}, error);
 }
 
 int main(int count, char **arguments)
@@ -127,5 +147,6 @@ int main(int count, char **arguments)
         tl_console_error(&error);
         status = TL_SYSTEM;
     }
+    tl_team_dismiss(status);
     return (int)status;
 }

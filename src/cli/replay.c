@@ -8,6 +8,8 @@
 #include "cli/json.h"
 #include "cli/rerun.h"
 #include "cli/signals.h"
+#include "cli/team.h"
+#include "record/leader.h"
 
 typedef struct settings {
     const char *output;
@@ -45,7 +47,7 @@ static tl_status check_overrides(tl_words sets, tl_error *error)
 static tl_status start(void *context, tl_machine machine, tl_world **world, tl_error *error)
 {
     replay *run = context;
-    return tl_rerun_first_world(&run->rerun, &run->scene.model, machine, world, error);
+    return tl_rerun_first_world(&run->rerun, &run->scene, machine, world, error);
 }
 
 static tl_status observe(void *context, tl_world **world, tl_error *error)
@@ -80,14 +82,15 @@ static tl_status verify(replay *run, const tl_job_options *options, tl_error *er
     const size_t last = rerun->frames.count - 1;
     tl_machine machine = {0};
     tl_world *world = NULL;
-    tl_status status = tl_machine_open(options->threads, &machine, error);
+    tl_status status =
+        tl_team_open_machine(&run->scene.model, options->threads, options->quiet, &machine, error);
     if (status == TL_OK) {
         status = start(run, machine, &world, error);
     }
     if (status == TL_OK) {
         status = tl_rerun_advance(rerun, &world, rerun->frames.steps[last], options->quiet, error);
     }
-    tl_world_destroy(world);
+    tl_leader_destroy(world);
     tl_machine_close(&machine);
     if (options->json && (status == TL_OK || rerun->diverged)) {
         print_json(rerun, error);

@@ -9,7 +9,8 @@
 #include "base/file.h"
 #include "cli/console.h"
 #include "cli/progress.h"
-#include "world/restore.h"
+#include "cli/team.h"
+#include "record/leader.h"
 
 static tl_place place_of(const tl_rerun *rerun)
 {
@@ -151,28 +152,28 @@ static tl_status blame_snapshot(const tl_rerun *rerun, int64_t step, tl_error *e
     return cause.status;
 }
 
-tl_status tl_rerun_world(tl_rerun *rerun, const tl_model *model, tl_machine machine, int64_t step,
+tl_status tl_rerun_world(tl_rerun *rerun, const tl_scene *scene, tl_machine machine, int64_t step,
                          tl_world **world, tl_error *error)
 {
     TL_TRY(tl_recording_last_snapshot(rerun->recording, step, &step, error));
     if (step <= 0) {
-        return tl_world_create(model, machine, world, error);
+        return tl_leader_create(scene, machine, world, error);
     }
     tl_state_table state = {0};
-    tl_status status = tl_recording_snapshot(rerun->recording, step, &state, error);
-    if (status == TL_OK && tl_world_restore(model, machine, &state, world, error) != TL_OK) {
+    tl_status status = tl_recording_snapshot(rerun->recording, step, machine.ranks, &state, error);
+    if (status == TL_OK && tl_leader_restore(scene, machine, &state, world, error) != TL_OK) {
         status = blame_snapshot(rerun, step, error);
     }
     tl_state_free(&state);
     return status;
 }
 
-tl_status tl_rerun_first_world(tl_rerun *rerun, const tl_model *model, tl_machine machine,
+tl_status tl_rerun_first_world(tl_rerun *rerun, const tl_scene *scene, tl_machine machine,
                                tl_world **world, tl_error *error)
 {
-    TL_TRY(tl_rerun_world(rerun, model, machine, rerun->first_step, world, error));
+    TL_TRY(tl_rerun_world(rerun, scene, machine, rerun->first_step, world, error));
     const int64_t step = tl_world_steps(*world);
-    return step == 0 || tl_world_begin_recording(*world, error) == TL_OK
+    return step == 0 || tl_leader_begin_recording(*world, error) == TL_OK
                ? TL_OK
                : blame_snapshot(rerun, step, error);
 }
@@ -203,7 +204,7 @@ static tl_status check_frame(tl_rerun *rerun, tl_world *world, tl_error *error)
         rerun->next++;
     }
     if (rerun->next < frames->count && frames->steps[rerun->next] == step) {
-        const uint64_t hash = tl_world_hash(world);
+        const uint64_t hash = tl_leader_hash(world);
         if (hash != frames->hashes[rerun->next]) {
             snprintf(how, sizeof how,
                      "the file has the hash %016" PRIx64 ", and the replay %016" PRIx64,
@@ -223,7 +224,7 @@ static tl_status check_frame(tl_rerun *rerun, tl_world *world, tl_error *error)
 tl_status tl_rerun_verify(tl_rerun *rerun, tl_world **world, tl_error *error)
 {
     TL_TRY(check_frame(rerun, *world, error));
-    if (rerun->restores && tl_world_renew(world, error) != TL_OK) {
+    if (rerun->restores && tl_leader_renew(world, error) != TL_OK) {
         const tl_error cause = *error;
         return tl_fail_at(error, TL_DIFFERS, place_of(rerun),
                           "the state after step %" PRId64 " cannot be restored: %.1500s",
@@ -239,7 +240,8 @@ static tl_status take_steps(tl_rerun *rerun, tl_world **world, tl_progress *prog
     const int64_t first = tl_world_steps(*world);
     TL_TRY(tl_rerun_verify(rerun, world, error));
     while (tl_world_steps(*world) - first < progress->step_count) {
-        if (tl_world_step(*world, error) != TL_OK) {
+        tl_team_gather_signals();
+        if (tl_leader_step(*world, error) != TL_OK) {
             const tl_error cause = *error;
             return diverge(rerun, cause.message, error);
         }

@@ -30,11 +30,11 @@ tl_status tl_rerun_scene(tl_rerun *rerun, const tl_scene_options *options, tl_sc
                          tl_error *error);
 
 /* The world of the last snapshot at or before `step`, or else of step 0. */
-tl_status tl_rerun_world(tl_rerun *rerun, const tl_model *model, tl_machine machine, int64_t step,
+tl_status tl_rerun_world(tl_rerun *rerun, const tl_scene *scene, tl_machine machine, int64_t step,
                          tl_world **world, tl_error *error);
 
 /* The world that the recording began with, ready to be recorded again. */
-tl_status tl_rerun_first_world(tl_rerun *rerun, const tl_model *model, tl_machine machine,
+tl_status tl_rerun_first_world(tl_rerun *rerun, const tl_scene *scene, tl_machine machine,
                                tl_world **world, tl_error *error);
 
 /* Gives TL_DIFFERS if the world's step has a frame with another hash, or it ends before one.

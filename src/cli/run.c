@@ -9,6 +9,7 @@
 #include "cli/load.h"
 #include "cli/rerun.h"
 #include "cli/signals.h"
+#include "record/leader.h"
 #include "record/recording.h"
 
 typedef struct settings {
@@ -61,9 +62,9 @@ static void print_warning(void *context, tl_place place, const char *message)
 
 static tl_status start(void *context, tl_machine machine, tl_world **world, tl_error *error)
 {
-    const tl_model *model = context;
-    TL_TRY(tl_world_create(model, machine, world, error));
-    tl_check_overlaps(model, print_warning, NULL);
+    const tl_scene *scene = context;
+    TL_TRY(tl_leader_create(scene, machine, world, error));
+    tl_check_overlaps(&scene->model, print_warning, NULL);
     return TL_OK;
 }
 
@@ -77,7 +78,7 @@ typedef struct stored_run {
 static tl_status start_stored(void *context, tl_machine machine, tl_world **world, tl_error *error)
 {
     stored_run *run = context;
-    return tl_rerun_first_world(&run->rerun, &run->scene.model, machine, world, error);
+    return tl_rerun_first_world(&run->rerun, &run->scene, machine, world, error);
 }
 
 /* A journal is of a later run than the output beside it. */
@@ -161,7 +162,7 @@ static tl_status run_scene(const void *options, tl_words operands, tl_error *err
                             .input = tl_load_name(path),
                             .output = output.bytes,
                             .start = start,
-                            .context = &scene.model};
+                            .context = &scene};
         status = tl_job_run(&job, error);
     }
     tl_scene_free(&scene);

@@ -14,6 +14,9 @@ enum {
     ECHO_MILLISECONDS = 300 /* `timeout` signals its child and then the child's group */
 };
 
+static const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGXCPU};
+
+static atomic_bool in_company;
 static atomic_int present_manner;
 static atomic_int caught;
 static atomic_llong interrupted_at; /* ms; 0 before any SIGINT */
@@ -53,7 +56,7 @@ static void on_alarm(int number)
 
 static void on_signal(int number)
 {
-    if (number == SIGINT) {
+    if (number == SIGINT && !in_company) {
         struct timespec clock;
         clock_gettime(CLOCK_MONOTONIC, &clock);
         const long long now = 1 + clock.tv_sec * 1000LL + clock.tv_nsec / 1000000;
@@ -64,7 +67,7 @@ static void on_signal(int number)
         }
     }
     if (present_manner == TL_SIGNAL_ENDS) {
-        end(number == SIGINT ? "" : "talus: stopped by a signal before the run began\n");
+        end(interrupted_at != 0 ? "" : "talus: stopped by a signal before the run began\n");
     }
     int none = 0;
     if (atomic_compare_exchange_strong(&caught, &none, number)) {
@@ -76,7 +79,6 @@ static void on_signal(int number)
 
 void tl_signals_handle(tl_signal_manner manner)
 {
-    static const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGXCPU};
     static bool installed;
     present_manner = (int)manner;
     for (size_t i = 0; i < TL_COUNT(endings) && !installed; i++) {
@@ -90,6 +92,24 @@ void tl_signals_handle(tl_signal_manner manner)
         signal(SIGPIPE, SIG_IGN);
     }
     installed = true;
+}
+
+void tl_signals_endings(sigset_t *set)
+{
+    sigemptyset(set);
+    for (size_t i = 0; i < TL_COUNT(endings); i++) {
+        sigaddset(set, endings[i]);
+    }
+}
+
+void tl_signals_in_company(void)
+{
+    in_company = true;
+}
+
+void tl_signals_take(int number)
+{
+    on_signal(number);
 }
 
 int tl_signals_caught(void)

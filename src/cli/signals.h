@@ -2,6 +2,8 @@
 #ifndef TALUS_CLI_SIGNALS_H
 #define TALUS_CLI_SIGNALS_H
 
+#include <signal.h>
+
 enum {
     TL_GRACE_SECONDS = 10
 };
@@ -17,6 +19,15 @@ typedef enum tl_signal_manner {
 /* From the first call on, a closed pipe is only a failed write. A signal that was ignored, as under
  * nohup, stays so. */
 void tl_signals_handle(tl_signal_manner manner);
+
+void tl_signals_endings(sigset_t *set);
+
+/* For one of several ranks, which no SIGINT may kill while the others live: from now on it is like
+ * the other signals. */
+void tl_signals_in_company(void);
+
+/* Acts as if that one had come. */
+void tl_signals_take(int number);
 
 /* The first that came, or 0. */
 int tl_signals_caught(void);

@@ -8,6 +8,8 @@
 #include "cli/console.h"
 #include "cli/progress.h"
 #include "cli/signals.h"
+#include "cli/team.h"
+#include "record/leader.h"
 
 /* Each is given once a run. */
 typedef struct warnings {
@@ -138,6 +140,7 @@ static tl_status take_steps(tl_simulation *run, tl_progress *progress, tl_error 
         TL_TRY(record(run, &plan, error));
     }
     for (double now = start; !tl_world_finished(run->world);) {
+        tl_team_gather_signals();
         if (tl_signals_caught() != 0 || (tally->steps > 0 && now >= options->budget)) {
             return stop(run, &plan, error);
         }
@@ -147,7 +150,7 @@ static tl_status take_steps(tl_simulation *run, tl_progress *progress, tl_error 
             now = plan.saved_at;
         }
         tl_stopwatch_enter(&tally->watch, TL_STAGE_SIMULATE);
-        TL_TRY(tl_world_step(run->world, error));
+        TL_TRY(tl_leader_step(run->world, error));
         tally->steps++;
         tally->substeps += tl_world_substeps(run->world);
         warn_about_events(run, progress, &given);

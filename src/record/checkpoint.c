@@ -7,8 +7,9 @@
 
 #include "base/file.h"
 #include "record/layout.h"
+#include "record/leader.h"
 #include "record/read_state.h"
-#include "record/write_steps.h"
+#include "record/write_state.h"
 
 #define GROUP "checkpoint"
 #define SEAL "journal/seal"
@@ -20,20 +21,19 @@ enum {
 
 static int write_arrays(int file, const tl_seal *seal, tl_world *world, tl_pool *pool)
 {
-    tl_state_table state = {0};
-    tl_world_state(world, &state);
     uint64_t words[SEAL_WORDS] = {seal->size, seal->digest, seal->index, seal->dataset_count,
-                                  tl_state_hash(&state)};
-    tl_state_add(&state, (tl_state_array){SEAL, "1", "Size, digest, index, datasets; world hash",
-                                          TL_UINT64, SEAL_WORDS, words, false});
-    tl_state_add(&state, (tl_state_array){REST, "1", "What the journal had no room for", TL_UINT8,
-                                          seal->rest_size, (void *)seal->rest, false});
+                                  tl_leader_hash(world)};
     tl_journal *journal = tl_journal_create(file, (tl_codec){TL_COMPRESSION_NONE, 0}, pool);
-    tl_write_state(journal, GROUP, &state);
+    tl_write_state(journal, GROUP, world, true);
+    tl_write_array(journal, GROUP,
+                   (tl_state_array){SEAL, "1", "Size, digest, index, datasets; world hash",
+                                    TL_UINT64, SEAL_WORDS, words, false});
+    tl_write_array(journal, GROUP,
+                   (tl_state_array){REST, "1", "What the journal had no room for", TL_UINT8,
+                                    seal->rest_size, (void *)seal->rest, false});
     tl_journal_commit(journal);
     const int cause = tl_journal_failure(journal);
     tl_journal_destroy(journal);
-    tl_state_free(&state);
     return cause;
 }
 
@@ -59,11 +59,12 @@ tl_status tl_checkpoint_write(const char *path, const tl_seal *seal, tl_world *w
     return TL_OK;
 }
 
-static tl_status read_arrays(tl_store *store, tl_checkpoint *checkpoint, tl_error *error)
+static tl_status read_arrays(tl_store *store, tl_ranks *ranks, tl_checkpoint *checkpoint,
+                             tl_error *error)
 {
     const tl_state_array *seal = NULL;
     const tl_state_array *rest = NULL;
-    TL_TRY(tl_read_state(store, GROUP, &checkpoint->state, error));
+    TL_TRY(tl_read_state(store, GROUP, ranks, &checkpoint->state, error));
     TL_TRY(tl_state_get(&checkpoint->state, SEAL, TL_UINT64, SEAL_WORDS, &seal, error));
     TL_TRY(tl_state_get(&checkpoint->state, REST, TL_UINT8, TL_ANY_COUNT, &rest, error));
     const uint64_t *words = seal->values;
@@ -72,7 +73,8 @@ static tl_status read_arrays(tl_store *store, tl_checkpoint *checkpoint, tl_erro
     return TL_OK;
 }
 
-tl_status tl_checkpoint_read(const char *path, tl_checkpoint *checkpoint, tl_error *error)
+tl_status tl_checkpoint_read(const char *path, tl_ranks *ranks, tl_checkpoint *checkpoint,
+                             tl_error *error)
 {
     const tl_place place = {.file = path};
     *checkpoint = (tl_checkpoint){0};
@@ -83,7 +85,7 @@ tl_status tl_checkpoint_read(const char *path, tl_checkpoint *checkpoint, tl_err
     tl_store *store = NULL;
     tl_status status = tl_store_open(file, path, &store, error);
     if (status == TL_OK) {
-        status = read_arrays(store, checkpoint, error);
+        status = read_arrays(store, ranks, checkpoint, error);
     }
     tl_store_close(store);
     return status == TL_BAD_INPUT

@@ -15,7 +15,9 @@ typedef struct tl_checkpoint {
     tl_seal seal;  /* its rest lies in the table */
 } tl_checkpoint;
 
-/* Gives TL_BAD_INPUT for one that is damaged. Free `state` either way. */
-tl_status tl_checkpoint_read(const char *path, tl_checkpoint *checkpoint, tl_error *error);
+/* Reads it as tl_read_state does. Gives TL_BAD_INPUT for one that is damaged. Free `state` either
+ * way. */
+tl_status tl_checkpoint_read(const char *path, tl_ranks *ranks, tl_checkpoint *checkpoint,
+                             tl_error *error);
 
 #endif

@@ -241,6 +241,27 @@ void tl_journal_put(tl_journal *journal, tl_dataset dataset, const void *rows)
     }
 }
 
+tl_stream *tl_journal_start_put(tl_journal *journal, tl_dataset dataset)
+{
+    tl_stream *stream = tl_allocate(1, sizeof *stream);
+    *stream = declare(journal, dataset);
+    stream->is_put = true;
+    stream->dataset.shape[0] = 0;
+    return stream;
+}
+
+void tl_stream_end_put(tl_stream *stream)
+{
+    const uint64_t rows = stream->dataset.shape[0];
+    const uint64_t rest = rows % stream->dataset.chunk[0];
+    if (rest > 0) {
+        tl_stream_add_part(stream, tl_stream_piece(stream, rows - rest, rest), stream->tail.bytes,
+                           stream->tail.length, true);
+    }
+    tl_buffer_free(&stream->tail);
+    free(stream);
+}
+
 tl_stream *tl_journal_stream(tl_journal *journal, tl_dataset dataset)
 {
     assert(dataset.shape[0] == 0);

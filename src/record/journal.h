@@ -33,6 +33,11 @@ void tl_journal_attribute(tl_journal *journal, const char *path, tl_attribute at
 /* Writes a whole dataset, of which the journal keeps nothing in memory. */
 void tl_journal_put(tl_journal *journal, tl_dataset dataset, const void *rows);
 
+/* The same in pieces, with the same bytes however the rows are cut: append all the rows that
+ * `dataset` has, and end it, before anything else is done to the journal. */
+tl_stream *tl_journal_start_put(tl_journal *journal, tl_dataset dataset);
+void tl_stream_end_put(tl_stream *stream);
+
 /* Starts a dataset that has no rows. */
 tl_stream *tl_journal_stream(tl_journal *journal, tl_dataset dataset);
 

@@ -216,12 +216,21 @@ static tl_status copy_node(void *context, tl_node *node, bool *descend, tl_error
         }
         return TL_OK;
     }
-    void *rows = tl_resize(NULL, dataset->shape[0], tl_dataset_row_size(dataset));
-    const tl_box all = tl_box_of_rows(dataset, 0, dataset->shape[0]);
-    const tl_status status = tl_store_read(c->source, node, &all, rows, error);
-    if (status == TL_OK) {
-        tl_journal_put(c->journal, *dataset, rows);
+    if (tl_dataset_row_size(dataset) == 0) {
+        return tl_store_damaged(c->source, error, "/%s does not fit the scene", dataset->path);
     }
+    const size_t row_size = tl_dataset_row_size(dataset);
+    const uint64_t stride = tl_most(READ_AT_ONCE / row_size, 1);
+    void *rows = tl_resize(NULL, tl_least(stride, dataset->shape[0]), row_size);
+    tl_stream *stream = tl_journal_start_put(c->journal, *dataset);
+    tl_status status = TL_OK;
+    for (uint64_t row = 0; row < dataset->shape[0] && status == TL_OK; row += stride) {
+        const uint64_t count = tl_least(stride, dataset->shape[0] - row);
+        const tl_box box = tl_box_of_rows(dataset, row, count);
+        status = tl_store_read(c->source, node, &box, rows, error);
+        tl_stream_append(stream, rows, status == TL_OK ? count : 0);
+    }
+    tl_stream_end_put(stream);
     free(rows);
     return status;
 }

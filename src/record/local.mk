@@ -34,6 +34,8 @@ libio_a_SOURCES += \
     src/record/journal_scan.c src/record/journal_scan.h \
     src/record/journal_store.c \
     src/record/layout.c src/record/layout.h \
+    src/record/leader.c src/record/leader.h src/record/orders.h \
+    src/record/follower.c src/record/follower.h \
     src/record/likeness.c src/record/likeness.h \
     src/record/lookup.c src/record/lookup.h \
     src/record/observers.c src/record/observers.h src/record/sights.h \
@@ -65,6 +67,7 @@ libio_a_SOURCES += \
     src/record/write_joints.c src/record/write_joints.h \
     src/record/write_scene.c src/record/write_scene.h \
     src/record/write_shapes.c src/record/write_shapes.h \
+    src/record/write_state.c src/record/write_state.h \
     src/record/write_steps.c src/record/write_steps.h \
     src/record/zstd_filter.c src/record/zstd_filter.h
 

@@ -67,12 +67,12 @@ tl_status tl_recording_last_snapshot(tl_recording *recording, int64_t step, int6
     return TL_OK;
 }
 
-tl_status tl_recording_snapshot(tl_recording *recording, int64_t step, tl_state_table *table,
-                                tl_error *error)
+tl_status tl_recording_snapshot(tl_recording *recording, int64_t step, tl_ranks *ranks,
+                                tl_state_table *table, tl_error *error)
 {
     char group[64];
     snprintf(group, sizeof group, "snapshots/%" PRId64, step);
-    TL_TRY(tl_read_state(recording->store, group, table, error));
+    TL_TRY(tl_read_state(recording->store, group, ranks, table, error));
     const tl_state_array *own = NULL;
     if (tl_state_get(table, "world/step", TL_INT64, 1, &own, error) != TL_OK ||
         *(const int64_t *)own->values != step) {

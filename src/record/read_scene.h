@@ -3,6 +3,7 @@
 #define TALUS_RECORD_READ_SCENE_H
 
 #include "base/buffer.h"
+#include "base/ranks.h"
 #include "base/state.h"
 #include "record/recording.h"
 
@@ -22,8 +23,8 @@ tl_status tl_recording_asset(tl_recording *recording, const char *hash, tl_buffe
 tl_status tl_recording_last_snapshot(tl_recording *recording, int64_t step, int64_t *found,
                                      tl_error *error);
 
-/* Free the table, also after a failure. */
-tl_status tl_recording_snapshot(tl_recording *recording, int64_t step, tl_state_table *table,
-                                tl_error *error);
+/* Reads it as tl_read_state does. Free the table, also after a failure. */
+tl_status tl_recording_snapshot(tl_recording *recording, int64_t step, tl_ranks *ranks,
+                                tl_state_table *table, tl_error *error);
 
 #endif

@@ -13,6 +13,7 @@
 #include "base/file.h"
 #include "record/assembly.h"
 #include "record/checkpoint.h"
+#include "record/leader.h"
 #include "record/reading.h"
 #include "record/recorder_parts.h"
 #include "record/table.h"
@@ -215,7 +216,7 @@ tl_status tl_recorder_start_of(const tl_scene *scene, const char *name, unsigned
                                   .compression = TL_COMPRESSION_NONE};
     *recording = NULL;
     tl_world *world = NULL;
-    TL_TRY(tl_world_create(&scene->model, machine, &world, error));
+    TL_TRY(tl_leader_create(scene, machine, &world, error));
     tl_claim claim = TL_NO_CLAIM;
     claim.journal = memfd_create("talus", MFD_CLOEXEC);
     tl_recorder *recorder =
@@ -223,7 +224,7 @@ tl_status tl_recorder_start_of(const tl_scene *scene, const char *name, unsigned
     recorder->output = output;
     tl_recorder_start_journal(recorder);
     tl_status status = tl_recorder_take(recorder, world, error);
-    tl_world_destroy(world);
+    tl_leader_destroy(world);
     if (status == TL_OK) {
         status = tl_recorder_read(recorder, recording, error);
     }

@@ -11,12 +11,12 @@
 #include "base/file.h"
 #include "record/checkpoint.h"
 #include "record/journal_scan.h"
+#include "record/leader.h"
 #include "record/likeness.h"
 #include "record/read_state.h"
 #include "record/reading.h"
 #include "record/recorder_parts.h"
 #include "record/write_scene.h"
-#include "world/restore.h"
 
 /* The sources are tried from the furthest on: a journal that has ended, the checkpoints, the
  * output. A damaged one is passed over; one of another run ends the search. */
@@ -94,10 +94,9 @@ static tl_status restore(search *s, const tl_state_table *state, uint64_t hash, 
 {
     const tl_resume_request *request = s->request;
     tl_world **world = &s->found->world;
-    tl_status status =
-        tl_world_restore(&request->scene->model, request->machine, state, world, error);
-    if (status == TL_OK && tl_world_hash(*world) != hash) {
-        tl_world_destroy(*world);
+    tl_status status = tl_leader_restore(request->scene, request->machine, state, world, error);
+    if (status == TL_OK && tl_leader_hash(*world) != hash) {
+        tl_leader_destroy(*world);
         *world = NULL;
         status = tl_fail(error, TL_BAD_INPUT, "the saved state does not have its hash");
     }
@@ -126,7 +125,7 @@ static tl_status check_datasets(search *s, tl_recording *source, tl_error *error
     tl_step_writer_destroy(writer);
     tl_journal_destroy(journal);
     if (status != TL_OK) {
-        tl_world_destroy(s->found->world);
+        tl_leader_destroy(s->found->world);
         s->found->world = NULL;
     }
     return status;
@@ -141,7 +140,7 @@ static tl_status go_on_from_checkpoint(search *s, tl_checkpoint_slot slot, tl_er
     tl_journal *journal = NULL;
     tl_recording *source = NULL;
     tl_likeness likeness = TL_OTHER_RUN;
-    tl_status status = tl_checkpoint_read(name, &checkpoint, error);
+    tl_status status = tl_checkpoint_read(name, request->machine.ranks, &checkpoint, error);
     if (status == TL_OK) {
         status = tl_journal_reopen(s->claim.earlier, s->claim.journal_path, seal,
                                    tl_write_codec(&request->scene->model.output),
@@ -192,7 +191,8 @@ static tl_status try_checkpoints(search *s, tl_error *error)
     return TL_OK;
 }
 
-static tl_status read_last_state(tl_recording *source, tl_state_table *state, tl_error *error)
+static tl_status read_last_state(tl_recording *source, tl_ranks *ranks, tl_state_table *state,
+                                 tl_error *error)
 {
     uint64_t rows = source->info.frame_count;
     const tl_dataset *steps = NULL;
@@ -202,14 +202,14 @@ static tl_status read_last_state(tl_recording *source, tl_state_table *state, tl
     TL_TRY(tl_recording_read(source, steps, rows - 1, 1, &step, error));
     char group[32];
     snprintf(group, sizeof group, "snapshots/%" PRId64, step);
-    return tl_read_state(source->store, group, state, error);
+    return tl_read_state(source->store, group, ranks, state, error);
 }
 
 /* From the last snapshot of a run that has ended. */
 static tl_status extend(search *s, tl_recording *source, tl_error *error)
 {
     tl_state_table state = {0};
-    tl_status status = read_last_state(source, &state, error);
+    tl_status status = read_last_state(source, s->request->machine.ranks, &state, error);
     if (status == TL_OK) {
         status = restore(s, &state, source->info.hash, source->info.path, error);
         s->refused = status == TL_BAD_INPUT;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "record/deformables.h"
+#include "record/leader.h"
 #include "record/reading.h"
 #include "record/waters.h"
 
@@ -49,8 +50,8 @@ void tl_wet_writer_frame(tl_wet_writer *writer, tl_world *world, size_t fluid)
 {
     size_t count = 0;
     const tl_wet_body *bodies = writer->kind == TL_WET_BODIES
-                                    ? tl_world_wet_bodies(world, fluid, &count)
-                                    : tl_world_wet_deformables(world, fluid, &count);
+                                    ? tl_leader_wet_bodies(world, fluid, &count)
+                                    : tl_leader_wet_deformables(world, fluid, &count);
     tl_wet_writer_add(writer, bodies, count);
 }
 

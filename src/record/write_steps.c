@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "record/clusters.h"
 #include "record/granular.h"
+#include "record/leader.h"
 #include "record/observers.h"
 #include "record/reading.h"
 #include "record/table.h"
@@ -16,6 +17,7 @@
 #include "record/write_deformables.h"
 #include "record/write_events.h"
 #include "record/write_joints.h"
+#include "record/write_state.h"
 #include "world/edition.h"
 
 enum {
@@ -253,7 +255,7 @@ static void write_particles(tl_step_writer *writer, tl_world *world, size_t inde
         field_writer own = {fluid->fields[field], rounded ? (size_t)writer->model->dimensions : 0,
                             writer->output.precision};
         if (own.stream != NULL) {
-            tl_world_particles(world, index, (tl_particle_field)field, write_field, &own);
+            tl_leader_particles(world, index, (tl_particle_field)field, write_field, &own);
         }
     }
     fluid->rows += count;
@@ -288,7 +290,7 @@ static tl_totals totals_of(tl_step_writer *writer, const tl_world *world)
     if (model->fluid_count + model->deformable_count + model->water_count > 0 ||
         writer->summed.edition != tl_world_body_edition(world) ||
         tl_vec3_length(tl_vec3_sub(gravity, writer->summed.gravity)) != 0) {
-        writer->summed.totals = tl_world_totals(world);
+        writer->summed.totals = tl_leader_totals(world);
         writer->summed.edition = tl_world_body_edition(world);
         writer->summed.gravity = gravity;
     }
@@ -300,7 +302,7 @@ static void write_frame(tl_step_writer *writer, tl_world *world, double time, bo
 {
     tl_table_number(&writer->frames, TL_FRAME_TIME, time);
     tl_table_integer(&writer->frames, TL_FRAME_STEP, tl_world_steps(world));
-    tl_table_integer(&writer->frames, TL_FRAME_HASH, (int64_t)tl_world_hash(world));
+    tl_table_integer(&writer->frames, TL_FRAME_HASH, (int64_t)tl_leader_hash(world));
     tl_table_vector(&writer->frames, TL_FRAME_ORIGIN, tl_world_origin(world));
     tl_table_append(&writer->frames);
 
@@ -329,33 +331,14 @@ static void write_frame(tl_step_writer *writer, tl_world *world, double time, bo
     writer->frame_count++;
 }
 
-void tl_write_state(tl_journal *journal, const char *group, const tl_state_table *state)
-{
-    tl_buffer path = {0};
-    for (size_t i = 0; i < state->count; i++) {
-        const tl_state_array *array = &state->arrays[i];
-        const tl_quantity quantity = {array->name, array->type, TL_FORM_SCALAR, array->units,
-                                      array->description};
-        tl_buffer_truncate(&path, 0);
-        tl_buffer_print(&path, "%s/%s", group, array->name);
-        tl_dataset dataset = tl_quantity_dataset(&quantity, path.bytes, 3, 0, 0);
-        dataset.shape[0] = array->count;
-        tl_journal_put(journal, dataset, array->values);
-    }
-    tl_buffer_free(&path);
-}
-
 static void write_snapshot(tl_step_writer *writer, tl_world *world, double time)
 {
-    tl_state_table state = {0};
-    tl_world_state(world, &state);
     tl_buffer group = {0};
     tl_buffer_print(&group, "snapshots/%" PRId64, tl_world_steps(world));
     tl_journal_attribute(writer->journal, group.bytes,
                          tl_attribute_number("time", TL_FLOAT64, &time));
-    tl_write_state(writer->journal, group.bytes, &state);
+    tl_write_state(writer->journal, group.bytes, world, false);
     tl_buffer_free(&group);
-    tl_state_free(&state);
 }
 
 typedef struct dues {
@@ -382,8 +365,6 @@ bool tl_step_writer_take(tl_step_writer *writer, tl_world *world)
     tl_event_writer_step(writer->events, world, time);
     tl_body_writer_step(writer->bodies, world, time);
     tl_joint_writer_step(&writer->joints, world, time);
-    /* First, since reading particles for a frame may reorder them, and an extended run keeps the
-     * snapshot but not that frame. */
     if (due.snapshot) {
         write_snapshot(writer, world, time);
     }

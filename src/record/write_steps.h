@@ -28,7 +28,4 @@ bool tl_step_writer_take(tl_step_writer *writer, tl_world *world);
 /* Before a commit. */
 void tl_step_writer_settle(tl_step_writer *writer);
 
-/* Puts each array as a dataset below `group`. */
-void tl_write_state(tl_journal *journal, const char *group, const tl_state_table *state);
-
 #endif
