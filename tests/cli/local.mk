@@ -42,6 +42,7 @@ COMMAND_TESTS = \
     tests/cli/test_python.py \
     tests/cli/test_query.py \
     tests/cli/test_ragdolls.py \
+    tests/cli/test_ranks.py \
     tests/cli/test_reading.py \
     tests/cli/test_record_bodies.py \
     tests/cli/test_recording.py \
@@ -92,3 +93,8 @@ tests_cli_test_SOURCES = \
     tests/support/scratch.c tests/support/scratch.h \
     $(TEST_MAIN)
 tests_cli_test_LDADD = libcli.a $(TEST_LIBS)
+
+# Beside talus, where it finds the MPI module.
+check_PROGRAMS += transport-check
+transport_check_SOURCES = tests/cli/transport_check.c
+transport_check_LDADD = libcli.a $(CORE_LIBS) -lm
