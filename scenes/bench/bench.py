@@ -16,6 +16,7 @@ from figures import LIQUID_BENCHMARKS, Bench
 from floats import FLOAT_BENCHMARKS
 from forests import FOREST_BENCHMARKS
 from program import SCENES, Talus
+from ranks import RANK_BENCHMARKS
 from ropes import ROPE_BENCHMARKS
 from sand import SAND_BENCHMARKS
 from shallow import SHALLOW_BENCHMARKS
@@ -28,7 +29,7 @@ from timing import Failure
 BENCHMARKS = {**LIQUID_BENCHMARKS, **FACET_BENCHMARKS, **SLEEP_BENCHMARKS, **HONEY_BENCHMARKS,
               **FLOAT_BENCHMARKS, **BODY_BENCHMARKS, **FRACTURE_BENCHMARKS,
               **CLOTH_BENCHMARKS, **ROPE_BENCHMARKS, **SHALLOW_BENCHMARKS, **SAND_BENCHMARKS,
-              **FOREST_BENCHMARKS}
+              **FOREST_BENCHMARKS, **RANK_BENCHMARKS}
 PEER_USERS = {"peer": "speed", "pile_peer": "pile", "pyramid_peer": "pyramid"}
 
 

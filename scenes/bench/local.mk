@@ -40,6 +40,7 @@ EXTRA_DIST += \
     scenes/bench/pile.yaml \
     scenes/bench/program.py \
     scenes/bench/pyramid.yaml \
+    scenes/bench/ranks.py \
     scenes/bench/ropes.py \
     scenes/bench/ropes.yaml \
     scenes/bench/sand.py \

@@ -34,7 +34,7 @@ bodies:
   crate: {shape: {type: box, size: [0.5, 0.08]}, position: [0.8, 0.17], density: 400}
   ball: {shape: {type: circle, radius: 0.06}, position: [1.6, 0.24], velocity: [0, -1]}
 fluids:
-  water: {spacing: 0.02, velocity: [0.5, 0], fill: {type: box, min: [0, 0], max: [2.2, 0.16]}}
+  water: {spacing: 0.02, fill: {type: box, min: [0, 0], max: [2.2, 0.16], velocity: [0.5, 0]}}
 probes:
   depth: {type: level, position: [1.2, 0]}
   front: {type: extent, fluid: water, direction: [1, 0]}
@@ -69,8 +69,7 @@ SCENES = {
             preset: sand
             elastic_modulus: 2e5
             spacing: 0.02
-            velocity: [1, 0]
-            fill: {type: box, min: [0, 0], max: [3.2, 0.12]}
+            fill: {type: box, min: [0, 0], max: [3.2, 0.12], velocity: [1, 0]}
         """,
     "cloth": """\
         duration: 0.05
@@ -83,8 +82,7 @@ SCENES = {
         fluids:
           water:
             spacing: 0.04
-            velocity: [0.5, 0, 0]
-            fill: {type: box, min: [0, 0, 0], max: [3.28, 0.16, 0.12]}
+            fill: {type: box, min: [0, 0, 0], max: [3.28, 0.16, 0.12], velocity: [0.5, 0, 0]}
         expect:
           - {series: fluids.water.deformables.sheet.wetted_area, at: end, above: 0}
         """,
@@ -96,7 +94,7 @@ SCENES = {
           bed: {shape: {type: plane}}
           bump: {type: static, shape: {type: circle, radius: 0.05}, position: [2.3, 0]}
         fluids:
-          water: {spacing: 0.02, velocity: [1, 0], fill: {type: box, min: [0, 0], max: [2.4, 0.1]}}
+          water: {spacing: 0.02, fill: {type: box, min: [0, 0], max: [2.4, 0.1], velocity: [1, 0]}}
         """,
 }
 
@@ -115,7 +113,7 @@ class Ranks:
         line = ["mpirun", *self.options, "-n", count, *(program or [self.talus.program]), *words]
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         environment = {**os.environ, **OPEN_MPI, **(env or {})}
-        with subprocess.Popen(map(str, line), env=environment, text=True, **pipes) as job:
+        with subprocess.Popen([*map(str, line)], env=environment, text=True, **pipes) as job:
             try:
                 yield job
             finally:
@@ -185,7 +183,7 @@ def test_any_number_of_ranks_gives_the_bytes_of_a_plain_run(talus, ranks, name):
 
 def test_a_snapshot_has_its_particles_by_fluid_and_id(talus):
     oil = "fluids.oil={density: 900, fill: {type: box, min: [0, 0.16], max: [0.4, 0.3]}}"
-    with h5py.File(talus.record(FLOATS, "--set", oil)) as file:
+    with h5py.File(talus.record(FLOATS, "--set", oil, "--set=output.compression=none")) as file:
         particles = file["snapshots/10/particles"]
         rows = list(zip(particles["fluid"][:], particles["id"][:]))
     assert rows == sorted(rows) and len({fluid for fluid, _ in rows}) == 2
