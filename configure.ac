@@ -241,6 +241,13 @@ AC_MSG_RESULT([$mpi_found])
 AS_IF([test "$mpi_found" != no], [
     # For the linters. Last of all, so that they hide no other library's headers.
     DEPENDENCY_CFLAGS="$DEPENDENCY_CFLAGS $mpi_headers"
+    # An Open MPI without these parts ends every task, with a page of text, unless srun has PMIx.
+    ompi_info=ompi_info
+    test -f "$mpi_found" && ompi_info=${mpi_found%/*}/ompi_info
+    if parts=$("$ompi_info" --parsable 2>&AS_MESSAGE_LOG_FD); then
+        AS_CASE([$parts], [*mca:pmix:s1:* | *mca:pmix:s2:* | *mca:pmix:cray:*], [],
+            [MPI_CFLAGS="$MPI_CFLAGS -DTL_NO_SLURM_PMI"])
+    fi
 ], [test "$with_mpi" = no || test "$with_mpi" = check], [
     MPI_CFLAGS= MPI_LIBS=
 ], [AC_MSG_ERROR([m4_normalize([--with-mpi or MPICC leads to no MPI 3 or later that links (Debian:

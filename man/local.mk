@@ -5,6 +5,7 @@ dist_man_MANS += \
     man/talus-characters.7 \
     man/talus-worlds.7 \
     man/talus-waters.7 \
+    man/talus-centres.7 \
     man/talus-check.1 \
     man/talus-cluster.1 \
     man/talus-deformables.7 \

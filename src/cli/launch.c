@@ -33,13 +33,9 @@ static bool is_typed_in_a_task(void)
 
 /* The innermost launcher comes first: an mpirun starts its own daemons with srun, and its tasks
  * inherit their variables. SLURM_NTASKS says nothing, since a batch script has it too. */
-tl_launch tl_launch_find(void)
+static tl_launch find_launcher(void)
 {
-    const char *separate = getenv(TL_SEPARATE_TASKS);
-    if (separate != NULL && separate[0] != '\0' && strcmp(separate, "0") != 0) {
-        return alone;
-    }
-    tl_launch launch = {.with_pmi = true, .ends_job = true};
+    tl_launch launch = {.ends_job = true};
     if (read_place("OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", &launch) ||
         read_place("MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE", &launch) ||
         (getenv("MPI_LOCALNRANKS") != NULL && read_place("PMI_RANK", "PMI_SIZE", &launch))) {
@@ -56,14 +52,24 @@ tl_launch tl_launch_find(void)
         return launch;
     }
     if (in_step) {
-        step.with_pmi = getenv("PMIX_RANK") != NULL;
         return step;
     }
     static const char *const uncounted[] = {"PMIX_RANK", "PMI_RANK", "PMI_ID"};
     for (size_t i = 0; i < sizeof uncounted / sizeof *uncounted; i++) {
         if (number_in(uncounted[i]) >= 0) {
-            return (tl_launch){.task = number_in(uncounted[i]), .with_pmi = true};
+            return (tl_launch){.task = number_in(uncounted[i])};
         }
     }
     return alone;
+}
+
+tl_launch tl_launch_find(void)
+{
+    const char *separate = getenv(TL_SEPARATE_TASKS);
+    if (separate != NULL && separate[0] != '\0' && strcmp(separate, "0") != 0) {
+        return alone;
+    }
+    tl_launch launch = find_launcher();
+    launch.with_pmix = getenv("PMIX_RANK") != NULL;
+    return launch;
 }

@@ -48,6 +48,9 @@ talus-mpi.so: src/cli/mpi_module.c src/cli/mpi_module.h src/base/ranks.h Makefil
 	$(AM_V_CCLD)$(CC) $(DEFS) $(MPI_CFLAGS) $(AM_CPPFLAGS) $(CPPFLAGS) $(AM_CFLAGS) $(CFLAGS) \
 	    -fPIC -shared -o $@ $(srcdir)/src/cli/mpi_module.c $(MPI_LIBS) $(LDFLAGS)
 
+rankjobsdir = $(examplesdir)/jobs
+dist_rankjobs_DATA = scenes/jobs/ranks-mpirun.sh scenes/jobs/ranks-srun.sh
+
 # Writing scenes
 libcli_a_SOURCES += \
     src/cli/check.c src/cli/check_bodies.c src/cli/check_bodies.h \

@@ -243,8 +243,8 @@ static double waited(void)
 }
 
 const tl_mpi tl_mpi_module = {.talus_version = PACKAGE_VERSION,
-#ifdef OPEN_MPI
-                              .needs_pmi = true,
+#if defined OPEN_MPI && defined TL_NO_SLURM_PMI
+                              .needs_pmix = true,
 #endif
                               .library = library,
                               .start = start,

@@ -13,7 +13,7 @@ typedef struct tl_mpi_hooks {
 
 typedef struct tl_mpi {
     const char *talus_version; /* first, in every version */
-    bool needs_pmi;            /* under srun, without which it would end the process */
+    bool needs_pmix;           /* from srun, without which it would end the process */
     const char *(*library)(void);
 
     /* Fills in all but the traffic. The count may be 1. */

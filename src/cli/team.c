@@ -245,8 +245,7 @@ static tl_status gather_ranks(tl_words words, tl_error *error)
     const tl_launch *launch = &team.launch;
     const tl_mpi *mpi = NULL;
     TL_TRY(tl_mpi_load(&mpi, error));
-    const bool may_start = launch->with_pmi || !mpi->needs_pmi;
-    if (may_start) {
+    if (!launch->by_srun || launch->with_pmix || !mpi->needs_pmix) {
         start_mpi(mpi);
     }
     if (team.mpi == NULL) {
@@ -267,10 +266,11 @@ static tl_status gather_ranks(tl_words words, tl_error *error)
 tl_status tl_team_join(const tl_command *command, tl_words words, tl_error *error)
 {
     const tl_launch launch = team.launch = tl_launch_find();
+    /* These write no file, but for a sweep, which knows when its tasks are shards. */
+    static const char *const harmless = "check schema info dump hash query complete sweep";
     if (launch.count == 1 || tl_words_have_option(words, "--help") ||
-        tl_words_have_option(words, "-h") ||
-        tl_word_is_among("check schema info dump hash query complete", command->name)) {
-        return TL_OK; /* these write no file */
+        tl_words_have_option(words, "-h") || tl_word_is_among(harmless, command->name)) {
+        return TL_OK;
     }
     tl_error cause;
     const tl_status status =

@@ -94,6 +94,8 @@ tests_cli_test_SOURCES = \
     $(TEST_MAIN)
 tests_cli_test_LDADD = libcli.a $(TEST_LIBS)
 
+EXTRA_DIST += tests/cli/slurm/check_ranks.py
+
 # Beside talus, where it finds the MPI module.
 check_PROGRAMS += transport-check
 transport_check_SOURCES = tests/cli/transport_check.c

@@ -1,5 +1,6 @@
 /* Run by mpirun: passes BYTES through each call of the MPI transport, and exits with 1 if any come
- * out wrong. test_ranks.py gives a few million; more than 2^31 takes twice that in memory a rank. */
+ * out wrong. test_ranks.py gives a few million; more than 2^31 takes twice that in memory a rank.
+ */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -25,7 +26,8 @@ static void watch(void)
 
 static unsigned char byte_of(int rank, size_t index)
 {
-    return (unsigned char)(index + (index >> 13) + (index >> 21) + (index >> 29) + 7 * (size_t)rank);
+    return (unsigned char)(index + (index >> 13) + (index >> 21) + (index >> 29) +
+                           7 * (size_t)rank);
 }
 
 static unsigned char *bytes_of(int rank, size_t size)
