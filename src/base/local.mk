@@ -12,6 +12,7 @@ libcore_a_SOURCES += \
     src/base/random.h \
     src/base/ranks.c src/base/ranks.h \
     src/base/record.h \
+    src/base/roll.c src/base/roll.h \
     src/base/simd.c src/base/simd.h \
     src/base/sort.c src/base/sort.h \
     src/base/sum.c src/base/sum.h \

@@ -11,6 +11,14 @@ static void count_collective(tl_ranks *ranks, size_t bytes)
     ranks->traffic.collective_bytes += bytes;
 }
 
+void tl_ranks_note_load(tl_ranks *ranks, size_t particles, size_t ghosts)
+{
+    tl_traffic *traffic = &ranks->traffic;
+    traffic->most_particles =
+        particles > traffic->most_particles ? particles : traffic->most_particles;
+    traffic->most_ghosts = ghosts > traffic->most_ghosts ? ghosts : traffic->most_ghosts;
+}
+
 static void reduce(tl_ranks *ranks, tl_reduction how, int64_t *values, size_t count)
 {
     if (ranks != NULL && count > 0) {
@@ -120,14 +128,32 @@ tl_status tl_ranks_agree(tl_ranks *ranks, tl_status own, tl_error *error)
     return error->status;
 }
 
+/* The value of each rank, for the caller to free. */
+static int64_t *list_all(tl_ranks *ranks, size_t own)
+{
+    int64_t *values = tl_allocate((size_t)tl_ranks_count(ranks), sizeof *values);
+    values[tl_ranks_own(ranks)] = (int64_t)own;
+    tl_ranks_add(ranks, values, (size_t)tl_ranks_count(ranks));
+    return values;
+}
+
+size_t tl_ranks_before(tl_ranks *ranks, size_t own)
+{
+    int64_t *counts = list_all(ranks, own);
+    size_t before = 0;
+    for (int rank = 0; rank < tl_ranks_own(ranks); rank++) {
+        before += (size_t)counts[rank];
+    }
+    free(counts);
+    return before;
+}
+
 void *tl_ranks_pool(tl_ranks *ranks, void *items, size_t *count, size_t size)
 {
     if (ranks == NULL) {
         return items;
     }
-    int64_t *sizes = tl_allocate((size_t)ranks->count, sizeof *sizes);
-    sizes[ranks->own] = (int64_t)(*count * size);
-    tl_ranks_add(ranks, sizes, (size_t)ranks->count);
+    int64_t *sizes = list_all(ranks, *count * size);
     *count = 0;
     for (int rank = 0; rank < ranks->count; rank++) {
         *count += (size_t)sizes[rank] / size;

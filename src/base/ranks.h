@@ -70,6 +70,9 @@ static inline int tl_ranks_own(const tl_ranks *ranks)
     return ranks != NULL ? ranks->own : 0;
 }
 
+/* For the traffic, after a sort. */
+void tl_ranks_note_load(tl_ranks *ranks, size_t particles, size_t ghosts);
+
 /* ---- Each rank gets the same answer ---- */
 
 void tl_ranks_add(tl_ranks *ranks, int64_t *values, size_t count);
@@ -92,6 +95,9 @@ tl_status tl_ranks_agree(tl_ranks *ranks, tl_status own, tl_error *error);
 
 /* Takes over `*count` items, and returns those of every rank in turn, for the caller to free. */
 void *tl_ranks_pool(tl_ranks *ranks, void *items, size_t *count, size_t size);
+
+/* Where a rank's own begin among those. */
+size_t tl_ranks_before(tl_ranks *ranks, size_t own);
 
 /* ---- From one rank to another. These need more than one. ---- */
 

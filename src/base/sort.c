@@ -77,6 +77,20 @@ void tl_sort_keyed(uint64_t *keys, uint32_t *items, size_t count)
     free(spare.items);
 }
 
+size_t tl_sort_find(const uint64_t *keys, size_t count, uint64_t key)
+{
+    size_t low = 0;
+    for (size_t high = count; low < high;) {
+        const size_t middle = low + (high - low) / 2;
+        if (keys[middle] < key) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
 uint64_t tl_sort_key(double value)
 {
     const uint64_t sign = UINT64_C(1) << 63;

@@ -105,6 +105,36 @@ void tl_current_add(tl_current *current, tl_vec3 position, tl_vec3 velocity)
     }
 }
 
+void tl_current_pool(tl_current *current, tl_ranks *ranks)
+{
+    if (ranks == NULL) {
+        return;
+    }
+    size_t count = 0;
+    for (size_t i = 0; i < current->capacity; i++) {
+        if (current->nodes[i].key != 0) {
+            current->nodes[count++] = current->nodes[i];
+        }
+    }
+    node *all = tl_ranks_pool(ranks, current->nodes, &count, sizeof *all);
+    current->nodes = NULL;
+    current->count = current->capacity = 0;
+    current->moving = tl_ranks_any(ranks, current->moving);
+    for (size_t i = 0; i < count; i++) {
+        if (2 * (current->count + 1) > current->capacity) {
+            grow(current);
+        }
+        node *at = place_of(current, all[i].key);
+        current->count += at->key == 0;
+        at->key = all[i].key;
+        at->weight += all[i].weight;
+        for (int axis = 0; axis < 3; axis++) {
+            at->momentum[axis] += all[i].momentum[axis];
+        }
+    }
+    free(all);
+}
+
 static double gather(const tl_current *current, tl_vec3 point, tl_vec3 *momentum)
 {
     uint64_t keys[8];

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "base/ranks.h"
 #include "base/vector.h"
 
 /* A zeroed one is empty. */
@@ -20,6 +21,10 @@ typedef struct tl_current {
 
 void tl_current_empty(tl_current *current, int dimensions, double cell, double spacing);
 void tl_current_add(tl_current *current, tl_vec3 position, tl_vec3 velocity);
+
+/* Collective: adds the particles of the other ranks. */
+void tl_current_pool(tl_current *current, tl_ranks *ranks);
+
 void tl_current_free(tl_current *current);
 
 /* How far a ball is in the fluid, from 0 to 1, and the mean velocity there. A large ball may have

@@ -3,7 +3,9 @@
 
 #include <stdlib.h>
 
+#include "base/columns.h"
 #include "base/memory.h"
+#include "granular/halo.h"
 
 static int64_t cells_in(double period, double spacing)
 {
@@ -57,6 +59,37 @@ void tl_cell_grid_free(tl_cell_grid *cells)
     free(cells->hidden);
     free(cells->blocks);
     free(cells->neighbors);
+    tl_cell_halo_destroy(cells->halo);
+}
+
+void tl_cell_grid_reserve(tl_cell_grid *cells, size_t block_count)
+{
+    const size_t before = cells->block_capacity;
+    cells->blocks =
+        tl_reserve(cells->blocks, &cells->block_capacity, block_count, sizeof *cells->blocks);
+    for (size_t i = before; i < cells->block_capacity; i++) {
+        cells->blocks[i] = (tl_cell_block){0};
+    }
+}
+
+size_t tl_block_node_count(const tl_cell_block *block)
+{
+    size_t count = block->parted ? 2 : 1;
+    for (int axis = 0; axis < 3; axis++) {
+        count *= (size_t)(block->box.high[axis] - block->box.low[axis]);
+    }
+    return count;
+}
+
+void tl_block_reserve_nodes(tl_cell_block *block)
+{
+    tl_block_lists *lists = &block->lists;
+    const size_t count = tl_block_node_count(block);
+    if (count > lists->node_capacity) {
+        free(lists->nodes);
+        lists->nodes = tl_allocate_aligned(count, sizeof *lists->nodes);
+        lists->node_capacity = count;
+    }
 }
 
 static void settle_block(void *context, size_t index, int worker)

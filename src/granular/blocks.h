@@ -55,6 +55,7 @@ typedef struct tl_block_lists {
 typedef struct tl_cell_block {
     int32_t key[3];
     uint32_t fluid;
+    uint32_t number;       /* among those of all ranks */
     uint32_t first, count; /* its rows */
     uint32_t first_neighbor, neighbor_count;
     int64_t origin[3]; /* ticks: its least corner */
@@ -84,6 +85,9 @@ typedef struct tl_cell_grid {
     float inverse_width[3];
     tl_cell_block *blocks; /* by key, x running fastest, and then by fluid */
     size_t block_count, block_capacity;
+    size_t ghost_count;        /* blocks after those; see halo.h */
+    size_t number_count;       /* the blocks of all ranks */
+    struct tl_cell_halo *halo; /* NULL unless ranks have shared a sort */
     tl_block_neighbor *neighbors;
     size_t neighbor_capacity;
     uint64_t sorts; /* so far; each makes new blocks and rows */
@@ -101,7 +105,14 @@ void tl_cell_grid_free(tl_cell_grid *cells);
 /* m; that of the narrowest side of a cell. */
 double tl_cell_grid_least_width(const tl_model *model);
 
-/* Sorts settled particles into blocks. False if one is too far from the origin. */
+void tl_cell_grid_reserve(tl_cell_grid *cells, size_t block_count);
+
+/* Those of its box, on both sides if it is parted. */
+size_t tl_block_node_count(const tl_cell_block *block);
+void tl_block_reserve_nodes(tl_cell_block *block);
+
+/* Collective. Sorts settled particles into blocks, and may make their columns grow. False if one is
+ * too far from the origin. */
 bool tl_cell_grid_sort(tl_cell_grid *cells, tl_pool *pool);
 
 /* Brings the particles' positions up to their places, and wraps them. */

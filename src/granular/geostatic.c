@@ -6,6 +6,7 @@
 #include "base/sort.h"
 #include "coupling/sheet_loads.h"
 #include "granular/sheet_touches.h"
+#include "particles/shares.h"
 
 /* Spacings. A lattice's sites are half a spacing from a wall along it, with room for rounding. */
 static const double touching_distance = 0.501;
@@ -111,6 +112,30 @@ static double height_of(const tl_particles *particles, size_t row, int up, doubl
     return sign * (double)particles->position[up][row] / TL_TICKS_A_SPACING;
 }
 
+/* The same for all rows whose stacks lie in one square of so many on a side. */
+static uint64_t stack_of(const tl_particles *particles, size_t row, int up, double side)
+{
+    uint64_t key = 0;
+    for (int axis = 0; axis < particles->dimensions; axis++) {
+        /* The shift keeps lattices at whole and half spacings clear of the rounding. */
+        const double cell = floor(floor(height_of(particles, row, axis, 1) + 0.123) / side);
+        key = tl_mix_in(key, axis == up ? 0 : (uint64_t)(int64_t)cell);
+    }
+    return key;
+}
+
+/* Brings each stack of the rows from `first` on to one rank. */
+static void deal_stacks(tl_particles *particles, size_t first, int up)
+{
+    uint32_t *homes = tl_resize(NULL, particles->count - first, sizeof *homes);
+    for (size_t row = first; row < particles->count; row++) {
+        homes[row - first] =
+            (uint32_t)(stack_of(particles, row, up, 8) % (uint64_t)particles->ranks->count);
+    }
+    tl_particles_send(particles, first, homes);
+    free(homes);
+}
+
 /* The rows in stacks, each from its top, with a key that tells the stacks apart. */
 static void order_stacks(const tl_particles *particles, int up, double sign, uint32_t *rows,
                          uint64_t *keys, size_t count)
@@ -120,12 +145,7 @@ static void order_stacks(const tl_particles *particles, int up, double sign, uin
     }
     tl_sort_keyed(keys, rows, count);
     for (size_t n = 0; n < count; n++) {
-        keys[n] = 0;
-        for (int axis = 0; axis < particles->dimensions; axis++) {
-            /* The shift keeps lattices at whole and half spacings clear of the rounding. */
-            const double cell = floor(height_of(particles, rows[n], axis, 1) + 0.123);
-            keys[n] = tl_mix_in(keys[n], axis == up ? 0 : (uint64_t)(int64_t)cell);
-        }
+        keys[n] = stack_of(particles, rows[n], up, 1);
     }
     tl_sort_keyed(keys, rows, count);
 }
@@ -153,8 +173,7 @@ static void load_stack(tl_granular *granular, const uint32_t *rows, size_t count
 
 void tl_granular_load(tl_granular *granular, size_t first, tl_vec3 gravity)
 {
-    const tl_particles *particles = &granular->particles;
-    const size_t count = particles->count - first;
+    tl_particles *particles = &granular->particles;
     int up = particles->dimensions - 1;
     for (int axis = 0; axis < particles->dimensions; axis++) {
         up = fabs(tl_vec3_at(gravity, axis)) > 1.8 * fabs(tl_vec3_at(gravity, up)) ? axis : up;
@@ -170,11 +189,12 @@ void tl_granular_load(tl_granular *granular, size_t first, tl_vec3 gravity)
             granular->softening[fluid] = granular->materials[fluid].softening;
         }
     }
-    uint32_t *rows = tl_resize(NULL, count, sizeof *rows);
-    uint64_t *keys = tl_resize(NULL, count, sizeof *keys);
-    for (size_t n = 0; n < count; n++) {
-        rows[n] = (uint32_t)(first + n);
+    if (particles->ranks != NULL) {
+        deal_stacks(particles, first, up);
     }
+    const size_t count = particles->count - first;
+    uint32_t *rows = tl_particles_rows_by_id(particles, first, count);
+    uint64_t *keys = tl_resize(NULL, count, sizeof *keys);
     order_stacks(particles, up, sign, rows, keys, count);
     for (size_t top = 0, end = 1; top < count; top = end++) {
         while (end < count && keys[end] == keys[top] &&

@@ -58,6 +58,8 @@ void tl_granular_free(tl_granular *granular)
     free(granular->workers);
     free(granular->materials);
     free(granular->softening);
+    tl_roll_free(&granular->given);
+    tl_roll_free(&granular->loads);
     tl_cell_grid_free(&granular->cells);
     tl_particles_free(&granular->particles);
     tl_granular_free_pulls(granular);
@@ -67,9 +69,7 @@ void tl_granular_add(tl_granular *granular, int64_t id, size_t fluid, tl_vec3 po
                      tl_vec3 velocity)
 {
     tl_particles *particles = &granular->particles;
-    if (particles->count == particles->capacity) {
-        tl_particles_grow(particles, particles->capacity + particles->capacity / 4 + 64);
-    }
+
     tl_particles_append(particles, id, fluid, position, velocity);
     granular->radius[particles->count - 1] = TL_USUAL_RADIUS;
 }

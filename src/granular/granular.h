@@ -2,11 +2,15 @@
  * 2018). talus-granular(7) gives the equations.
  *
  * The world runs it in rounds of equal substeps: plan, begin, substep…, end. Between rounds the
- * particles' columns are the whole state, in any order. */
+ * particles' columns are the whole state, in any order.
+ *
+ * Where ranks share the particles, loading, restoring and a round's stages are collective
+ * (base/ranks.h). */
 #ifndef TALUS_GRANULAR_GRANULAR_H
 #define TALUS_GRANULAR_GRANULAR_H
 
 #include "base/matrix.h"
+#include "base/roll.h"
 #include "base/simd.h"
 #include "coupling/surface.h"
 #include "granular/blocks.h"
@@ -61,6 +65,7 @@ typedef struct tl_granular {
     size_t fastest_fluid;
     tl_granular_material *materials; /* by fluid */
     struct tl_granular_worker *workers;
+    tl_roll given, loads; /* by all blocks in the last substep: tl_reaction and tl_sheet_load */
     struct tl_parting *parting;
     struct tl_grain_sheets *sheets; /* NULL in a scene without any */
 } tl_granular;
@@ -79,7 +84,8 @@ void tl_granular_add(tl_granular *granular, int64_t id, size_t fluid, tl_vec3 po
 /* Lets the new rows from `first` on touch the walls that they are near, with no force. */
 void tl_granular_seat(tl_granular *granular, size_t first);
 
-/* The same for a fill, which also gets the stress of its own weight where it stands on a wall. */
+/* The same for a fill, which also gets the stress of its own weight where it stands on a wall.
+ * Those rows may change. */
 void tl_granular_load(tl_granular *granular, size_t first, tl_vec3 gravity);
 
 /* s; the longest substep that a fluid's stiffness allows, before it is packed or moves. */
@@ -92,6 +98,9 @@ double tl_granular_plan(tl_granular *granular, double gravity, double horizon);
 tl_granular_fault tl_granular_begin_round(tl_granular *granular, double substep, int count);
 tl_granular_fault tl_granular_substep(tl_granular *granular, tl_vec3 gravity);
 void tl_granular_end_round(tl_granular *granular);
+
+/* Collective, after a substep: fills `given`. */
+void tl_granular_gather_reactions(tl_granular *granular);
 
 /* After a substep: gives the tied particles their share of each owner's change of velocity. */
 void tl_granular_follow_owners(tl_granular *granular, const tl_screw *changes);

@@ -1,5 +1,6 @@
 libcore_a_SOURCES += \
     src/granular/blocks.c src/granular/blocks.h \
+    src/granular/halo.c src/granular/halo.h \
     src/granular/geostatic.c \
     src/granular/granular.c src/granular/granular.h \
     src/granular/material.c src/granular/material.h \

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "granular/halo.h"
 
 /* Spacings that particles and walls may go between surveys. A window has room for one. */
 static const double longest_travel = 0.75;
@@ -195,6 +196,24 @@ static void shade(void *context, size_t index, int worker)
     memset(cells->hidden + block->first, 0, block->count * sizeof *cells->hidden);
 }
 
+static void pack_delegates(void *context, size_t index, tl_buffer *box)
+{
+    const tl_block_parting *own = &((const tl_parting *)context)->blocks[index];
+    tl_buffer_append(box, &own->delegate_count, sizeof own->delegate_count);
+    tl_buffer_append(box, own->delegates, own->delegate_count * sizeof *own->delegates);
+}
+
+static size_t unpack_delegates(void *context, size_t index, const char *bytes)
+{
+    tl_block_parting *ghost = &((tl_parting *)context)->blocks[index];
+    memcpy(&ghost->delegate_count, bytes, sizeof ghost->delegate_count);
+    ghost->delegates = tl_reserve(ghost->delegates, &ghost->delegate_capacity,
+                                  ghost->delegate_count, sizeof *ghost->delegates);
+    const size_t size = ghost->delegate_count * sizeof *ghost->delegates;
+    memcpy(ghost->delegates, bytes + sizeof ghost->delegate_count, size);
+    return sizeof ghost->delegate_count + size;
+}
+
 void tl_parting_follow(tl_granular *granular)
 {
     tl_parting *parting = granular->parting;
@@ -212,12 +231,14 @@ void tl_parting_follow(tl_granular *granular)
         return;
     }
     const size_t had = parting->block_capacity;
-    if (cells->block_count > had) {
-        parting->blocks = tl_reserve(parting->blocks, &parting->block_capacity, cells->block_count,
-                                     sizeof *parting->blocks);
+    const size_t count = cells->block_count + cells->ghost_count;
+    if (count > had) {
+        parting->blocks =
+            tl_reserve(parting->blocks, &parting->block_capacity, count, sizeof *parting->blocks);
         memset(parting->blocks + had, 0, (parting->block_capacity - had) * sizeof *parting->blocks);
     }
     tl_parallel_for(granular->pool, cells->block_count, elect, granular);
+    tl_cell_halo_carry(cells, (tl_cell_cargo){pack_delegates, unpack_delegates, parting});
     tl_parallel_for(granular->pool, cells->block_count, shade, granular);
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "particles/packing.h"
+#include "particles/shares.h"
 
 enum {
     CHUNK = 4096 /* rows */
@@ -71,7 +72,7 @@ static void bare_chunk(void *context, size_t chunk, int worker)
 void tl_granular_find_bare(tl_granular *granular, const tl_particles *liquid)
 {
     const tl_particles *grains = &granular->particles;
-    if (granular->pulls == NULL || !granular->pulls->aired || grains->count == 0) {
+    if (granular->pulls == NULL || !granular->pulls->aired || tl_particles_total(grains) == 0) {
         return;
     }
     baring job = {granular, tl_packing_make(granular->surfaces)};
@@ -81,6 +82,7 @@ void tl_granular_find_bare(tl_granular *granular, const tl_particles *liquid)
     for (size_t row = 0; row < liquid->count; row++) {
         tl_packing_add(&job.packing, tl_particle_position(liquid, row));
     }
+    tl_current_pool(&job.packing.nodes, grains->ranks);
     tl_parallel_for(granular->pool, (grains->count + CHUNK - 1) / CHUNK, bare_chunk, &job);
     tl_packing_free(&job.packing);
 }

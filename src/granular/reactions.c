@@ -81,6 +81,17 @@ void tl_granular_react(const tl_granular_pass *pass, tl_cell_block *block,
     }
 }
 
+void tl_granular_gather_reactions(tl_granular *granular)
+{
+    tl_roll_clear(&granular->given);
+    for (size_t index = 0; index < granular->cells.block_count; index++) {
+        const tl_cell_block *block = &granular->cells.blocks[index];
+        tl_roll_add(&granular->given, block->number, block->lists.reactions,
+                    block->lists.reaction_count, sizeof(tl_reaction));
+    }
+    tl_roll_pool(&granular->given, granular->particles.ranks, sizeof(tl_reaction));
+}
+
 void tl_granular_kick(const tl_granular *granular, tl_cell_block *block, size_t row, tl_vec3 kick)
 {
     for (int axis = 0; axis < granular->particles.dimensions; axis++) {

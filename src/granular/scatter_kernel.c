@@ -153,12 +153,7 @@ static void publish(tl_cell_block *block, const tl_channels *tiles, int dimensio
 {
     const tl_tile_box *box = &block->box;
     tl_block_lists *lists = &block->lists;
-    const size_t count = tl_box_nodes(box) * (block->parted ? 2 : 1);
-    if (count > lists->node_capacity) {
-        free(lists->nodes);
-        lists->nodes = tl_allocate_aligned(count, sizeof *lists->nodes);
-        lists->node_capacity = count;
-    }
+    tl_block_reserve_nodes(block);
     const int length = box->high[0] - box->low[0];
     tl_channels *next = lists->nodes;
     for (ptrdiff_t side = 0; side <= block->parted; side++) {

@@ -43,6 +43,13 @@ static void follow_block(void *context, size_t index, int worker)
 void tl_granular_rub_sheets(tl_granular *granular)
 {
     tl_granular_follow_sheets(granular, NULL);
+    tl_roll_clear(&granular->loads);
+    for (size_t index = 0; index < granular->cells.block_count; index++) {
+        const tl_block_sheets *own = &granular->sheets->blocks[index];
+        tl_roll_add(&granular->loads, granular->cells.blocks[index].number, own->loads,
+                    own->load_count, sizeof *own->loads);
+    }
+    tl_roll_pool(&granular->loads, granular->particles.ranks, sizeof(tl_sheet_load));
 }
 
 void tl_granular_follow_sheets(tl_granular *granular, const tl_vec3 *changes)

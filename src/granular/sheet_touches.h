@@ -68,7 +68,7 @@ void tl_grain_sheets_give(const tl_granular *granular, size_t index);
 
 /* ---- sheet_ties.c, for a scene with sheets ---- */
 
-/* Sees that no tie adds energy. */
+/* Collective. Sees that no tie adds energy, and then fills `loads`. */
 void tl_granular_rub_sheets(tl_granular *granular);
 
 /* Gives the tied particles their share of the vertices' changes of velocity. */

@@ -6,6 +6,8 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "granular/blocks.h"
+#include "granular/halo.h"
+#include "particles/shares.h"
 
 enum {
     NONE = UINT32_MAX >> 1,
@@ -137,22 +139,22 @@ static int compare_blocks(const void *first, const void *second)
 static void make_blocks(tl_cell_grid *cells, block_table *table, const uint32_t *numbers,
                         uint32_t *order)
 {
-    const size_t before = cells->block_capacity;
-    cells->blocks =
-        tl_reserve(cells->blocks, &cells->block_capacity, table->count, sizeof *cells->blocks);
-    for (size_t i = before; i < cells->block_capacity; i++) {
-        cells->blocks[i] = (tl_cell_block){0};
+    tl_cell_grid_reserve(cells, table->count);
+    cells->block_count = cells->number_count = table->count;
+    if (table->count > 0) {
+        qsort(table->items, table->count, sizeof *table->items, compare_blocks);
     }
-    cells->block_count = table->count;
-    qsort(table->items, table->count, sizeof *table->items, compare_blocks);
     index_table(table, table->mask);
     uint32_t *next = tl_resize(NULL, table->count, sizeof *next);
     uint32_t first = 0;
     for (size_t i = 0; i < table->count; i++) {
         const found_block *found = &table->items[i];
         tl_cell_block *block = &cells->blocks[i];
-        *block = (tl_cell_block){
-            .fluid = found->fluid, .first = first, .count = found->count, .lists = block->lists};
+        *block = (tl_cell_block){.fluid = found->fluid,
+                                 .number = (uint32_t)i,
+                                 .first = first,
+                                 .count = found->count,
+                                 .lists = block->lists};
         block->lists.reaction_count = block->lists.tie_count = 0;
         for (int axis = 0; axis < 3; axis++) {
             block->key[axis] = found->key[axis];
@@ -191,6 +193,17 @@ static axis_steps steps_from(const tl_cell_grid *cells, int axis, int32_t key)
     return steps;
 }
 
+/* Among the blocks of all ranks; or NONE. */
+static uint32_t number_of(const tl_cell_grid *cells, const block_table *table, const int32_t key[3],
+                          uint32_t fluid)
+{
+    if (cells->halo == NULL) {
+        return *slot_of(table, key, fluid);
+    }
+    const int32_t number = tl_atlas_find(&cells->halo->atlas, key, fluid);
+    return number >= 0 ? (uint32_t)number : NONE;
+}
+
 static void add_neighbors(tl_cell_grid *cells, const block_table *table, tl_cell_block *block,
                           const int32_t key[3], tl_block_neighbor neighbor)
 {
@@ -200,7 +213,7 @@ static void add_neighbors(tl_cell_grid *cells, const block_table *table, tl_cell
             !tl_fluids_meet(model->fluids, fluid, block->fluid)) {
             continue;
         }
-        neighbor.block = *slot_of(table, key, fluid);
+        neighbor.block = number_of(cells, table, key, fluid);
         if (neighbor.block != NONE) {
             const size_t at = (size_t)block->first_neighbor + block->neighbor_count++;
             cells->neighbors =
@@ -345,7 +358,7 @@ static void place_block(void *context, size_t index, int worker)
 
 static void make_room(tl_cell_grid *cells)
 {
-    if (cells->capacity < cells->particles->capacity) {
+    if (cells->capacity < cells->particles->capacity || cells->hidden == NULL) {
         cells->capacity = cells->particles->capacity;
         for (int axis = 0; axis < cells->particles->dimensions; axis++) {
             free(cells->place[axis]);
@@ -356,14 +369,36 @@ static void make_room(tl_cell_grid *cells)
     }
 }
 
-bool tl_cell_grid_sort(tl_cell_grid *cells, tl_pool *pool)
+static void free_table(const block_table *table)
+{
+    free(table->items);
+    free(table->slots);
+}
+
+/* Brings each particle to the rank that is to have its block. False if one is too far away. */
+static bool migrate(tl_cell_grid *cells)
+{
+    block_table table = {0};
+    uint32_t *numbers = tl_resize(NULL, cells->particles->count, sizeof *numbers);
+    index_table(&table, 255);
+    const bool near = !tl_ranks_any(cells->particles->ranks, !find_blocks(cells, &table, numbers));
+    if (near) {
+        tl_atlas_block *blocks = tl_resize(NULL, table.count, sizeof *blocks);
+        for (size_t i = 0; i < table.count; i++) {
+            const found_block *found = &table.items[i];
+            blocks[i] = (tl_atlas_block){
+                {found->key[0], found->key[1], found->key[2]}, found->fluid, found->count, 0};
+        }
+        tl_cell_halo_migrate(cells, blocks, table.count, numbers);
+    }
+    free(numbers);
+    free_table(&table);
+    return near;
+}
+
+static bool sort_own(tl_cell_grid *cells, tl_pool *pool)
 {
     const size_t count = cells->particles->count;
-    cells->block_count = 0;
-    cells->sorts++;
-    if (count == 0) {
-        return true;
-    }
     block_table table = {0};
     ordering job = {.cells = cells,
                     .order = tl_resize(NULL, count, sizeof(uint32_t)),
@@ -380,7 +415,23 @@ bool tl_cell_grid_sort(tl_cell_grid *cells, tl_pool *pool)
     }
     free(job.order);
     free(job.room);
-    free(table.items);
-    free(table.slots);
+    free_table(&table);
+    return near;
+}
+
+bool tl_cell_grid_sort(tl_cell_grid *cells, tl_pool *pool)
+{
+    cells->block_count = cells->ghost_count = cells->number_count = 0;
+    cells->sorts++;
+    if (tl_particles_total(cells->particles) == 0) {
+        return true;
+    }
+    if (cells->particles->ranks == NULL) {
+        return sort_own(cells, pool);
+    }
+    const bool near = migrate(cells) && sort_own(cells, pool);
+    if (near) {
+        tl_cell_halo_plan(cells);
+    }
     return near;
 }

@@ -56,7 +56,7 @@ static bool list_pressed(const tl_granular *granular, tl_spreading *spreading)
             }
         }
     }
-    return straining;
+    return tl_ranks_any(granular->particles.ranks, straining);
 }
 
 /* Returns whether it moves. */
@@ -82,24 +82,41 @@ static bool find_step(const tl_granular *granular, const tl_crowd *crowd, tl_vec
     return true;
 }
 
+static tl_vec3 point_of(const tl_cell_grid *cells, const tl_spreader *item)
+{
+    return tl_block_position(cells, &cells->blocks[item->block], item->row);
+}
+
+/* Of the items of all ranks. */
+static tl_crowd gather_crowd(const tl_granular *granular, const tl_spreading *spreading)
+{
+    const tl_particles *particles = &granular->particles;
+    tl_roll points = {0};
+    for (size_t n = 0; n < spreading->count; n++) {
+        const tl_vec3 point = point_of(&granular->cells, &spreading->items[n]);
+        tl_roll_add(&points, granular->cells.blocks[spreading->items[n].block].number, &point, 1,
+                    sizeof point);
+    }
+    tl_roll_pool(&points, particles->ranks, sizeof(tl_vec3));
+    tl_buffer_free(&points.runs);
+    return tl_crowd_of(points.items, points.count, particles->dimensions,
+                       overlaps[particles->dimensions == 3] * particles->spacing);
+}
+
 static void look(const tl_granular *granular, tl_spreading *spreading)
 {
-    const tl_cell_grid *cells = &granular->cells;
     spreading->sorts = granular->particles.sorts;
     spreading->count = 0;
-    const size_t count = list_pressed(granular, spreading) ? spreading->count : 0;
-    tl_vec3 *points = tl_resize(NULL, count, sizeof *points);
-    for (size_t n = 0; n < count; n++) {
-        const tl_spreader *item = &spreading->items[n];
-        points[n] = tl_block_position(cells, &cells->blocks[item->block], item->row);
+    if (!list_pressed(granular, spreading)) {
+        spreading->count = 0;
+        return;
     }
-    tl_crowd crowd =
-        tl_crowd_of(points, count, granular->particles.dimensions,
-                    overlaps[granular->particles.dimensions == 3] * granular->particles.spacing);
+    tl_crowd crowd = gather_crowd(granular, spreading);
+    const size_t count = spreading->count;
     spreading->count = 0;
     for (size_t n = 0; n < count; n++) {
         tl_spreader item = spreading->items[n];
-        if (find_step(granular, &crowd, points[n], &item)) {
+        if (find_step(granular, &crowd, point_of(&granular->cells, &item), &item)) {
             spreading->items[spreading->count++] = item;
         }
     }

@@ -19,7 +19,7 @@ typedef struct tl_spreading {
     uint64_t sorts; /* the particles', as the items were found */
 } tl_spreading;
 
-/* Before a substep, once `borne` is known. */
+/* Collective. Before a substep, once `borne` is known. */
 void tl_granular_spread(tl_granular *granular, tl_spreading *spreading);
 
 #endif

@@ -121,11 +121,11 @@ tl_status tl_granular_restore(tl_granular *granular, const tl_state_table *saved
     particles->count = ids->count;
     tl_state_table own = {0};
     tl_granular_state(granular, &own);
-    const tl_status status = tl_state_load(&own, saved, error);
+    tl_status status = tl_state_load(&own, saved, error);
     tl_state_free(&own);
-    TL_TRY(status);
-    for (size_t row = 0; row < particles->count; row++) {
-        TL_TRY(check_row(granular, row, error));
+    for (size_t row = 0; row < particles->count && status == TL_OK; row++) {
+        status = check_row(granular, row, error);
     }
+    TL_TRY(tl_ranks_agree(particles->ranks, status, error));
     return tl_state_require(tl_particles_have_sound_ids(particles, next_id), "grains/id", error);
 }

@@ -1,8 +1,10 @@
 /* Planning a round, and its substeps. Each is a kick and then a drift, so positions are half a
  * substep ahead of velocities, as in a leapfrog. */
+#include "granular/halo.h"
 #include "granular/parting.h"
 #include "granular/pulled.h"
 #include "granular/sheet_touches.h"
+#include "particles/shares.h"
 
 /* Spacings a substep, of a particle and a wall together: what a plan aims for, what a particle
  * never passes, and past which the scene has blown up. */
@@ -26,7 +28,7 @@ double tl_granular_longest_substep(const tl_model *model, size_t fluid)
 static void look_over(tl_granular *granular, bool *present)
 {
     const tl_particles *particles = &granular->particles;
-    float tightest[TL_MOST_FLUIDS] = {0};
+    double packed[TL_MOST_FLUIDS] = {0}; /* minus the least swell */
     double top = -1;
     for (size_t row = 0; row < particles->count; row++) {
         const size_t fluid = particles->fluid[row];
@@ -36,16 +38,17 @@ static void look_over(tl_granular *granular, bool *present)
             top = squared;
             granular->fastest_fluid = fluid;
         }
-        if (granular->swell[row] < tightest[fluid]) {
-            tightest[fluid] = granular->swell[row];
-        }
+        packed[fluid] = tl_max(-granular->swell[row], packed[fluid]);
         present[fluid] = true;
     }
+    tl_ranks_find_fastest(particles->ranks, &top, &granular->fastest_fluid);
+    tl_ranks_greatest(particles->ranks, packed, granular->model->fluid_count);
+    tl_ranks_any_of(particles->ranks, present, granular->model->fluid_count);
     granular->round = (tl_granular_round){.top_speed = sqrt(tl_max(top, 0)), .hardest = 1};
     for (size_t fluid = 0; fluid < granular->model->fluid_count; fluid++) {
         if (present[fluid]) {
             const double hardness =
-                tl_granular_hardness(granular->model->fluids[fluid].granular, tightest[fluid]);
+                tl_granular_hardness(granular->model->fluids[fluid].granular, -packed[fluid]);
             granular->round.hardest =
                 tl_max(granular->round.hardest, tl_min(hardening_room * hardness, TL_HARDEST));
         }
@@ -173,20 +176,22 @@ static bool any_strayed(const tl_cell_grid *cells)
         tl_tile_box box;
         within = tl_block_find_box(cells, &cells->blocks[index], &box);
     }
-    return !within;
+    return tl_ranks_any(cells->particles->ranks, !within);
 }
 
 static void find_top_speed(tl_granular *granular)
 {
-    float top = 0;
+    double top = 0;
     for (size_t index = 0; index < granular->cells.block_count; index++) {
         const tl_cell_block *block = &granular->cells.blocks[index];
-        if (block->top_speed > top) {
+        if (block->top_speed > top ||
+            (block->top_speed == top && block->fluid < granular->fastest_fluid)) {
             top = block->top_speed;
             granular->fastest_fluid = block->fluid;
         }
     }
-    granular->round.top_speed = sqrt((double)top);
+    tl_ranks_find_fastest(granular->particles.ranks, &top, &granular->fastest_fluid);
+    granular->round.top_speed = sqrt(top);
 }
 
 tl_granular_fault tl_granular_substep(tl_granular *granular, tl_vec3 gravity)
@@ -204,6 +209,7 @@ tl_granular_fault tl_granular_substep(tl_granular *granular, tl_vec3 gravity)
     tl_granular_pass pass = make_pass(granular, gravity);
     tl_parallel_for(granular->pool, cells->block_count,
                     TL_VARIANT_FOR(tl_granular_scatter, granular->simd), &pass);
+    tl_cell_halo_share_nodes(cells);
     tl_parallel_for(granular->pool, cells->block_count,
                     TL_VARIANT_FOR(tl_granular_gather, granular->simd), &pass);
     granular->round.done++;

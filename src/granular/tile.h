@@ -55,12 +55,6 @@ TL_INLINE void tl_tile_clear(tl_channels *tile, const tl_tile_box *box, int dime
     memset(tile + first, 0, (size_t)(end - first) * sizeof *tile);
 }
 
-TL_INLINE size_t tl_box_nodes(const tl_tile_box *box)
-{
-    return (size_t)(box->high[0] - box->low[0]) * (size_t)(box->high[1] - box->low[1]) *
-           (size_t)(box->high[2] - box->low[2]);
-}
-
 /* A batch of particles, as nodes meet them. */
 typedef struct tl_stencils {
     int32_t middle[TL_BATCH];       /* the nearest node of the tile */

@@ -30,6 +30,9 @@ void tl_banks_free(tl_banks *banks)
     }
     free(banks->shores);
     free(banks->items);
+    free(banks->lent);
+    tl_roll_free(&banks->pushes);
+    tl_banks_give_back(banks);
 }
 
 void tl_banks_sorted(tl_banks *banks, size_t block_count)
@@ -236,22 +239,49 @@ const tl_shore *tl_shore_push(const tl_liquid_pass *pass, size_t block)
     return shore;
 }
 
+/* What one block has given a grain. */
+typedef struct shove {
+    uint32_t bank, index;
+    float acceleration[3];
+} shove;
+
+static void list_shoves(const tl_liquid *liquid, size_t block)
+{
+    tl_banks *banks = liquid->banks;
+    const tl_shore *shore = &banks->shores[block];
+    const float rate = (float)(1 / liquid->round.substep);
+    shove *shoves = tl_resize(NULL, shore->grain_count, sizeof *shoves);
+    for (size_t n = 0; n < shore->grain_count; n++) {
+        tl_shore_grain *grain = &shore->grains[n];
+        shoves[n] = (shove){.bank = grain->bank, .index = grain->index};
+        for (int axis = 0; axis < 3; axis++) {
+            shoves[n].acceleration[axis] = grain->momentum[axis] * grain->lightness * rate;
+            grain->momentum[axis] = 0;
+        }
+    }
+    tl_roll_add(&banks->pushes, liquid->neighbors.grid.blocks[block].number, shoves,
+                shore->grain_count, sizeof *shoves);
+    free(shoves);
+}
+
 void tl_banks_hand_over(const tl_liquid *liquid)
 {
     tl_banks *banks = liquid->banks;
-    const float rate = (float)(1 / liquid->round.substep);
+    tl_roll_clear(&banks->pushes);
     for (size_t block = 0; block < liquid->neighbors.grid.block_count; block++) {
-        const tl_shore *shore = &banks->shores[block];
-        for (size_t n = 0; shore->touched && n < shore->grain_count; n++) {
-            tl_shore_grain *grain = &shore->grains[n];
-            const tl_bank *bank = &banks->items[grain->bank];
-            for (int axis = 0; axis < (liquid->particles->dimensions == 3 ? 3 : 2); axis++) {
-                bank->push[axis][grain->index] += grain->momentum[axis] * grain->lightness * rate;
-                grain->momentum[axis] = 0;
-            }
+        if (banks->shores[block].touched) {
+            list_shoves(liquid, block);
         }
-        banks->touched |= shore->touched;
     }
+    tl_roll_pool(&banks->pushes, liquid->particles->ranks, sizeof(shove));
+    const shove *shoves = banks->pushes.items;
+    for (size_t n = 0; n < banks->pushes.count; n++) {
+        const tl_bank *bank = &banks->items[shoves[n].bank];
+        for (int axis = 0; axis < 3 && bank->push[axis] != NULL; axis++) {
+            bank->push[axis][shoves[n].index] += shoves[n].acceleration[axis];
+        }
+    }
+    banks->touched |= banks->pushes.count > 0;
 }
 
 void tl_banks_weigh(tl_liquid *liquid)

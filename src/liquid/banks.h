@@ -7,6 +7,7 @@
 #ifndef TALUS_LIQUID_BANKS_H
 #define TALUS_LIQUID_BANKS_H
 
+#include "base/roll.h"
 #include "liquid/passes.h"
 
 /* Spacings beyond the kernel radius within which pairs are listed. */
@@ -19,8 +20,13 @@ typedef struct tl_bank {
     int64_t origin[3];       /* ticks */
     const int32_t *place[3]; /* ticks from that */
     const float *velocity[3];
-    float *push[3]; /* m/s², which tl_banks_hand_over adds to */
+    float *push[3]; /* m/s², which tl_banks_hand_over adds to; NULL if another rank has it */
 } tl_bank;
+
+static inline bool tl_bank_is_own(const tl_bank *bank)
+{
+    return bank->push[0] != NULL;
+}
 
 /* A grain, or its image across periodic sides. */
 typedef struct tl_shore_grain {
@@ -71,7 +77,7 @@ typedef struct tl_shore {
 /* A zeroed one has no banks. */
 typedef struct tl_banks {
     const tl_particles *grains; /* all that the banks are made of, for use between rounds */
-    tl_bank *items;
+    tl_bank *items; /* of all ranks; those that this one has not borrowed have empty bounds */
     size_t count, capacity;
     tl_bounds bounds; /* round all */
     uint64_t edition; /* must rise when the grains change banks or order */
@@ -80,6 +86,13 @@ typedef struct tl_banks {
 
     tl_shore *shores; /* by block of the liquid */
     size_t shore_capacity;
+    tl_roll pushes;
+
+    /* See banks_ranks.c. */
+    bool *lent; /* by own bank, then rank */
+    uint64_t lent_edition;
+    tl_buffer *borrowed; /* by rank; or NULL */
+    const tl_ranks *lenders;
 } tl_banks;
 
 static inline bool tl_liquid_has_banks(const tl_liquid *liquid)
@@ -92,6 +105,10 @@ void tl_banks_free(tl_banks *banks);
 /* After the liquid was sorted into so many blocks. */
 void tl_banks_sorted(tl_banks *banks, size_t block_count);
 
+/* Collective. Before the squeeze pass: borrows the banks that this rank's liquid may meet. */
+void tl_banks_share(const tl_liquid *liquid);
+void tl_banks_give_back(tl_banks *banks);
+
 /* In the squeeze pass, of a prepared block. NULL if no grain touches it. */
 const tl_shore *tl_shore_measure(const tl_liquid_pass *pass, size_t block);
 
@@ -102,7 +119,8 @@ const tl_shore *tl_shore_push(const tl_liquid_pass *pass, size_t block);
 /* After a measure: whether liquid of a block bears grains from below. */
 bool tl_shore_overhangs(const tl_liquid *liquid, size_t block, tl_vec3 up);
 
-/* After a substep: adds what the grains were given in it to their banks' `push`. */
+/* Collective, as is the next. After a substep: adds what the grains were given in it to their
+ * banks' `push`. */
 void tl_banks_hand_over(const tl_liquid *liquid);
 
 /* After tl_liquid_start: the same for the pressure that the liquid starts with. */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/sort.h"
 #include "particles/regions.h"
 
 static const double chunk_edge = 5; /* spacings */
@@ -12,24 +13,63 @@ struct tl_dormant_leaf {
     size_t parcel, chunk;
 };
 
-static void find_chunks(tl_parcel *parcel, const uint64_t *keys)
+typedef struct cube {
+    uint64_t key;
+    tl_bounds bounds;
+} cube;
+
+/* Those that any rank has particles in, once for each such rank. */
+static cube *list_cubes(const tl_parcel *parcel, const uint64_t *keys, tl_ranks *ranks,
+                        size_t *count)
 {
-    size_t capacity = 0;
+    tl_buffer own = {0};
     for (size_t first = 0, end = 1; first < parcel->count; first = end++) {
         while (end < parcel->count && keys[end] == keys[first]) {
             end++;
         }
-        parcel->chunks =
-            tl_reserve(parcel->chunks, &capacity, parcel->chunk_count + 1, sizeof *parcel->chunks);
-        parcel->chunks[parcel->chunk_count++] =
-            (tl_parcel_chunk){tl_bounds_of(parcel->points + first, end - first), first, end};
+        const cube one = {keys[first], tl_bounds_of(parcel->points + first, end - first)};
+        tl_buffer_append(&own, &one, sizeof one);
     }
+    *count = own.length / sizeof(cube);
+    return tl_ranks_pool(ranks, own.bytes, count, sizeof(cube));
+}
+
+/* `keys` has the cube of each of its rows. */
+static void find_chunks(tl_parcel *parcel, const uint64_t *keys, tl_ranks *ranks)
+{
+    size_t count = 0;
+    cube *cubes = list_cubes(parcel, keys, ranks, &count);
+    uint64_t *sorted = tl_resize(NULL, count, sizeof *sorted);
+    uint32_t *order = tl_resize(NULL, count, sizeof *order);
+    for (uint32_t n = 0; n < count; n++) {
+        sorted[n] = cubes[n].key;
+        order[n] = n;
+    }
+    tl_sort_keyed(sorted, order, count);
+    parcel->chunks = tl_resize(NULL, count, sizeof *parcel->chunks);
+    parcel->bounds = tl_bounds_of(NULL, 0);
+    for (size_t n = 0, row = 0; n < count;) {
+        tl_parcel_chunk chunk = {tl_bounds_of(NULL, 0), row, row};
+        const uint64_t key = sorted[n];
+        for (; n < count && sorted[n] == key; n++) {
+            chunk.bounds = tl_bounds_join(chunk.bounds, cubes[order[n]].bounds);
+        }
+        while (row < parcel->count && keys[row] == key) {
+            chunk.end = ++row;
+        }
+        parcel->chunks[parcel->chunk_count++] = chunk;
+        parcel->bounds = tl_bounds_join(parcel->bounds, chunk.bounds);
+    }
+    free(order);
+    free(sorted);
+    free(cubes);
 }
 
 tl_parcel tl_parcel_make(const tl_particles *particles, uint32_t *rows, size_t count,
                          size_t column_count)
 {
     tl_parcel parcel = {.count = count,
+                        .total = tl_ranks_total(particles->ranks, count),
                         .column_count = column_count,
                         .points = tl_resize(NULL, count, sizeof(tl_vec3))};
     uint64_t *keys = tl_resize(NULL, count, sizeof *keys);
@@ -40,8 +80,7 @@ tl_parcel tl_parcel_make(const tl_particles *particles, uint32_t *rows, size_t c
     for (size_t n = 0; n < count; n++) {
         parcel.points[n] = tl_particle_position(particles, rows[n]);
     }
-    parcel.bounds = tl_bounds_of(parcel.points, count);
-    find_chunks(&parcel, keys);
+    find_chunks(&parcel, keys, particles->ranks);
     free(keys);
     return parcel;
 }
@@ -142,6 +181,21 @@ void tl_dormant_visit(const tl_dormant *dormant, tl_vec3 period, tl_bounds box,
             }
         }
     }
+}
+
+static void note_chunk(void *context, size_t parcel, const tl_parcel_chunk *chunk, tl_vec3 shift)
+{
+    (void)parcel;
+    (void)chunk;
+    (void)shift;
+    *(bool *)context = true;
+}
+
+bool tl_dormant_reaches(const tl_dormant *dormant, tl_vec3 period, tl_bounds box)
+{
+    bool any = false;
+    tl_dormant_visit(dormant, period, box, note_chunk, &any);
+    return any;
 }
 
 typedef struct sampling {

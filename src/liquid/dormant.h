@@ -1,5 +1,6 @@
 /* Sleeping particles. Each connected region is a parcel: a copy of its particles' columns, which
- * the solver then does without. */
+ * the solver then does without. Every rank has each parcel, with its bounds, chunks and loads, but
+ * only some of its particles, or none. */
 #ifndef TALUS_LIQUID_DORMANT_H
 #define TALUS_LIQUID_DORMANT_H
 
@@ -18,7 +19,7 @@ typedef struct tl_parcel_chunk {
 } tl_parcel_chunk;
 
 typedef struct tl_parcel {
-    size_t count;
+    size_t count, total;            /* of this rank's particles, and of all */
     void *columns[TL_MOST_COLUMNS]; /* as the particles' */
     size_t column_count;
     tl_stiffness stiffness; /* the liquid's as it fell asleep */
@@ -48,7 +49,7 @@ enum {
     TL_PARCEL_OUTLINE = 2 /* the columns of ids and fluids */
 };
 
-/* Copies rows of so many of the particles' first columns. It reorders the list. */
+/* Collective. Copies rows of so many of the particles' first columns. It reorders the list. */
 tl_parcel tl_parcel_make(const tl_particles *particles, uint32_t *rows, size_t count,
                          size_t column_count);
 void tl_parcel_free(tl_parcel *parcel);
@@ -64,18 +65,19 @@ static inline const uint8_t *tl_parcel_fluids(const tl_parcel *parcel)
 /* Appends its particles to those that it was made of, which must have room. */
 void tl_parcel_unpack(const tl_parcel *parcel, tl_particles *particles);
 
-/* These add impulses, given over a duration, to its loads. */
+/* These add impulses, given over a duration, to its loads: a roll of tl_reaction, and one of
+ * tl_sheet_load. */
 void tl_parcel_take_reactions(tl_parcel *parcel, const tl_surfaces *surfaces,
-                              const tl_reaction *reactions, size_t count, double duration);
-void tl_parcel_take_sheet_loads(tl_parcel *parcel, const tl_sheets *sheets,
-                                const tl_sheet_load *loads, size_t count, double duration);
+                              const tl_roll *reactions, double duration);
+void tl_parcel_take_sheet_loads(tl_parcel *parcel, const tl_sheets *sheets, const tl_roll *loads,
+                                double duration);
 
 /* For weighing, to which bodies elsewhere must make no difference, awake or not. Free the owners.
  */
 tl_surfaces tl_surfaces_held_still(const tl_surfaces *surfaces);
 
-/* dormant_loads.c: finds a liquid's loads and wall forces, under the fields of that time and on
- * those banks, which may be NULL. */
+/* dormant_loads.c, collective: finds a liquid's loads and wall forces, under the fields of that
+ * time and on those banks, which may be NULL. */
 void tl_parcel_weigh(tl_parcel *parcel, const tl_liquid *liquid, struct tl_banks *banks,
                      tl_vec3 gravity, double time);
 
@@ -90,6 +92,9 @@ typedef void tl_chunk_visitor(void *context, size_t parcel, const tl_parcel_chun
 /* Visits the chunks that reach into a box. */
 void tl_dormant_visit(const tl_dormant *dormant, tl_vec3 period, tl_bounds box,
                       tl_chunk_visitor *visit, void *context);
+
+/* Whether there is any. */
+bool tl_dormant_reaches(const tl_dormant *dormant, tl_vec3 period, tl_bounds box);
 
 /* Their part of tl_liquid_sample, for a box no wider than the periods. */
 void tl_dormant_sample(const tl_liquid *liquid, tl_vec3 place, tl_bounds box,

@@ -8,15 +8,19 @@
 #include "base/memory.h"
 #include "liquid/dormant.h"
 #include "particles/pulls.h"
+#include "particles/shares.h"
 
 typedef struct trial {
     tl_parcel *parcel;
     tl_surfaces surfaces;
     tl_particles particles;
     tl_liquid liquid;
+
+    /* Columns, if walls are watched. */
+    int64_t *home;   /* the rank that has it in the parcel, times 2³², and its row there */
+    float *force[3]; /* N */
 } trial;
 
-/* Ids become the parcel's rows. */
 static void copy_particles(trial *copy, const tl_particles *from)
 {
     tl_particles *particles = &copy->particles;
@@ -31,8 +35,38 @@ static void copy_particles(trial *copy, const tl_particles *from)
             }
         }
     }
+}
+
+static void watch_walls(trial *copy)
+{
+    tl_particles *particles = &copy->particles;
+    tl_particles_add_column(particles,
+                            (tl_column){.type = TL_INT64, .pointer = (void *)&copy->home});
+    for (int axis = 0; axis < particles->dimensions && axis < 3; axis++) {
+        tl_particles_add_column(
+            particles, (tl_column){.type = TL_FLOAT32, .pointer = (void *)&copy->force[axis]});
+    }
     for (size_t i = 0; i < particles->count; i++) {
-        particles->id[i] = (int64_t)i;
+        copy->home[i] = (int64_t)tl_ranks_own(particles->ranks) << 32 | (int64_t)i;
+    }
+}
+
+static void keep_wall_forces(trial *copy)
+{
+    tl_particles *particles = &copy->particles;
+    if (particles->ranks != NULL) {
+        uint32_t *homes = tl_resize(NULL, particles->count, sizeof *homes);
+        for (size_t i = 0; i < particles->count; i++) {
+            homes[i] = (uint32_t)(copy->home[i] >> 32);
+        }
+        tl_particles_send(particles, 0, homes);
+        free(homes);
+    }
+    copy->parcel->wall_forces = tl_allocate(particles->count, sizeof *copy->parcel->wall_forces);
+    for (size_t i = 0; i < particles->count; i++) {
+        for (int axis = 0; axis < particles->dimensions && axis < 3; axis++) {
+            copy->parcel->wall_forces[(uint32_t)copy->home[i]][axis] = copy->force[axis][i];
+        }
     }
 }
 
@@ -50,10 +84,10 @@ static void add_load(tl_parcel_load **loads, size_t *count, tl_parcel_load given
 }
 
 void tl_parcel_take_reactions(tl_parcel *parcel, const tl_surfaces *surfaces,
-                              const tl_reaction *reactions, size_t count, double duration)
+                              const tl_roll *reactions, double duration)
 {
-    for (size_t i = 0; i < count; i++) {
-        const tl_reaction *reaction = &reactions[i];
+    for (size_t i = 0; i < reactions->count; i++) {
+        const tl_reaction *reaction = (const tl_reaction *)reactions->items + i;
         if (tl_vec3_length(reaction->impulse.linear) > 0) {
             add_load(&parcel->loads, &parcel->load_count,
                      (tl_parcel_load){surfaces->owners[reaction->slot].body, reaction->fluid,
@@ -63,11 +97,11 @@ void tl_parcel_take_reactions(tl_parcel *parcel, const tl_surfaces *surfaces,
     }
 }
 
-void tl_parcel_take_sheet_loads(tl_parcel *parcel, const tl_sheets *sheets,
-                                const tl_sheet_load *loads, size_t count, double duration)
+void tl_parcel_take_sheet_loads(tl_parcel *parcel, const tl_sheets *sheets, const tl_roll *loads,
+                                double duration)
 {
-    for (size_t i = 0; i < count; i++) {
-        const tl_sheet_load *load = &loads[i];
+    for (size_t i = 0; i < loads->count; i++) {
+        const tl_sheet_load *load = (const tl_sheet_load *)loads->items + i;
         const tl_vec3 impulse = tl_vec3_load(load->impulse);
         const tl_vec3 place = tl_sheet_mix(sheets->position, &load->place);
         add_load(
@@ -79,19 +113,17 @@ void tl_parcel_take_sheet_loads(tl_parcel *parcel, const tl_sheets *sheets,
 
 static void observe(trial *copy, double duration)
 {
-    const tl_liquid *liquid = &copy->liquid;
+    tl_liquid *liquid = &copy->liquid;
     const tl_particles *particles = &copy->particles;
-    for (size_t block = 0; block < liquid->reactions.block_count; block++) {
-        const tl_block_reactions *given = &liquid->reactions.blocks[block];
-        tl_parcel_take_reactions(copy->parcel, &copy->surfaces, given->items, given->count,
-                                 duration);
-        tl_parcel_take_sheet_loads(copy->parcel, copy->surfaces.sheets, given->sheets.loads,
-                                   given->sheets.load_count, duration);
-    }
+    tl_liquid_gather_reactions(liquid);
+    tl_liquid_gather_loads(liquid);
+    tl_parcel_take_reactions(copy->parcel, &copy->surfaces, &liquid->reactions.given, duration);
+    tl_parcel_take_sheet_loads(copy->parcel, copy->surfaces.sheets, &liquid->reactions.loads,
+                               duration);
     const double volume = tl_particle_volume(particles->spacing, particles->dimensions);
-    for (size_t i = 0; copy->parcel->wall_forces != NULL && i < particles->count; i++) {
-        for (int axis = 0; axis < particles->dimensions; axis++) {
-            copy->parcel->wall_forces[particles->id[i]][axis] +=
+    for (int axis = 0; axis < 3 && copy->force[axis] != NULL; axis++) {
+        for (size_t i = 0; i < particles->count; i++) {
+            copy->force[axis][i] +=
                 (float)(liquid->rest_density[i] * volume * liquid->wall_kick[axis][i] / duration);
         }
     }
@@ -119,6 +151,7 @@ void tl_parcel_weigh(tl_parcel *parcel, const tl_liquid *liquid, struct tl_banks
     tl_particles_init(&copy.particles, model->dimensions, model->particles.spacing, parcel->count);
     tl_liquid_init(&copy.liquid, model, &copy.surfaces, &copy.particles, watched, liquid->pool,
                    liquid->simd);
+    copy.particles.ranks = liquid->particles->ranks;
     copy.liquid.banks = banks;
     copy_particles(&copy, liquid->particles);
     /* These know of no body and no current, and no liquid sleeps that those push. */
@@ -128,7 +161,9 @@ void tl_parcel_weigh(tl_parcel *parcel, const tl_liquid *liquid, struct tl_banks
             tl_particle_pulls_create(fields, &copy.particles, liquid->pool, liquid->simd);
         tl_particle_pulls_freeze(copy.liquid.pulls, copy.liquid.strain, time);
     }
-    parcel->wall_forces = watched ? tl_allocate(parcel->count, sizeof *parcel->wall_forces) : NULL;
+    if (watched) {
+        watch_walls(&copy);
+    }
     copy.liquid.stiffness = parcel->stiffness;
     copy.liquid.stiffness.modulus = parcel->stiffness.applied;
     copy.liquid.stiffness.trim = 0;
@@ -140,6 +175,9 @@ void tl_parcel_weigh(tl_parcel *parcel, const tl_liquid *liquid, struct tl_banks
         if (sound) {
             observe(&copy, h * TL_LONGEST_ROUND);
         }
+    }
+    if (watched) {
+        keep_wall_forces(&copy);
     }
     tl_fields_destroy(fields);
     free(copy.surfaces.owners);

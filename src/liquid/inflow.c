@@ -1,6 +1,8 @@
 #include "liquid/inflow.h"
 
 #include "base/memory.h"
+#include "particles/shares.h"
+#include <stdlib.h>
 
 /* More than any crowd adds to a new particle's density. Its first substep takes off what is too
  * much, as it does for any particle that is under no pressure. */
@@ -27,6 +29,21 @@ tl_bounds tl_mouth_bounds(const tl_mouth *mouth, const tl_nozzle *nozzle, double
                           corner & 2 ? nozzle->cells[1] - 1 : 0, corner & 4 ? depth : 0);
     }
     return tl_bounds_of(corners, TL_COUNT(corners));
+}
+
+void tl_layer_clear(tl_layer *layer, const tl_crowd *crowd, tl_ranks *ranks)
+{
+    const int64_t cells = layer->nozzle->cells[0] * layer->nozzle->cells[1];
+    bool *taken = tl_allocate((size_t)cells, sizeof *taken);
+    for (int64_t cell = 0; cell < cells; cell++) {
+        taken[cell] = layer->depths[cell] >= 0 && tl_crowd_takes(crowd, tl_layer_site(layer, cell));
+    }
+    tl_ranks_any_of(ranks, taken, (size_t)cells);
+    for (int64_t cell = 0; cell < cells; cell++) {
+        layer->depths[cell] = taken[cell] ? -1 : layer->depths[cell];
+        layer->count -= taken[cell];
+    }
+    free(taken);
 }
 
 static tl_bounds reach_of(const tl_layer *layer, double margin)
@@ -100,6 +117,7 @@ bool tl_inflow_is_choked(const tl_liquid *liquid, const tl_layer *layer)
             excess += (int64_t)(rise_at(liquid, layer, offset) * (strain - limit) / unit);
         }
     }
+    tl_ranks_add(liquid->particles->ranks, &excess, 1);
     return excess > 0;
 }
 
@@ -126,19 +144,15 @@ void tl_inflow_lay(tl_liquid *liquid, const tl_layer *layer, int64_t first_id)
     tl_particles *particles = liquid->particles;
     const tl_nozzle *nozzle = layer->nozzle;
     make_room(liquid, layer);
-    tl_liquid_reserve(liquid, particles->count + layer->count);
-    for (int64_t cell = 0; cell < nozzle->cells[0] * nozzle->cells[1]; cell++) {
-        if (layer->depths[cell] < 0) {
-            continue;
+    for (int64_t cell = 0, id = first_id; cell < nozzle->cells[0] * nozzle->cells[1]; cell++) {
+        if (layer->depths[cell] >= 0 && tl_particles_keep(particles, id)) {
+            const tl_vec3 site = tl_layer_site(layer, cell);
+            tl_liquid_add(liquid, id,
+                          &(tl_drop){site, tl_mouth_velocity_at(&layer->mouth, site),
+                                     .offset = ample_offset, .fluid = (uint8_t)layer->fluid});
+            liquid->swelling[particles->count - 1] = (float)layer->swelling;
         }
-        const size_t i = particles->count;
-        const tl_vec3 site = tl_mouth_site(&layer->mouth, nozzle, cell % nozzle->cells[0],
-                                           cell / nozzle->cells[0], layer->depths[cell]);
-        tl_particles_append(particles, first_id++, layer->fluid, site,
-                            tl_mouth_velocity_at(&layer->mouth, site));
-        liquid->rest_density[i] = (float)liquid->model->fluids[layer->fluid].density;
-        liquid->offset[i] = ample_offset;
-        liquid->swelling[i] = (float)layer->swelling;
+        id += layer->depths[cell] >= 0;
     }
     if (is_periodic(liquid)) {
         tl_grid_drift(&liquid->neighbors.grid, liquid->pool, 0);

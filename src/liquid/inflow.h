@@ -7,6 +7,7 @@
 #define TALUS_LIQUID_INFLOW_H
 
 #include "liquid/liquid.h"
+#include "particles/crowd.h"
 #include "particles/nozzle.h"
 
 /* A nozzle where it is now, from the origin, and how it moves. */
@@ -42,10 +43,21 @@ typedef struct tl_layer {
     double swelling; /* s that it takes to reach its volume */
 } tl_layer;
 
+static inline tl_vec3 tl_layer_site(const tl_layer *layer, int64_t cell)
+{
+    const int64_t columns = layer->nozzle->cells[0];
+    return tl_mouth_site(&layer->mouth, layer->nozzle, cell % columns, cell / columns,
+                         layer->depths[cell]);
+}
+
+/* Collective: drops the sites that any rank's crowd takes. */
+void tl_layer_clear(tl_layer *layer, const tl_crowd *crowd, tl_ranks *ranks);
+
 /* Adds the column that layers need, before the state is restored or the first is laid. */
 void tl_inflow_prepare(tl_liquid *liquid);
 
-/* Between rounds: whether the liquid at the mouth is too compressed to take more. */
+/* Collective, as is the next. Between rounds: whether the liquid at the mouth is too compressed to
+ * take more. */
 bool tl_inflow_is_choked(const tl_liquid *liquid, const tl_layer *layer);
 
 /* Between rounds: adds the layer's particles, with ids from `first_id` on. */

@@ -1,5 +1,6 @@
 /* Particles that join a liquid which has started. */
 #include "liquid/passes.h"
+#include "particles/shares.h"
 
 /* A strain that rises by less than this many times the target is the liquid's own noise. */
 static const double least_rise = 2;
@@ -26,14 +27,15 @@ void tl_liquid_merge(tl_liquid *liquid, size_t old_count, tl_stiffness other)
 {
     const tl_stiffness own = liquid->stiffness;
     const size_t count = liquid->particles->count;
-    if (old_count == 0) {
+    const size_t old_total = tl_ranks_total(liquid->particles->ranks, old_count);
+    if (old_total == 0) {
         liquid->stiffness = other;
         return;
     }
     const double modulus = tl_max(modulus_of(&own), modulus_of(&other));
     stiffen(liquid, 0, old_count, modulus_of(&own), modulus);
     stiffen(liquid, old_count, count, modulus_of(&other), modulus);
-    const double share = (double)old_count / (double)count;
+    const double share = (double)old_total / (double)tl_particles_total(liquid->particles);
     liquid->stiffness = modulus_of(&other) > modulus_of(&own) ? other : own;
     liquid->stiffness.overburden = share * own.overburden + (1 - share) * other.overburden;
     liquid->stiffness.width = tl_max(own.width, other.width);
@@ -44,7 +46,8 @@ void tl_liquid_adapt(tl_liquid *liquid, double speed)
     const double notable = 1.1; /* rise of a speed or of the modulus */
     const size_t count = liquid->particles->count;
     tl_stiffness *stiffness = &liquid->stiffness;
-    while (tl_particle_volume(stiffness->width, liquid->particles->dimensions) < (double)count) {
+    const double total = (double)tl_particles_total(liquid->particles);
+    while (tl_particle_volume(stiffness->width, liquid->particles->dimensions) < total) {
         stiffness->width++;
     }
     if (speed <= notable * liquid->flow.top_speed) {
@@ -99,30 +102,23 @@ void tl_liquid_ease(tl_liquid *liquid, tl_bounds bounds)
     ease(liquid, tl_bounds_widen(bounds, liquid->neighbors.radius), true);
 }
 
-tl_liquid_fault tl_liquid_join(tl_liquid *liquid, const tl_drop *drops, size_t count,
-                               int64_t first_id, tl_stiffness stiffness, double *compression)
+void tl_liquid_add(tl_liquid *liquid, int64_t id, const tl_drop *drop)
 {
-    tl_particles *particles = liquid->particles;
-    const size_t old_count = particles->count;
-    if (count == 0) {
-        return TL_LIQUID_SOUND;
-    }
-    tl_liquid_reserve(liquid, old_count + count);
-    tl_bounds bounds = {drops->position, drops->position};
-    for (size_t n = 0; n < count; n++) {
-        const tl_drop *drop = &drops[n];
-        const size_t i = particles->count;
-        tl_particles_append(particles, first_id + (int64_t)n, drop->fluid, drop->position,
-                            drop->velocity);
-        liquid->rest_density[i] = (float)liquid->model->fluids[drop->fluid].density;
-        liquid->strain[i] = drop->strain;
-        liquid->offset[i] = drop->offset;
-        liquid->pressure[i] = drop->pressure;
-        bounds = tl_bounds_join(bounds, (tl_bounds){drop->position, drop->position});
-    }
+    const size_t i = liquid->particles->count;
+    tl_particles_append(liquid->particles, id, drop->fluid, drop->position, drop->velocity);
+    liquid->rest_density[i] = (float)liquid->model->fluids[drop->fluid].density;
+    liquid->strain[i] = drop->strain;
+    liquid->offset[i] = drop->offset;
+    liquid->pressure[i] = drop->pressure;
+}
+
+tl_liquid_fault tl_liquid_join(tl_liquid *liquid, size_t old_count, tl_bounds bounds,
+                               tl_stiffness stiffness, double *compression)
+{
+    const bool alone = tl_ranks_total(liquid->particles->ranks, old_count) == 0;
     tl_liquid_merge(liquid, old_count, stiffness);
     const tl_liquid_fault fault =
-        ease(liquid, tl_bounds_widen(bounds, liquid->neighbors.radius), old_count == 0);
+        ease(liquid, tl_bounds_widen(bounds, liquid->neighbors.radius), alone);
     tl_liquid_compression(liquid, compression);
     return fault;
 }

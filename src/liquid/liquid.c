@@ -8,6 +8,7 @@
 #include "base/sum.h"
 #include "liquid/passes.h"
 #include "particles/pulls.h"
+#include "particles/shares.h"
 
 tl_stiffness_rules tl_liquid_rules(const tl_model *model)
 {
@@ -70,7 +71,7 @@ void tl_liquid_init(tl_liquid *liquid, const tl_model *model, const tl_surfaces 
         .kernel = tl_smoothing_make(model->particles.kernel_radius, model->dimensions),
         .rules = tl_liquid_rules(model),
         .materials = tl_materials_make(model),
-        .fresh_strain = tl_particles_scratch(particles),
+
         .workers = tl_allocate((size_t)tl_pool_size(pool), sizeof *liquid->workers),
     };
     liquid->sheet_patches = surfaces->sheets != NULL ? tl_sheet_patches(liquid) : NULL;
@@ -93,11 +94,6 @@ void tl_liquid_init(tl_liquid *liquid, const tl_model *model, const tl_surfaces 
         }
         if (watch_walls) {
             add_column(liquid, NULL, NULL, NULL, &liquid->wall_kick[axis]);
-        }
-        liquid->next[axis] = tl_particles_scratch(particles);
-        liquid->calmed[axis] = tl_particles_scratch(particles);
-        for (int along = 0; along < model->dimensions; along++) {
-            liquid->gradient[axis][along] = tl_particles_scratch(particles);
         }
     }
     tl_neighbors_init(&liquid->neighbors, particles, liquid->kernel.radius * particles->spacing,
@@ -135,15 +131,14 @@ static void renew_scratch(const tl_particles *particles, void *pointer)
     memcpy(pointer, &values, sizeof values);
 }
 
-void tl_liquid_reserve(tl_liquid *liquid, size_t capacity)
+bool tl_liquid_sort(tl_liquid *liquid, double lead)
 {
-    tl_particles *particles = liquid->particles;
-    if (capacity <= particles->capacity) {
-        return;
+    const tl_particles *particles = liquid->particles;
+    const bool sorted = tl_neighbors_sort(&liquid->neighbors, lead);
+    if (liquid->fresh_strain != NULL && liquid->scratch_capacity == particles->capacity) {
+        return sorted;
     }
-    tl_neighbors_free(&liquid->neighbors);
-    const size_t ample = particles->capacity + particles->capacity / 4;
-    tl_particles_grow(particles, capacity > ample ? capacity : ample);
+    liquid->scratch_capacity = particles->capacity;
     renew_scratch(particles, &liquid->fresh_strain);
     for (int axis = 0; axis < particles->dimensions; axis++) {
         renew_scratch(particles, &liquid->next[axis]);
@@ -152,8 +147,7 @@ void tl_liquid_reserve(tl_liquid *liquid, size_t capacity)
             renew_scratch(particles, &liquid->gradient[axis][along]);
         }
     }
-    tl_neighbors_init(&liquid->neighbors, particles, liquid->kernel.radius * particles->spacing,
-                      tl_wrap_of(liquid->model, particles), liquid->pool);
+    return sorted;
 }
 
 double tl_liquid_plan(tl_liquid *liquid, double gravity, double horizon)
@@ -170,7 +164,10 @@ double tl_liquid_plan(tl_liquid *liquid, double gravity, double horizon)
             liquid->fastest_fluid = particles->fluid[i];
         }
     }
-    const double dynamic_pressure = tl_sum_value(&energy) / 2 / tl_max((double)particles->count, 1);
+    tl_ranks_find_fastest(particles->ranks, &top, &liquid->fastest_fluid);
+    tl_ranks_add_sums(particles->ranks, &energy, 1);
+    const double count = (double)tl_particles_total(particles);
+    const double dynamic_pressure = tl_sum_value(&energy) / 2 / tl_max(count, 1);
     liquid->flow = (tl_flow){tl_max(sqrt(top), liquid->surfaces->top_speed), dynamic_pressure,
                              gravity * liquid->rules.gravity_scale, horizon};
     return tl_stiffness_plan(&liquid->stiffness, &liquid->rules, liquid->flow);
@@ -190,13 +187,17 @@ double tl_liquid_compression(const tl_liquid *liquid, double *compression)
         sums[particles->fluid[i]] += units > 0 ? units : 0;
         counts[particles->fluid[i]]++;
     }
+    tl_ranks_add(particles->ranks, sums, liquid->model->fluid_count);
+    tl_ranks_add(particles->ranks, counts, liquid->model->fluid_count);
     int64_t sum = 0;
+    int64_t count = 0;
     for (size_t fluid = 0; fluid < liquid->model->fluid_count; fluid++) {
+        count += counts[fluid];
         compression[fluid] = (double)sums[fluid] * unit / tl_max((double)counts[fluid], 1);
         const double softness = liquid->materials.softness.of[fluid];
         sum += softness > 0 ? (int64_t)((double)sums[fluid] / (1 + softness)) : sums[fluid];
     }
-    return (double)sum * unit / tl_max((double)particles->count, 1);
+    return (double)sum * unit / tl_max((double)count, 1);
 }
 
 void tl_liquid_state(tl_liquid *liquid, tl_state_table *table)

@@ -2,7 +2,10 @@
  * (Macklin et al. 2019). talus-methods(7) gives the equations.
  *
  * The world runs it in rounds of equal substeps: plan, begin, substep…, end. Between rounds the
- * particles' positions and velocities belong to one instant, and all else is rebuilt from them. */
+ * particles' positions and velocities belong to one instant, and all else is rebuilt from them.
+ *
+ * Where ranks share the particles, every function that takes a liquid is collective (base/ranks.h).
+ */
 #ifndef TALUS_LIQUID_LIQUID_H
 #define TALUS_LIQUID_LIQUID_H
 
@@ -67,12 +70,13 @@ typedef struct tl_liquid {
     tl_liquid_round round;
     tl_flow flow;
     size_t fastest_fluid;
-    float *fresh_strain;   /* before the lists are known to be whole */
-    uint32_t *next[3];     /* positions after the pass, while others still read `now` */
-    uint32_t *trial[3];    /* column: ticks moved by the iterations so far; NULL with one */
-    float *wall_kick[3];   /* column: m/s that walls gave in this substep; NULL unless watched */
-    float *gradient[3][3]; /* of velocity, in m/s a kernel radius: [component][along] */
-    float *calmed[3];      /* velocities after the pass, while others still read the old */
+    float *fresh_strain;     /* before the lists are known to be whole */
+    uint32_t *next[3];       /* positions after the pass, while others still read `now` */
+    uint32_t *trial[3];      /* column: ticks moved by the iterations so far; NULL with one */
+    float *wall_kick[3];     /* column: m/s that walls gave in this substep; NULL unless watched */
+    float *gradient[3][3];   /* of velocity, in m/s a kernel radius: [component][along] */
+    float *calmed[3];        /* velocities after the pass, while others still read the old */
+    size_t scratch_capacity; /* the particles', that those but the columns were made for */
     struct tl_liquid_worker *workers;
 } tl_liquid;
 
@@ -97,14 +101,18 @@ tl_liquid_fault tl_liquid_start(tl_liquid *liquid, const double *fill_tops, tl_v
                                 double *compression);
 
 /* Before the first round: moves a still pool in round the bodies that start inside it, and keeps
- * all velocities. Ids are below `next_id`. */
-tl_liquid_fault tl_liquid_settle(tl_liquid *liquid, tl_vec3 gravity, int64_t next_id);
+ * all velocities.  */
+tl_liquid_fault tl_liquid_settle(tl_liquid *liquid, tl_vec3 gravity);
 
-/* Between rounds: adds particles, at positions from the origin and with ids from `first_id` on.
- * They come from a liquid of this stiffness. Where the two meet, what they add to each other's
- * density is taken off again. Writes each fluid's mean compression. */
-tl_liquid_fault tl_liquid_join(tl_liquid *liquid, const tl_drop *drops, size_t count,
-                               int64_t first_id, tl_stiffness stiffness, double *compression);
+/* Between rounds: appends a particle with its own strain, at a position from the origin. Only one
+ * rank calls this. */
+void tl_liquid_add(tl_liquid *liquid, int64_t id, const tl_drop *drop);
+
+/* The rows from `old_count` on were added so, within `bounds`, from a liquid of this stiffness.
+ * Where the two meet, what they add to each other's density is taken off again. Writes each fluid's
+ * mean compression. */
+tl_liquid_fault tl_liquid_join(tl_liquid *liquid, size_t old_count, tl_bounds bounds,
+                               tl_stiffness stiffness, double *compression);
 
 /* Between rounds: the rows from `old_count` on come from a liquid of this stiffness. All keep their
  * pressures. */
@@ -124,9 +132,6 @@ void tl_liquid_rescue(tl_liquid *liquid, tl_bounds bounds);
 
 /* Whether the last round has crushed any. */
 bool tl_liquid_is_crushed(const tl_liquid *liquid);
-
-/* Makes room for so many particles in all. */
-void tl_liquid_reserve(tl_liquid *liquid, size_t capacity);
 
 /* The longest substep that the next `horizon` seconds allow, under gravity up to `gravity`. */
 double tl_liquid_plan(tl_liquid *liquid, double gravity, double horizon);

@@ -1,6 +1,6 @@
 libcore_a_SOURCES += \
     src/liquid/balance.c \
-    src/liquid/banks.c src/liquid/banks.h src/liquid/banks_search.c \
+    src/liquid/banks.c src/liquid/banks.h src/liquid/banks_ranks.c src/liquid/banks_search.c \
     src/liquid/contact.h \
     src/liquid/creaming.c \
     src/liquid/dormant.c src/liquid/dormant.h src/liquid/dormant_loads.c \
@@ -31,7 +31,8 @@ libcore_a_SOURCES += \
     src/liquid/wall_forces.h \
     src/liquid/tension.c src/liquid/tension.h \
     src/liquid/viscosity.c \
-    src/liquid/walls.h
+    src/liquid/walls.h \
+    src/liquid/weighing.c
 KERNELS += src/liquid/calming_kernel.c src/liquid/pressure_kernel.c
 KERNELS += src/liquid/screen_kernel.c
 KERNELS += src/liquid/loosen_kernel.c

@@ -7,6 +7,8 @@
 
 #include "base/memory.h"
 #include "liquid/banks.h"
+#include "particles/halo.h"
+#include <string.h>
 
 /* Substeps. The lattice's quickest shear wave takes ten times as many. */
 static const int interval = 6;
@@ -29,7 +31,7 @@ typedef struct search {
     const tl_surfaces *surfaces;
     tl_vec3 up;
     double level; /* of the block's top */
-    bool *sunken; /* by slot; NULL while there is none */
+    bool *sunken; /* by slot */
 } search;
 
 static void note_if_below(void *context, const tl_surface *surface, tl_vec3 shift)
@@ -39,25 +41,37 @@ static void note_if_below(void *context, const tl_surface *surface, tl_vec3 shif
     (void)shift;
     if (owner->displaces && tl_vec3_dot(owner->center, it->up) < it->level &&
         top_of(tl_owner_bounds(it->surfaces, owner), it->up) < it->level) {
-        if (it->sunken == NULL) {
-            it->sunken = tl_allocate(it->surfaces->owner_count, sizeof *it->sunken);
-        }
+
         it->sunken[surface->slot] = true;
     }
 }
 
-/* The bodies that some block beside them overtops. */
+/* The bodies that some block beside them overtops; NULL if there is none. */
 static bool *find_sunken(const tl_liquid *liquid, tl_vec3 up)
 {
     const tl_neighbors *neighbors = &liquid->neighbors;
-    search it = {.surfaces = liquid->surfaces, .up = up};
+    const size_t count = liquid->surfaces->owner_count;
+    search it = {liquid->surfaces, up, .sunken = tl_allocate(count, sizeof(bool))};
     for (size_t block = 0; block < neighbors->grid.block_count; block++) {
         const tl_bounds box = tl_neighbors_bounds(neighbors, block);
         it.level = top_of(box, up);
         tl_surfaces_visit(liquid->surfaces, tl_bounds_widen(box, neighbors->radius), note_if_below,
                           &it);
     }
+    tl_ranks_any_of(liquid->particles->ranks, it.sunken, count);
+    if (memchr(it.sunken, true, count) == NULL) {
+        free(it.sunken);
+        return NULL;
+    }
     return it.sunken;
+}
+
+/* `loose` is by block, ghosts too, or NULL while nothing is loose. */
+static float *made(const tl_liquid *liquid, float *loose)
+{
+    const tl_grid *grid = &liquid->neighbors.grid;
+    return loose != NULL ? loose
+                         : tl_allocate(grid->block_count + grid->ghost_count, sizeof *loose);
 }
 
 static void loosen_round(const tl_neighbors *neighbors, tl_bounds own, float share, float *loose)
@@ -74,19 +88,18 @@ static void loosen_round(const tl_neighbors *neighbors, tl_bounds own, float sha
 
 static bool is_sunken(const tl_neighbors *neighbors, const tl_sheet *sheet, tl_vec3 up)
 {
-    const size_t count =
-        sheet->present && sheet->closed && !sheet->rests ? neighbors->grid.block_count : 0;
-    for (size_t block = 0; block < count; block++) {
-        const tl_bounds box = tl_neighbors_bounds(neighbors, block);
-        if (top_of(sheet->bounds, up) < top_of(box, up) &&
-            tl_bounds_overlap(sheet->bounds, tl_bounds_widen(box, neighbors->radius))) {
-            return true;
-        }
+    if (!sheet->present || !sheet->closed || sheet->rests) {
+        return false;
     }
-    return false;
+    bool sunken = false;
+    for (size_t block = 0; block < neighbors->grid.block_count && !sunken; block++) {
+        const tl_bounds box = tl_neighbors_bounds(neighbors, block);
+        sunken = top_of(sheet->bounds, up) < top_of(box, up) &&
+                 tl_bounds_overlap(sheet->bounds, tl_bounds_widen(box, neighbors->radius));
+    }
+    return tl_ranks_any(neighbors->grid.particles->ranks, sunken);
 }
 
-/* `loose` may be NULL, and stays so if no sheet is sunken. */
 static float *loosen_round_sheets(const tl_liquid *liquid, tl_vec3 up, float *loose)
 {
     const tl_neighbors *neighbors = &liquid->neighbors;
@@ -94,7 +107,7 @@ static float *loosen_round_sheets(const tl_liquid *liquid, tl_vec3 up, float *lo
     for (size_t id = 0; sheets != NULL && id < sheets->count; id++) {
         const tl_sheet *sheet = &sheets->items[id];
         if (is_sunken(neighbors, sheet, up)) {
-            loose = loose != NULL ? loose : tl_allocate(neighbors->grid.block_count, sizeof *loose);
+            loose = made(liquid, loose);
             loosen_round(neighbors, sheet->bounds, opposed_shares[sheet->def->pin_count > 0],
                          loose);
         }
@@ -102,16 +115,19 @@ static float *loosen_round_sheets(const tl_liquid *liquid, tl_vec3 up, float *lo
     return loose;
 }
 
-/* Round the granular solids that have liquid under them. `loose` is as above. */
+/* Round the granular solids that have liquid under them.  */
 static float *loosen_round_banks(const tl_liquid *liquid, tl_vec3 up, float *loose)
 {
     const tl_grid *grid = &liquid->neighbors.grid;
     const float share = opposed_shares[1];
-    for (size_t block = 0; tl_liquid_has_banks(liquid) && block < grid->block_count; block++) {
+    if (!tl_liquid_has_banks(liquid)) {
+        return loose;
+    }
+    for (size_t block = 0; block < grid->block_count; block++) {
         if (!tl_shore_overhangs(liquid, block, up)) {
             continue;
         }
-        loose = loose != NULL ? loose : tl_allocate(grid->block_count, sizeof *loose);
+        loose = made(liquid, loose);
         for (size_t n = 0; n < TL_COUNT(grid->blocks[block].around); n++) {
             const int32_t other = grid->blocks[block].around[n];
             if (other >= 0 && loose[other] < share) {
@@ -119,13 +135,17 @@ static float *loosen_round_banks(const tl_liquid *liquid, tl_vec3 up, float *loo
             }
         }
     }
+    if (tl_ranks_any(liquid->particles->ranks, loose != NULL)) {
+        loose = made(liquid, loose);
+        tl_halo_raise(grid, loose);
+    }
     return loose;
 }
 
 static float *find_loose(const tl_liquid *liquid, const bool *sunken)
 {
     const tl_neighbors *neighbors = &liquid->neighbors;
-    float *loose = tl_allocate(neighbors->grid.block_count, sizeof *loose);
+    float *loose = made(liquid, NULL);
     for (size_t slot = 0; slot < liquid->surfaces->owner_count; slot++) {
         /* Round a sleeper, loosening would only keep the liquid awake. */
         if (!sunken[slot] || liquid->surfaces->owners[slot].sleeps) {
@@ -160,6 +180,8 @@ void tl_liquid_loosen_if_due(tl_liquid_pass *pass, tl_vec3 gravity)
         (float)(substeps * liquid->rules.iterations) * pass->kick * 20 * pass->inverse_sum;
     tl_parallel_for(liquid->pool, blocks, TL_VARIANT_FOR(tl_liquid_weigh_shear, liquid->simd),
                     pass);
+    TL_HALO_REFRESH(&liquid->neighbors.grid, liquid->gradient[0][0], liquid->gradient[1][0],
+                    liquid->gradient[1][1], liquid->gradient[2][0], liquid->gradient[2][1]);
     tl_parallel_for(liquid->pool, blocks, TL_VARIANT_FOR(tl_liquid_loosen, liquid->simd), pass);
     free(pass->loose);
 }

@@ -6,6 +6,8 @@
 #include "base/memory.h"
 #include "liquid/banks.h"
 #include "liquid/material_passes.h"
+#include "particles/halo.h"
+#include "particles/shares.h"
 
 /* Past this viscous rate times the substep, the rounding of a float in one velocity would move its
  * neighbours' by more than a thousandth. */
@@ -144,7 +146,11 @@ static void spread_block(void *context, size_t index, int worker)
 
 void tl_materials_spread(const tl_liquid_pass *pass, const tl_by_fluid *table)
 {
-    tl_materials_run(&(tl_material_pass){.base = pass, .table = table}, spread_block);
+    tl_liquid *liquid = pass->liquid;
+    const tl_grid *grid = &liquid->neighbors.grid;
+    reserve(liquid);
+    tl_parallel_for(liquid->pool, grid->block_count + grid->ghost_count, spread_block,
+                    &(tl_material_pass){.base = pass, .table = table});
 }
 
 static bool bears_a_body(const tl_surfaces *surfaces)
@@ -163,7 +169,7 @@ static bool is_near_banks(const tl_liquid *liquid)
         near = tl_liquid_is_within(
             liquid, i, tl_bounds_widen(liquid->banks->bounds, liquid->neighbors.radius));
     }
-    return near;
+    return tl_ranks_any(liquid->particles->ranks, near);
 }
 
 /* Particles that flow take a little more room than their lattice did. In a full channel that would
@@ -177,7 +183,9 @@ static void relieve(tl_liquid *liquid)
     for (size_t i = 0; i < count; i++) {
         exposed += liquid->strain[i] < exposed_strain;
     }
-    if ((double)exposed > sealed_share * (double)count || is_near_banks(liquid)) {
+    exposed = tl_ranks_total(liquid->particles->ranks, exposed);
+    if ((double)exposed > sealed_share * (double)tl_particles_total(liquid->particles) ||
+        is_near_banks(liquid)) {
         return;
     }
     double of_fluids[TL_MOST_FLUIDS];
@@ -264,15 +272,15 @@ static void smooth_and_confine(const tl_liquid_pass *pass)
     const double duration = turn(liquid, HUGE_VAL);
     if (duration > 0 && materials->smoothing.greatest > 0) {
         tl_materials_spread(pass, &materials->smoothing);
+        TL_HALO_REFRESH(&liquid->neighbors.grid, TL_AXES(liquid->particles->velocity));
         run(pass, TL_VARIANT_FOR(tl_traits_smooth, liquid->simd),
             duration / liquid->model->step / liquid->kernel.weight_sum);
         tl_liquid_take_calmed(liquid);
     }
     if (duration > 0 && materials->confinement.greatest > 0) {
-        tl_parallel_for(liquid->pool, liquid->neighbors.grid.block_count,
-                        TL_VARIANT_FOR(tl_liquid_fit, liquid->simd),
-                        &(tl_liquid_pass){.liquid = liquid});
+        tl_liquid_fit_gradients(liquid);
         run(pass, TL_VARIANT_FOR(tl_traits_find_swirl, liquid->simd), 0);
+        TL_HALO_REFRESH(&liquid->neighbors.grid, materials->trait);
         run(pass, TL_VARIANT_FOR(tl_traits_confine, liquid->simd),
             duration / liquid->neighbors.radius);
     }
@@ -340,6 +348,7 @@ void tl_materials_resist(tl_liquid_pass *pass)
         pass->liquid->materials.followed = false;
         tl_material_pass shift = {
             .base = pass, .strength = (float)shift_turn(liquid), .step = (float)stirring(pass)};
+        TL_HALO_REFRESH(&liquid->neighbors.grid, TL_AXES(liquid->particles->velocity));
         tl_materials_run(&shift, TL_VARIANT_FOR(tl_viscosity_shift, liquid->simd));
     }
     if (liquid->materials.slowness.greatest > 0) {

@@ -85,6 +85,12 @@ static inline float tl_wall_skin(const tl_liquid_pass *pass, const tl_patch *pat
     return patch->displaces ? pass->wall_skin : 0;
 }
 
+static inline tl_surfaces tl_liquid_walls_of(const tl_liquid *liquid, size_t i)
+{
+    return tl_surfaces_met_by(liquid->surfaces,
+                              &liquid->model->fluids[liquid->particles->fluid[i]]);
+}
+
 /* Within a round, once the particles are sorted: m from the origin. */
 static inline tl_vec3 tl_liquid_position_now(const tl_liquid *liquid, size_t i)
 {
@@ -143,6 +149,16 @@ bool *tl_liquid_find_still_pools(const tl_liquid *liquid, tl_vec3 gravity);
 
 /* The parts of a pass that the round fixes. */
 tl_liquid_pass tl_liquid_pass_make(tl_liquid *liquid);
+
+/* Sorts the particles as tl_neighbors_sort does, and fits the scratch to them. */
+bool tl_liquid_sort(tl_liquid *liquid, double lead);
+
+/* Runs the pass that fills `gradient`. */
+void tl_liquid_fit_gradients(tl_liquid *liquid);
+
+/* weighing.c: gives each freshly placed particle the pressure of the column above it, and returns
+ * the mean mass above one in kg/m². The rows may change. */
+double tl_liquid_weigh(tl_liquid *liquid, const double *fill_tops, tl_vec3 gravity);
 
 /* Sorts if it must and runs the squeeze pass, after which every list is whole. */
 tl_liquid_fault tl_liquid_measure(tl_liquid_pass *pass);

@@ -5,6 +5,53 @@
 #include "base/memory.h"
 #include "liquid/liquid.h"
 
+static void enroll_given(tl_reactions *reactions, const tl_grid *grid)
+{
+    for (size_t i = 0; i < reactions->block_count; i++) {
+        const tl_block_reactions *block = &reactions->blocks[i];
+        if (block->count > 0) {
+            tl_roll_add(&reactions->given, reactions->sorts << 32 | grid->blocks[i].number,
+                        block->items, block->count, sizeof *block->items);
+        }
+    }
+}
+
+static void enroll_loads(tl_reactions *reactions, const tl_grid *grid)
+{
+    for (size_t i = 0; i < reactions->block_count; i++) {
+        const tl_sheet_contacts *block = &reactions->blocks[i].sheets;
+        if (block->load_count > 0) {
+            tl_roll_add(&reactions->loads, reactions->sorts << 32 | grid->blocks[i].number,
+                        block->loads, block->load_count, sizeof *block->loads);
+        }
+    }
+}
+
+static void empty_blocks(tl_reactions *reactions)
+{
+    for (size_t i = 0; i < reactions->block_count; i++) {
+        reactions->blocks[i].count = reactions->blocks[i].tie_count = 0;
+        reactions->blocks[i].sheets.load_count = 0;
+    }
+}
+
+void tl_reactions_set_aside(tl_reactions *reactions, const tl_grid *grid)
+{
+    for (size_t i = 0; i < reactions->block_count; i++) {
+        tl_block_reactions *block = &reactions->blocks[i];
+        for (size_t n = 0; n < block->count; n++) {
+            block->items[n].has_ties = false;
+        }
+        for (size_t n = 0; n < block->sheets.load_count; n++) {
+            block->sheets.loads[n].tied = 0;
+        }
+    }
+    enroll_given(reactions, grid);
+    enroll_loads(reactions, grid);
+    empty_blocks(reactions);
+    reactions->sorts++;
+}
+
 void tl_reactions_sorted(tl_reactions *reactions, size_t block_count)
 {
     const size_t before = reactions->block_capacity;
@@ -13,26 +60,27 @@ void tl_reactions_sorted(tl_reactions *reactions, size_t block_count)
     for (size_t i = before; i < reactions->block_capacity; i++) {
         reactions->blocks[i] = (tl_block_reactions){0};
     }
-    for (size_t i = 0; i < reactions->block_count; i++) {
-        tl_block_reactions *block = &reactions->blocks[i];
-        block->tie_count = 0;
-        for (size_t n = 0; n < block->count; n++) {
-            block->items[n].has_ties = false;
-        }
-        for (size_t n = 0; n < block->sheets.load_count; n++) {
-            block->sheets.loads[n].tied = 0;
-        }
-    }
-    reactions->block_count =
-        block_count > reactions->block_count ? block_count : reactions->block_count;
+    reactions->block_count = block_count;
+}
+
+void tl_liquid_gather_reactions(tl_liquid *liquid)
+{
+    enroll_given(&liquid->reactions, &liquid->neighbors.grid);
+    tl_roll_pool(&liquid->reactions.given, liquid->particles->ranks, sizeof(tl_reaction));
+}
+
+void tl_liquid_gather_loads(tl_liquid *liquid)
+{
+    enroll_loads(&liquid->reactions, &liquid->neighbors.grid);
+    tl_roll_pool(&liquid->reactions.loads, liquid->particles->ranks, sizeof(tl_sheet_load));
 }
 
 void tl_reactions_forget(tl_reactions *reactions)
 {
-    for (size_t i = 0; i < reactions->block_count; i++) {
-        reactions->blocks[i].count = reactions->blocks[i].tie_count = 0;
-        reactions->blocks[i].sheets.load_count = 0;
-    }
+    empty_blocks(reactions);
+    tl_roll_clear(&reactions->given);
+    tl_roll_clear(&reactions->loads);
+    reactions->sorts = 0;
 }
 
 void tl_reactions_free(tl_reactions *reactions)
@@ -43,6 +91,8 @@ void tl_reactions_free(tl_reactions *reactions)
         tl_sheet_contacts_free(&reactions->blocks[i].sheets);
     }
     free(reactions->blocks);
+    tl_roll_free(&reactions->given);
+    tl_roll_free(&reactions->loads);
 }
 
 double tl_liquid_drifted(const tl_liquid *liquid)

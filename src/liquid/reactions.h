@@ -9,8 +9,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/roll.h"
 #include "coupling/reaction.h"
 #include "liquid/sheet_contacts.h"
+#include "particles/grid.h"
 
 /* A particle's tie to an owner that yields. */
 typedef struct tl_tie {
@@ -32,12 +34,20 @@ typedef struct tl_block_reactions {
 typedef struct tl_reactions {
     tl_block_reactions *blocks;
     size_t block_count, block_capacity;
+    tl_roll given, loads; /* of all blocks: tl_reaction and tl_sheet_load */
+    uint64_t sorts;       /* in this substep */
 } tl_reactions;
 
 struct tl_liquid;
 
-/* Makes room for the blocks of a new sort. Their particles have new places, so ties are void. */
+/* Before a sort, which gives the particles new places and so makes their ties void; and after it.
+ */
+void tl_reactions_set_aside(tl_reactions *reactions, const tl_grid *grid);
 void tl_reactions_sorted(tl_reactions *reactions, size_t block_count);
+
+/* Collective, and once after a substep: each fills its roll. */
+void tl_liquid_gather_reactions(struct tl_liquid *liquid);
+void tl_liquid_gather_loads(struct tl_liquid *liquid);
 
 void tl_reactions_forget(tl_reactions *reactions);
 void tl_reactions_free(tl_reactions *reactions);

@@ -4,6 +4,7 @@
 #include "base/random.h"
 #include "coupling/escape.h"
 #include "liquid/passes.h"
+#include "particles/shares.h"
 
 /* The liquid gives way to them at this share of the flow's own speed. */
 static const double swelling_share = 0.15;
@@ -21,7 +22,7 @@ bool tl_liquid_is_crushed(const tl_liquid *liquid)
     for (int i = 0; i < tl_pool_size(liquid->pool); i++) {
         crushed |= liquid->workers[i].crushed;
     }
-    return crushed;
+    return tl_ranks_any(liquid->particles->ranks, crushed);
 }
 
 /* Returns how far it went. Particles that took one way must not end in one place. */
@@ -56,6 +57,7 @@ void tl_liquid_rescue(tl_liquid *liquid, tl_bounds bounds)
         }
         liquid->workers[i].crushed = false;
     }
+    bounds = tl_ranks_join(liquid->particles->ranks, bounds);
     double furthest = spacing;
     for (size_t i = 0; i < liquid->particles->count; i++) {
         const double way = tl_liquid_is_within(liquid, i, bounds) ? rescue(liquid, i) : 0;
@@ -66,6 +68,8 @@ void tl_liquid_rescue(tl_liquid *liquid, tl_bounds bounds)
             liquid->strain[i] = 0;
         }
     }
+    crowded = tl_ranks_join(liquid->particles->ranks, crowded);
+    furthest = tl_ranks_max(liquid->particles->ranks, furthest);
     if (crowded.min.x > crowded.max.x) {
         return;
     }

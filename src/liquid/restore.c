@@ -32,12 +32,12 @@ tl_status tl_liquid_restore(tl_liquid *liquid, const tl_state_table *saved, size
     tl_liquid_state(liquid, &own);
     tl_particles_state(particles, &own);
     pass_over_new(liquid, &own, saved);
-    const tl_status status = tl_state_load(&own, saved, error);
+    tl_status status = tl_state_load(&own, saved, error);
     tl_state_free(&own);
-    TL_TRY(status);
-    for (size_t i = 0; i < count; i++) {
-        TL_TRY(check_particle(liquid, i, error));
+    for (size_t i = 0; i < count && status == TL_OK; i++) {
+        status = check_particle(liquid, i, error);
     }
+    TL_TRY(tl_ranks_agree(particles->ranks, status, error));
     const tl_stiffness *s = &liquid->stiffness;
     TL_TRY(tl_state_require(s->applied >= 0 && s->modulus >= 0 && s->aim >= 0 && s->load >= 0 &&
                                 s->width > 0 && fabs(s->trim) < 1,

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "liquid/dormant.h"
 #include "liquid/passes.h"
 
 enum {
@@ -26,53 +27,62 @@ static const double stiff_from = 0.75;
  * lighter than the rest, and would rise once that is loose. */
 static const float closing = 0.003F;
 
-/* A particle before it settled. */
+/* Columns: the particles before they settled. */
 typedef struct outset {
-    int64_t position[3];
-    float velocity[3];
-    float strain, offset, pressure;
-    bool held;
+    uint32_t *position[3]; /* the low bits */
+    float *velocity[3];
+    float *strain, *offset, *pressure;
+    uint8_t *held;
 } outset;
 
-/* Stops all particles. Returns what they were, by id. */
-static outset *set_out(tl_liquid *liquid, const bool *still, int64_t next_id)
+static void add_column(tl_particles *particles, tl_scalar_type type, void *pointer)
+{
+    tl_particles_add_column(particles, (tl_column){.type = type, .pointer = pointer});
+}
+
+/* Notes what all particles are, and stops them. */
+static void set_out(tl_liquid *liquid, const bool *still, outset *before)
 {
     tl_particles *particles = liquid->particles;
-    outset *outsets = tl_allocate((size_t)next_id, sizeof *outsets);
+    add_column(particles, TL_FLOAT32, (void *)&before->strain);
+    add_column(particles, TL_FLOAT32, (void *)&before->offset);
+    add_column(particles, TL_FLOAT32, (void *)&before->pressure);
+    add_column(particles, TL_UINT8, (void *)&before->held);
     for (size_t i = 0; i < particles->count; i++) {
-        outset *own = &outsets[particles->id[i]];
-        *own = (outset){.strain = liquid->strain[i],
-                        .offset = liquid->offset[i],
-                        .pressure = liquid->pressure[i],
-                        .held = !still[i]};
-        for (int axis = 0; axis < particles->dimensions; axis++) {
-            own->position[axis] = particles->position[axis][i];
-            own->velocity[axis] = particles->velocity[axis][i];
+        before->strain[i] = liquid->strain[i];
+        before->offset[i] = liquid->offset[i];
+        before->pressure[i] = liquid->pressure[i];
+        before->held[i] = !still[i];
+    }
+    for (int axis = 0; axis < particles->dimensions && axis < 3; axis++) {
+        add_column(particles, TL_FLOAT32, (void *)&before->position[axis]);
+        add_column(particles, TL_FLOAT32, (void *)&before->velocity[axis]);
+        for (size_t i = 0; i < particles->count; i++) {
+            before->position[axis][i] = (uint32_t)particles->position[axis][i];
+            before->velocity[axis][i] = particles->velocity[axis][i];
             particles->velocity[axis][i] = 0;
         }
     }
-    return outsets;
 }
 
-static void hold(tl_liquid *liquid, size_t i, const outset *own)
+static void hold(tl_liquid *liquid, size_t i, const outset *before)
 {
-    liquid->strain[i] = own->strain;
-    liquid->offset[i] = own->offset;
-    liquid->pressure[i] = own->pressure;
-    for (int axis = 0; axis < liquid->particles->dimensions; axis++) {
-        liquid->neighbors.grid.now[axis][i] = (uint32_t)own->position[axis];
+    liquid->strain[i] = before->strain[i];
+    liquid->offset[i] = before->offset[i];
+    liquid->pressure[i] = before->pressure[i];
+    for (int axis = 0; axis < liquid->particles->dimensions && axis < 3; axis++) {
+        liquid->neighbors.grid.now[axis][i] = before->position[axis][i];
         liquid->particles->velocity[axis][i] = 0;
     }
 }
 
 /* After a substep. */
-static void restrain(tl_liquid *liquid, const outset *outsets)
+static void restrain(tl_liquid *liquid, const outset *before)
 {
     tl_particles *particles = liquid->particles;
     for (size_t i = 0; i < particles->count; i++) {
-        const outset *own = &outsets[particles->id[i]];
-        if (own->held) {
-            hold(liquid, i, own);
+        if (before->held[i]) {
+            hold(liquid, i, before);
             continue;
         }
         const float closed = (float)tl_clamp(-liquid->offset[i], 0, closing);
@@ -84,14 +94,14 @@ static void restrain(tl_liquid *liquid, const outset *outsets)
     }
 }
 
-static tl_liquid_fault run_round(tl_liquid *liquid, const outset *outsets, tl_vec3 gravity)
+static tl_liquid_fault run_round(tl_liquid *liquid, const outset *before, tl_vec3 gravity)
 {
     const double substep = tl_liquid_plan(liquid, tl_vec3_length(gravity), liquid->model->step);
     tl_liquid_fault fault = tl_liquid_begin_round(liquid, substep, SUBSTEPS);
     for (int n = 0; n < SUBSTEPS && fault == TL_LIQUID_SOUND; n++) {
         fault = tl_liquid_substep(liquid, gravity);
         if (fault == TL_LIQUID_SOUND) {
-            restrain(liquid, outsets);
+            restrain(liquid, before);
         }
     }
     double compression[TL_MOST_FLUIDS];
@@ -99,7 +109,7 @@ static tl_liquid_fault run_round(tl_liquid *liquid, const outset *outsets, tl_ve
 }
 
 /* The stiffness learns nothing from these rounds. */
-static tl_liquid_fault relax(tl_liquid *liquid, const outset *outsets, tl_vec3 gravity)
+static tl_liquid_fault relax(tl_liquid *liquid, const outset *before, tl_vec3 gravity)
 {
     const tl_stiffness stiffness = liquid->stiffness;
     const double target = liquid->rules.target;
@@ -110,48 +120,35 @@ static tl_liquid_fault relax(tl_liquid *liquid, const outset *outsets, tl_vec3 g
             tl_clamp((stiff_from - (double)round / ROUNDS) / (stiff_from - soft_until), 0, 1);
         liquid->rules.target = target + left * left * (softest - target);
         liquid->stiffness.modulus *= target / liquid->rules.target;
-        fault = run_round(liquid, outsets, gravity);
+        fault = run_round(liquid, before, gravity);
         liquid->stiffness = stiffness;
     }
     liquid->rules.target = target;
     return fault;
 }
 
-/* A copy with owners of its own. */
-static tl_surfaces held_still(const tl_surfaces *surfaces)
-{
-    tl_surfaces held = *surfaces;
-    held.top_speed = 0;
-    held.owners = tl_resize(NULL, surfaces->owner_count, sizeof *held.owners);
-    for (size_t slot = 0; slot < surfaces->owner_count; slot++) {
-        tl_owner *owner = &held.owners[slot];
-        *owner = surfaces->owners[slot];
-        owner->yields = false;
-        owner->velocity = owner->spin = (tl_vec3){0, 0, 0};
-    }
-    return held;
-}
-
-tl_liquid_fault tl_liquid_settle(tl_liquid *liquid, tl_vec3 gravity, int64_t next_id)
+tl_liquid_fault tl_liquid_settle(tl_liquid *liquid, tl_vec3 gravity)
 {
     bool *still = tl_liquid_find_still_pools(liquid, gravity);
     if (still == NULL) {
         return TL_LIQUID_SOUND;
     }
     tl_particles *particles = liquid->particles;
-    outset *outsets = set_out(liquid, still, next_id);
+    const size_t lasting = particles->column_count;
+    outset before = {0};
+    set_out(liquid, still, &before);
+    free(still);
     const tl_surfaces *surfaces = liquid->surfaces;
-    const tl_surfaces held = held_still(surfaces);
+    const tl_surfaces held = tl_surfaces_held_still(surfaces);
     liquid->surfaces = &held;
-    const tl_liquid_fault fault = relax(liquid, outsets, gravity);
+    const tl_liquid_fault fault = relax(liquid, &before, gravity);
     liquid->surfaces = surfaces;
-    for (size_t i = 0; i < particles->count; i++) {
-        for (int axis = 0; axis < particles->dimensions; axis++) {
-            particles->velocity[axis][i] = outsets[particles->id[i]].velocity[axis];
+    for (int axis = 0; axis < particles->dimensions && axis < 3; axis++) {
+        for (size_t i = 0; i < particles->count; i++) {
+            particles->velocity[axis][i] = before.velocity[axis][i];
         }
     }
+    tl_particles_drop_columns(particles, lasting);
     free(held.owners);
-    free(outsets);
-    free(still);
     return fault;
 }

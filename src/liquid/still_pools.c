@@ -104,6 +104,22 @@ static void note_particle(basin *pool, const tl_liquid *liquid, size_t i, tl_vec
     }
 }
 
+static void pool_range(tl_ranks *ranks, range *heights)
+{
+    *heights = (range){tl_ranks_min(ranks, heights->low), tl_ranks_max(ranks, heights->high)};
+}
+
+/* Adds what the other ranks have noted. */
+static void pool_notes(basin *pool, const tl_liquid *liquid)
+{
+    tl_ranks *ranks = liquid->particles->ranks;
+    pool->spills = tl_ranks_any(ranks, pool->spills);
+    pool_range(ranks, &pool->surface);
+    for (size_t fluid = 0; fluid < liquid->model->fluid_count; fluid++) {
+        pool_range(ranks, &pool->fluids[fluid]);
+    }
+}
+
 static double weight_of(const tl_fluid_def *fluid)
 {
     return fluid->density * fluid->traits.gravity_scale;
@@ -171,7 +187,10 @@ bool *tl_liquid_find_still_pools(const tl_liquid *liquid, tl_vec3 gravity)
         }
     }
     for (size_t n = 0; n < all.count; n++) {
-        all.items[n].still = all.items[n].has_body && is_still(&all.items[n], liquid->model);
+        if (all.items[n].has_body) {
+            pool_notes(&all.items[n], liquid);
+            all.items[n].still = is_still(&all.items[n], liquid->model);
+        }
     }
     bool *still = NULL;
     for (size_t i = 0; i < count; i++) {
@@ -182,5 +201,6 @@ bool *tl_liquid_find_still_pools(const tl_liquid *liquid, tl_vec3 gravity)
         }
     }
     free(all.items);
-    return still;
+    const bool any = tl_ranks_any(particles->ranks, still != NULL);
+    return any && still == NULL ? tl_allocate(count, sizeof *still) : still;
 }

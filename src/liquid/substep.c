@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "liquid/banks.h"
 #include "liquid/material_passes.h"
+#include "particles/halo.h"
 #include "particles/pulls.h"
 
 /* Spacings a substep. Past the first, the scene has blown up; the second is the least speed limit,
@@ -92,7 +93,8 @@ static bool sort(tl_liquid *liquid, int most_substeps)
     round->sorted = true;
     round->next_sort = round->done + substeps;
     round->wear = 1;
-    const bool sorted = tl_neighbors_sort(&liquid->neighbors, (substeps - 1) * round->substep / 2);
+    tl_reactions_set_aside(&liquid->reactions, &liquid->neighbors.grid);
+    const bool sorted = tl_liquid_sort(liquid, (substeps - 1) * round->substep / 2);
     tl_reactions_sorted(&liquid->reactions, liquid->neighbors.grid.block_count);
     if (liquid->banks != NULL) {
         tl_banks_sorted(liquid->banks, liquid->neighbors.grid.block_count);
@@ -111,6 +113,10 @@ tl_liquid_fault tl_liquid_measure(tl_liquid_pass *pass)
         if (due && !sort(liquid, attempt < 2 ? round->count - round->done : 1)) {
             return TL_LIQUID_CROWDED;
         }
+        if (!due) {
+            TL_HALO_REFRESH(&liquid->neighbors.grid, TL_AXES(liquid->neighbors.grid.now));
+        }
+        tl_banks_share(liquid);
         run(pass, TL_VARIANT_FOR(tl_liquid_squeeze, liquid->simd));
         wear = tl_neighbors_wear(&liquid->neighbors);
         liquid->shear = due ? tl_neighbors_shear(&liquid->neighbors) : liquid->shear;
@@ -154,6 +160,13 @@ void tl_liquid_take_calmed(tl_liquid *liquid)
     }
 }
 
+void tl_liquid_fit_gradients(tl_liquid *liquid)
+{
+    TL_HALO_REFRESH(&liquid->neighbors.grid, liquid->rest_density,
+                    TL_AXES(liquid->particles->velocity));
+    run(&(tl_liquid_pass){.liquid = liquid}, TL_VARIANT_FOR(tl_liquid_fit, liquid->simd));
+}
+
 static void calm_if_due(tl_liquid_pass *pass)
 {
     tl_liquid *liquid = pass->liquid;
@@ -165,7 +178,9 @@ static void calm_if_due(tl_liquid_pass *pass)
     }
     pass->calming = (float)(tl_min(liquid->calming_due, 1) / liquid->kernel.weight_sum);
     liquid->calming_due = 0;
-    run(pass, TL_VARIANT_FOR(tl_liquid_fit, liquid->simd));
+    tl_liquid_fit_gradients(liquid);
+    TL_HALO_REFRESH(&liquid->neighbors.grid, TL_AXES(liquid->gradient[0]),
+                    TL_AXES(liquid->gradient[1]), TL_AXES(liquid->gradient[2]));
     run(pass, TL_VARIANT_FOR(tl_liquid_calm, liquid->simd));
     tl_liquid_take_calmed(liquid);
 }
@@ -220,6 +235,7 @@ tl_liquid_fault tl_liquid_substep(tl_liquid *liquid, tl_vec3 gravity)
             return fault;
         }
         tl_materials_adjust_pressure(&pass);
+        TL_HALO_REFRESH(&liquid->neighbors.grid, liquid->pressure);
         if (pass.first) {
             calm_if_due(&pass);
             tl_liquid_loosen_if_due(&pass, gravity);
@@ -254,12 +270,14 @@ static bool out_of_range(const tl_liquid *liquid)
 tl_liquid_fault tl_liquid_end_round(tl_liquid *liquid, double *compression)
 {
     const tl_liquid_round *round = &liquid->round;
+    tl_reactions_forget(&liquid->reactions);
     tl_grid_settle(&liquid->neighbors.grid, liquid->pool);
     const double last = tl_liquid_compression(liquid, compression);
     tl_stiffness_learn(&liquid->stiffness, &liquid->rules,
                        (round->compression + last) / (round->looks + 1), last,
                        round->count * round->substep);
-    return out_of_range(liquid) ? TL_LIQUID_TOO_FAR : TL_LIQUID_SOUND;
+    return tl_ranks_any(liquid->particles->ranks, out_of_range(liquid)) ? TL_LIQUID_TOO_FAR
+                                                                        : TL_LIQUID_SOUND;
 }
 
 static void prepare_block(void *context, size_t block, int worker)
@@ -273,8 +291,8 @@ static void prepare_block(void *context, size_t block, int worker)
 void tl_liquid_find_gradients(tl_liquid *liquid)
 {
     tl_liquid_pass pass = {.liquid = liquid};
-    if (tl_neighbors_sort(&liquid->neighbors, 0)) {
+    if (tl_liquid_sort(liquid, 0)) {
         run(&pass, prepare_block);
-        run(&pass, TL_VARIANT_FOR(tl_liquid_fit, liquid->simd));
+        tl_liquid_fit_gradients(liquid);
     }
 }

@@ -16,6 +16,10 @@
 /* Spacings between nodes. */
 #define TL_NODE_PITCH 1.5
 
+enum {
+    TL_NODE_MARGIN = 3 /* round a patch, that its block reads: two blurs and a cell */
+};
+
 /* What one block's particles add to the nodes. */
 typedef struct tl_tension_patch {
     tl_node_box box;

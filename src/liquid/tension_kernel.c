@@ -9,7 +9,6 @@ static const float full = 0.95F;
 static const float least_change = 1e-4F;
 
 enum {
-    HALO = 3,  /* nodes round a patch: two blurs and a cell */
     PLANES = 7 /* of a `field` */
 };
 
@@ -282,8 +281,8 @@ TL_INLINE void pull(const tl_material_pass *pass, size_t index, int thread, int 
     const tl_block *block = &liquid->neighbors.grid.blocks[index];
     tl_node_box box = surface->patches[index].box;
     TL_EACH_AXIS (axis, dimensions) {
-        box.low[axis] -= HALO;
-        box.size[axis] += 2 * HALO;
+        box.low[axis] -= TL_NODE_MARGIN;
+        box.size[axis] += 2 * TL_NODE_MARGIN;
     }
     field nodes = field_for(&box, &surface->workers[thread], dimensions);
     tl_nodes_read(&surface->nodes, &box, nodes.fullness, nodes.tension);

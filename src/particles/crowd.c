@@ -70,23 +70,10 @@ void tl_crowd_free(tl_crowd *crowd)
     free(crowd->order);
 }
 
-static size_t first_with(const tl_crowd *crowd, uint64_t key)
-{
-    size_t low = 0;
-    for (size_t high = crowd->count; low < high;) {
-        const size_t middle = low + (high - low) / 2;
-        if (crowd->keys[middle] < key) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
-}
-
 static bool cell_takes(const tl_crowd *crowd, uint64_t key, tl_vec3 point)
 {
-    for (size_t n = first_with(crowd, key); n < crowd->count && crowd->keys[n] == key; n++) {
+    for (size_t n = tl_sort_find(crowd->keys, crowd->count, key);
+         n < crowd->count && crowd->keys[n] == key; n++) {
         if (tl_vec3_length(tl_vec3_sub(crowd->points[crowd->order[n]], point)) < crowd->reach) {
             return true;
         }
@@ -118,7 +105,7 @@ tl_vec3 tl_crowd_jostles(const tl_crowd *crowd, tl_vec3 point)
         for (int before = 0; before < corner; before++) {
             seen |= keys[before] == key;
         }
-        for (size_t n = seen ? crowd->count : first_with(crowd, key);
+        for (size_t n = seen ? crowd->count : tl_sort_find(crowd->keys, crowd->count, key);
              n < crowd->count && crowd->keys[n] == key; n++) {
             const tl_vec3 way = tl_vec3_sub(point, crowd->points[crowd->order[n]]);
             const double distance = tl_vec3_length(way);

@@ -238,3 +238,16 @@ size_t tl_finder_find(const tl_finder *finder, tl_vec3 point, tl_vec3 front, flo
     }
     return s.count;
 }
+
+void tl_finder_mark(const tl_finder *finder, tl_vec3 point, tl_vec3 front, float depth, bool *flags)
+{
+    tl_near near[TL_MOST_NEAR];
+    const size_t count = tl_finder_find(finder, point, front, depth, near);
+    if (count >= TL_MOST_NEAR) {
+        memset(flags, true, finder->particles->count);
+        return;
+    }
+    for (size_t n = 0; n < count; n++) {
+        flags[near[n].row] = true;
+    }
+}

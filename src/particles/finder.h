@@ -43,4 +43,8 @@ typedef struct tl_near {
 size_t tl_finder_find(const tl_finder *finder, tl_vec3 point, tl_vec3 front, float depth,
                       tl_near near[TL_MOST_NEAR]);
 
+/* Sets the flags of those rows, and perhaps of others. */
+void tl_finder_mark(const tl_finder *finder, tl_vec3 point, tl_vec3 front, float depth,
+                    bool *flags);
+
 #endif

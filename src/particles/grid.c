@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/sort.h"
 #include "particles/grid_scratch.h"
+#include "particles/halo.h"
 
 enum {
     CHUNK = 2048, /* particles in an item of parallel work */
@@ -46,17 +47,11 @@ void tl_grid_init(tl_grid *grid, tl_particles *particles, double cell_width, tl_
         for (int image = 0; image < 27; image++) {
             grid->images[image][axis] = (uint32_t)((image / stride % 3 - 1) * wrap.period[axis]);
         }
-        grid->anchor[axis] = tl_particles_scratch(particles);
-        grid->now[axis] = tl_particles_scratch(particles);
     }
-    struct tl_grid_scratch *scratch = grid->scratch = tl_allocate(1, sizeof *scratch);
-    scratch->bin = tl_allocate(particles->capacity, sizeof *scratch->bin);
-    scratch->order = tl_particles_scratch(particles);
-    scratch->chunk_count = (particles->capacity + CHUNK - 1) / CHUNK;
-    scratch->found = tl_allocate(scratch->chunk_count, sizeof *scratch->found);
+    grid->scratch = tl_allocate(1, sizeof *grid->scratch);
 }
 
-void tl_grid_free(tl_grid *grid)
+static void free_rows(tl_grid *grid)
 {
     struct tl_grid_scratch *scratch = grid->scratch;
     for (size_t i = 0; i < scratch->chunk_count; i++) {
@@ -65,15 +60,41 @@ void tl_grid_free(tl_grid *grid)
     free(scratch->bin);
     free(scratch->order);
     free(scratch->found);
-    free(scratch->sorted.items);
-    free(scratch->first_stretch);
-    free(scratch);
     for (int axis = 0; axis < 3; axis++) {
         free(grid->anchor[axis]);
         free(grid->now[axis]);
     }
+}
+
+void tl_grid_free(tl_grid *grid)
+{
+    free_rows(grid);
+    free(grid->scratch->sorted.items);
+    free(grid->scratch->first_stretch);
+    free(grid->scratch);
     free(grid->blocks);
     free(grid->bin_starts);
+    tl_halo_destroy(grid->halo);
+}
+
+/* Makes the arrays by row anew, if the particles' columns have changed their length. */
+static void fit_rows(tl_grid *grid)
+{
+    const tl_particles *particles = grid->particles;
+    struct tl_grid_scratch *scratch = grid->scratch;
+    if (scratch->bin != NULL && scratch->capacity == particles->capacity) {
+        return;
+    }
+    free_rows(grid);
+    for (int axis = 0; axis < particles->dimensions; axis++) {
+        grid->anchor[axis] = tl_particles_scratch(particles);
+        grid->now[axis] = tl_particles_scratch(particles);
+    }
+    scratch->capacity = particles->capacity;
+    scratch->bin = tl_allocate(particles->capacity, sizeof *scratch->bin);
+    scratch->order = tl_particles_scratch(particles);
+    scratch->chunk_count = (particles->capacity + CHUNK - 1) / CHUNK;
+    scratch->found = tl_allocate(scratch->chunk_count, sizeof *scratch->found);
 }
 
 static size_t chunks_in_use(const tl_grid *grid)
@@ -239,18 +260,24 @@ static void sort_stretches(tl_grid *grid)
     free(all.items);
 }
 
-static tl_block *add_block(tl_grid *grid, const int32_t key[3], uint32_t first)
+void tl_grid_reserve_blocks(tl_grid *grid, size_t count)
 {
     struct tl_grid_scratch *scratch = grid->scratch;
-    if (grid->block_count == scratch->block_capacity) {
-        const size_t capacity = scratch->block_capacity = 16 + grid->block_count * 3 / 2;
+    if (count > scratch->block_capacity) {
+        const size_t capacity = scratch->block_capacity = 16 + count * 3 / 2;
         grid->blocks = tl_resize(grid->blocks, capacity, sizeof *grid->blocks);
         grid->bin_starts = tl_resize(grid->bin_starts, capacity * (grid->bins_a_block + 1),
                                      sizeof *grid->bin_starts);
         scratch->first_stretch =
             tl_resize(scratch->first_stretch, capacity + 1, sizeof *scratch->first_stretch);
     }
-    tl_block *block = &grid->blocks[grid->block_count++];
+}
+
+static tl_block *add_block(tl_grid *grid, const int32_t key[3], uint32_t first)
+{
+    tl_grid_reserve_blocks(grid, grid->block_count + 1);
+    tl_block *block = &grid->blocks[grid->block_count];
+    block->number = (uint32_t)grid->block_count++;
     block->first = first;
     block->count = 0;
     for (int axis = 0; axis < 3; axis++) {
@@ -265,7 +292,7 @@ static bool make_blocks(tl_grid *grid)
 {
     struct tl_grid_scratch *scratch = grid->scratch;
     tl_block *block = NULL;
-    grid->block_count = 0;
+    grid->block_count = grid->ghost_count = grid->ghost_rows = 0;
     for (size_t i = 0; i < scratch->sorted.count; i++) {
         const tl_stretch *stretch = &scratch->sorted.items[i];
         if (block == NULL || memcmp(block->key, stretch->key, sizeof block->key) != 0) {
@@ -340,21 +367,38 @@ static void anchor_block(void *context, size_t index, int worker)
     tl_grid_lay_tile(grid, block);
 }
 
+static void locate(tl_grid *grid, tl_pool *pool, double ticks)
+{
+    fit_rows(grid);
+    tl_parallel_for(pool, chunks_in_use(grid), locate_chunk, &(drift_job){grid, ticks});
+    sort_stretches(grid);
+}
+
 bool tl_grid_sort(tl_grid *grid, tl_pool *pool, double lead)
 {
-    drift_job drift = {grid, lead / grid->particles->tick};
-    tl_parallel_for(pool, chunks_in_use(grid), locate_chunk, &drift);
-    sort_stretches(grid);
-    if (!make_blocks(grid)) {
+    tl_particles *particles = grid->particles;
+    drift_job drift = {grid, lead / particles->tick};
+    locate(grid, pool, drift.ticks);
+    if (particles->ranks != NULL) {
+        tl_halo_migrate(grid, &grid->scratch->sorted);
+        locate(grid, pool, 0);
+    }
+    if (tl_ranks_any(particles->ranks, !make_blocks(grid))) {
         return false;
     }
     tl_parallel_for(pool, grid->block_count, sort_block, grid);
-    tl_particles_adopt(grid->particles, grid->particles->count);
-    tl_parallel_for(pool, grid->block_count, anchor_block, &drift);
-    for (size_t i = 0; i < grid->block_count; i++) {
-        if (grid->blocks[i].tile_count > TL_MOST_IN_A_TILE) {
-            return false;
-        }
+    tl_particles_adopt(particles, particles->count);
+    if (particles->ranks != NULL) {
+        tl_halo_plan(grid);
+        tl_particles_reserve(particles, particles->count + grid->ghost_rows);
+        fit_rows(grid);
     }
-    return true;
+    tl_parallel_for(pool, grid->block_count, anchor_block, &drift);
+    TL_HALO_REFRESH(grid, TL_AXES(grid->anchor), TL_AXES(grid->now), TL_AXES(particles->velocity));
+    tl_halo_refresh_fluids(grid);
+    bool crowded = false;
+    for (size_t i = 0; i < grid->block_count; i++) {
+        crowded |= grid->blocks[i].tile_count > TL_MOST_IN_A_TILE;
+    }
+    return !tl_ranks_any(particles->ranks, crowded);
 }

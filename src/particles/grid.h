@@ -43,7 +43,8 @@ typedef struct tl_run {
 
 typedef struct tl_block {
     int32_t key[3];
-    uint32_t first; /* its particles */
+    uint32_t number; /* among those of all ranks, by key */
+    uint32_t first;  /* its particles */
     uint32_t count;
     uint32_t tile_count;
     uint32_t run_count;
@@ -61,19 +62,21 @@ typedef struct tl_grid {
     uint32_t images[27][3];  /* what a periodic image adds to a position's low bits */
     tl_block *blocks;        /* by key, x running fastest */
     size_t block_count;
+    size_t ghost_count, ghost_rows; /* blocks and rows after the rank's own; see halo.h */
     size_t bins_a_block;
     uint16_t *bin_starts; /* [block_count][bins_a_block + 1], from the block's first particle */
     uint32_t *anchor[3];  /* the low bits of the positions that were sorted by */
     uint32_t *now[3];     /* and now: this is what kernels move */
     struct tl_grid_scratch *scratch;
+    struct tl_halo *halo; /* NULL unless ranks have shared a sort */
 } tl_grid;
 
 /* Cells are at least `cell_width` metres wide; no period may be shorter. */
 void tl_grid_init(tl_grid *grid, tl_particles *particles, double cell_width, tl_wrap wrap);
 void tl_grid_free(tl_grid *grid);
 
-/* Sorts settled particles by where their velocities would take them in `lead` seconds. False if
- * more than TL_MOST_IN_A_TILE crowd one tile. */
+/* Collective. Sorts settled particles by where their velocities would take them in `lead` seconds,
+ * and may make their columns grow. False if more than TL_MOST_IN_A_TILE crowd one tile. */
 bool tl_grid_sort(tl_grid *grid, tl_pool *pool, double lead);
 
 /* Brings the particles' positions up to `now`, and wraps them. The blocks are then void. */

@@ -39,8 +39,31 @@ static tile_layout lay_out(const tl_grid *grid, const tl_block *block)
     return layout;
 }
 
-static int32_t find_block(const tl_grid *grid, int32_t x, int32_t y, int32_t z)
+tl_block_border tl_grid_border(const tl_grid *grid, const tl_block *block)
 {
+    const tile_layout layout = lay_out(grid, block);
+    tl_block_border border;
+    for (int side = 0; side < 27; side++) {
+        const tile_part *z = &layout.parts[2][side / 9];
+        border.keys[side][0] = layout.parts[0][side % 3].key;
+        border.keys[side][1] = layout.parts[1][side / 3 % 3].key;
+        border.keys[side][2] = z->key;
+        border.exists[side] = z->count > 0;
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        border.last_cell[axis] = layout.parts[axis][1].count - 1;
+    }
+    return border;
+}
+
+static int32_t find_block(const tl_grid *grid, const int32_t wanted[3])
+{
+    if (grid->halo != NULL) {
+        return tl_halo_find(grid, wanted);
+    }
+    const int32_t x = wanted[0];
+    const int32_t y = wanted[1];
+    const int32_t z = wanted[2];
     size_t low = 0;
     size_t high = grid->block_count;
     while (low < high) {
@@ -107,11 +130,9 @@ static void find_row(const tl_grid *grid, const tl_block *block, const tile_layo
 void tl_grid_lay_tile(const tl_grid *grid, tl_block *block)
 {
     const tile_layout layout = lay_out(grid, block);
-    for (int i = 0; i < 27; i++) {
-        const tile_part *z = &layout.parts[2][i / 9];
-        block->around[i] = z->count == 0 ? -1
-                                         : find_block(grid, layout.parts[0][i % 3].key,
-                                                      layout.parts[1][i / 3 % 3].key, z->key);
+    const tl_block_border border = tl_grid_border(grid, block);
+    for (int side = 0; side < 27; side++) {
+        block->around[side] = border.exists[side] ? find_block(grid, border.keys[side]) : -1;
     }
     block->run_count = 0;
     block->tile_count = 0;

@@ -5,6 +5,7 @@
 #include "base/lanes.h"
 #include "base/memory.h"
 #include "base/sum.h"
+#include "particles/shares.h"
 
 /* A wider margin makes sorts rarer and each list dearer to build. */
 static const double cell_margin = 0.22;
@@ -116,19 +117,24 @@ tl_workspace *tl_neighbors_workspace(const tl_neighbors *neighbors, size_t block
  * counts is the span of the whole world. */
 static double wear_of(const tl_neighbors *neighbors, bool speeds)
 {
-    tl_span world = {0};
-    double worst = 0;
+    /* The highest ends, minus the lowest, and the longest span of a tile. */
+    double most[7] = {-HUGE_VAL, -HUGE_VAL, -HUGE_VAL, -HUGE_VAL, -HUGE_VAL, -HUGE_VAL, 0};
     for (size_t i = 0; i < neighbors->grid.block_count; i++) {
         const tl_span *span = speeds ? &neighbors->lists[i].speeds : &neighbors->lists[i].moved;
-        worst = tl_max(worst, tl_span_longest(span));
-        world = i == 0 ? *span : world;
         for (int axis = 0; axis < 3; axis++) {
-            world.low[axis] = (float)tl_min(world.low[axis], span->low[axis]);
-            world.high[axis] = (float)tl_max(world.high[axis], span->high[axis]);
+            most[axis] = tl_max(span->high[axis], most[axis]);
+            most[3 + axis] = tl_max(-span->low[axis], most[3 + axis]);
         }
+        most[6] = tl_max(tl_span_longest(span), most[6]);
+    }
+    tl_ranks_greatest(neighbors->grid.particles->ranks, most, TL_COUNT(most));
+    tl_span world = {0};
+    for (int axis = 0; axis < 3 && most[axis] > -HUGE_VAL; axis++) {
+        world.high[axis] = (float)most[axis];
+        world.low[axis] = (float)-most[3 + axis];
     }
     const double far_margin = sqrt(2) * (1 + (double)neighbors->margin) - 1;
-    return tl_max(worst / neighbors->margin, tl_span_diagonal(&world) / far_margin);
+    return tl_max(most[6] / neighbors->margin, tl_span_diagonal(&world) / far_margin);
 }
 
 double tl_neighbors_wear(const tl_neighbors *neighbors)
@@ -144,8 +150,9 @@ tl_shear tl_neighbors_shear(const tl_neighbors *neighbors)
         const double shear = tl_span_diagonal(&neighbors->lists[i].speeds);
         tl_sum_add(&sum, shear * grid->blocks[i].count);
     }
-    return (tl_shear){wear_of(neighbors, true),
-                      tl_sum_value(&sum) / tl_max((double)grid->particles->count, 1)};
+    tl_ranks_add_sums(grid->particles->ranks, &sum, 1);
+    const double count = (double)tl_particles_total(grid->particles);
+    return (tl_shear){wear_of(neighbors, true), tl_sum_value(&sum) / tl_max(count, 1)};
 }
 
 tl_vec3 tl_neighbors_center(const tl_neighbors *neighbors, size_t block)

@@ -97,8 +97,8 @@ typedef bool tl_neighbors_prepare_kernel(const tl_neighbors *neighbors, size_t b
                                          tl_workspace *workspace);
 TL_DECLARE_VARIANTS(tl_neighbors_prepare_kernel, tl_neighbors_prepare);
 
-/* After every block was prepared: the share of the sort's margin that motion has used up. The
- * lists are whole if it is at most 1. */
+/* Collective, as is the next. After every block was prepared: the share of the sort's margin that
+ * motion has used up. The lists are whole if it is at most 1. */
 double tl_neighbors_wear(const tl_neighbors *neighbors);
 
 /* The same for the velocities at the last sort. */

@@ -58,6 +58,14 @@ void tl_particles_grow(tl_particles *particles, size_t capacity)
     renew_columns(particles, particles);
 }
 
+void tl_particles_reserve(tl_particles *particles, size_t count)
+{
+    const size_t ample = particles->capacity + particles->capacity / 4 + 64;
+    if (count > particles->capacity) {
+        tl_particles_grow(particles, count > ample ? count : ample);
+    }
+}
+
 void *tl_particles_scratch(const tl_particles *particles)
 {
     return tl_allocate(particles->capacity + TL_COLUMN_PADDING, 4);
@@ -89,19 +97,24 @@ void tl_particles_init(tl_particles *particles, int dimensions, double spacing, 
     }
 }
 
-void tl_particles_free(tl_particles *particles)
+void tl_particles_drop_columns(tl_particles *particles, size_t kept)
 {
-    for (size_t i = 0; i < particles->column_count; i++) {
+    for (size_t i = kept; i < particles->column_count; i++) {
         tl_column_free(particles->staggered, tl_column_values(&particles->columns[i]));
         tl_column_free(particles->staggered, particles->columns[i].spare);
     }
-    particles->column_count = 0;
+    particles->column_count = kept;
+}
+
+void tl_particles_free(tl_particles *particles)
+{
+    tl_particles_drop_columns(particles, 0);
 }
 
 void tl_particles_append(tl_particles *particles, int64_t id, size_t fluid, tl_vec3 position,
                          tl_vec3 velocity)
 {
-    assert(particles->count < particles->capacity);
+    tl_particles_reserve(particles, particles->count + 1);
     const size_t i = particles->count++;
     for (size_t k = 0; k < particles->column_count; k++) {
         const size_t size = tl_scalar_size(particles->columns[k].type);
@@ -209,21 +222,42 @@ void tl_particles_state(const tl_particles *particles, tl_state_table *table)
     }
 }
 
+/* The ids, or those of all ranks that fall to this one. */
+static tl_buffer deal_ids(const tl_particles *particles)
+{
+    tl_ranks *ranks = particles->ranks;
+    tl_buffer ids = {0};
+    if (ranks == NULL) {
+        tl_buffer_append(&ids, particles->id, particles->count * sizeof *particles->id);
+        return ids;
+    }
+    tl_buffer *boxes = tl_ranks_boxes(ranks);
+    for (size_t i = 0; i < particles->count; i++) {
+        tl_buffer_append(&boxes[(uint64_t)particles->id[i] % (uint64_t)ranks->count],
+                         &particles->id[i], sizeof *particles->id);
+    }
+    boxes = tl_ranks_deliver(ranks, boxes);
+    for (int rank = 0; rank < ranks->count; rank++) {
+        tl_buffer_append(&ids, boxes[rank].bytes, boxes[rank].length);
+    }
+    tl_ranks_free_boxes(ranks, boxes);
+    return ids;
+}
+
 bool tl_particles_have_sound_ids(const tl_particles *particles, int64_t next_id)
 {
-    uint64_t *ids = tl_resize(NULL, particles->count, sizeof *ids);
-    uint32_t *unused = tl_allocate(particles->count, sizeof *unused);
-    for (size_t i = 0; i < particles->count; i++) {
-        ids[i] = (uint64_t)particles->id[i];
-    }
-    tl_sort_keyed(ids, unused, particles->count);
+    const tl_buffer dealt = deal_ids(particles);
+    uint64_t *ids = (void *)dealt.bytes;
+    const size_t count = dealt.length / sizeof *ids;
+    uint32_t *unused = tl_allocate(count, sizeof *unused);
+    tl_sort_keyed(ids, unused, count);
     bool sound = next_id >= 0 && next_id < INT64_C(1) << 56;
-    for (size_t i = 0; i < particles->count; i++) {
-        sound &= ids[i] < (i + 1 < particles->count ? ids[i + 1] : (uint64_t)next_id);
+    for (size_t i = 0; i < count; i++) {
+        sound &= ids[i] < (i + 1 < count ? ids[i + 1] : (uint64_t)next_id);
     }
     free(ids);
     free(unused);
-    return sound;
+    return !tl_ranks_any(particles->ranks, !sound);
 }
 
 bool tl_particle_is_in_range(const tl_particles *particles, size_t row)

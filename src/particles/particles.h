@@ -63,13 +63,20 @@ void tl_particles_stagger(tl_particles *particles);
 /* Makes room in every column. Arrays from tl_particles_scratch are then too short. */
 void tl_particles_grow(tl_particles *particles, size_t capacity);
 
+/* The same, with some to spare, if there is no room for so many. */
+void tl_particles_reserve(tl_particles *particles, size_t count);
+
 /* Allocates a zeroed column that is sorted and removed with the others. */
 void tl_particles_add_column(tl_particles *particles, tl_column column);
+
+/* Frees the columns after the first `kept`. */
+void tl_particles_drop_columns(tl_particles *particles, size_t kept);
 
 /* A zeroed array of 4-byte values, as long as a column, that the caller owns. */
 void *tl_particles_scratch(const tl_particles *particles);
 
-/* `position` is in metres from the origin, within TL_FURTHEST_SPACINGS. Other columns get 0. */
+/* `position` is in metres from the origin, within TL_FURTHEST_SPACINGS. Other columns get 0. The
+ * columns may grow. */
 void tl_particles_append(tl_particles *particles, int64_t id, size_t fluid, tl_vec3 position,
                          tl_vec3 velocity);
 
@@ -104,8 +111,8 @@ uint32_t *tl_particles_rows_by_id(const tl_particles *particles, size_t first, s
 
 void tl_particles_state(const tl_particles *particles, tl_state_table *table);
 
-/* For what was loaded: whether the ids all differ and lie below `next_id`, and whether a position
- * can be worked with. */
+/* For what was loaded: whether the ids all differ and lie below `next_id`, which is collective, and
+ * whether a position can be worked with. */
 bool tl_particles_have_sound_ids(const tl_particles *particles, int64_t next_id);
 bool tl_particle_is_in_range(const tl_particles *particles, size_t row);
 

@@ -139,6 +139,9 @@ tl_particle_load tl_particle_pulls_plan(tl_particle_pulls *pulls, const float *s
         most.frequency = tl_max(most.frequency, job.found[chunk].frequency);
     }
     free(job.found);
+    double all[3] = {most.acceleration, most.frequency, most.rate};
+    tl_ranks_greatest(pulls->particles->ranks, all, TL_COUNT(all));
+    most = (extremes){all[0], all[1], all[2]};
     pulls->time = time;
     pulls->samples = tl_samples_for(most.frequency, step, MOST_SAMPLES);
     return (tl_particle_load){

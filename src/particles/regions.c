@@ -5,42 +5,35 @@
 #include "base/memory.h"
 #include "base/sort.h"
 #include "coupling/sounding.h"
-
-/* Of a cell's index on each axis. Cells that share a key act as one, which only joins more. */
-enum {
-    INDEX_BITS = 21
-};
-
-typedef struct lattice {
-    int64_t low[3], width[3]; /* ticks */
-    int64_t cycle[3];         /* cells after which an index wraps */
-} lattice;
+#include "particles/regions_parts.h"
 
 typedef struct cell {
     uint64_t key;
     size_t first, end; /* its rows */
     tl_bounds bounds;
-    bool walled; /* whether a thin wall may part its particles from others */
+    bool walled; /* whether it is joined by pairs, since a thin wall may part them */
 } cell;
 
 typedef struct finding {
     const tl_particles *particles;
     const tl_surfaces *surfaces;
     double link;
-    lattice layout;
+    tl_cubes layout;
+    tl_fringe fringe;
+    size_t count;      /* of its own rows and the fringe's */
     uint32_t *rows;    /* by cell */
     uint32_t *parents; /* as those: the place of one of its region that comes no later */
     cell *cells;
     size_t cell_count;
 } finding;
 
-static lattice lattice_of(const tl_particles *particles, const tl_wrap *wrap, double edge)
+static tl_cubes lattice_of(const tl_particles *particles, const tl_wrap *wrap, double edge)
 {
-    lattice made;
+    tl_cubes made;
     for (int axis = 0; axis < 3; axis++) {
         const int64_t width = tl_particles_ticks(particles, edge);
         const int64_t period = wrap->period[axis];
-        made.cycle[axis] = INT64_C(1) << INDEX_BITS;
+        made.cycle[axis] = INT64_C(1) << TL_INDEX_BITS;
         made.low[axis] = period > 0 ? wrap->low[axis] : -(INT64_C(1) << 58);
         made.width[axis] = width;
         if (period > 0) {
@@ -52,46 +45,58 @@ static lattice lattice_of(const tl_particles *particles, const tl_wrap *wrap, do
     return made;
 }
 
-static uint64_t key_of(const lattice *cells, const tl_particles *particles, size_t i)
-{
-    uint64_t key = 0;
-    for (int axis = 0; axis < particles->dimensions; axis++) {
-        const int64_t index =
-            (particles->position[axis][i] - cells->low[axis]) / cells->width[axis];
-        key |= ((uint64_t)index & ((1U << INDEX_BITS) - 1)) << INDEX_BITS * axis;
-    }
-    return key;
-}
-
 void tl_regions_order(const tl_particles *particles, double edge, uint32_t *rows, uint64_t *keys,
                       size_t count)
 {
-    const lattice cubes = lattice_of(particles, &(tl_wrap){0}, edge);
+    const tl_cubes cubes = lattice_of(particles, &(tl_wrap){0}, edge);
     tl_particles_order_by_id(particles, rows, count);
     for (size_t n = 0; n < count; n++) {
-        keys[n] = key_of(&cubes, particles, rows[n]);
+        keys[n] =
+            tl_cubes_key(&cubes, particles->dimensions, tl_region_member_at(particles, rows[n]));
     }
     tl_sort_keyed(keys, rows, count);
+}
+
+static tl_region_member member_of(const finding *finder, size_t row)
+{
+    const size_t own = finder->particles->count;
+    return row < own ? tl_region_member_at(finder->particles, row)
+                     : finder->fringe.members[row - own];
+}
+
+static tl_vec3 point_of(const finding *finder, size_t row)
+{
+    const tl_region_member member = member_of(finder, row);
+    const int64_t *at = member.position;
+    return tl_vec3_scale((tl_vec3){(double)at[0], (double)at[1], (double)at[2]},
+                         finder->particles->tick);
+}
+
+static bool may_be_parted(const finding *finder)
+{
+    return finder->surfaces != NULL && finder->surfaces->screens;
 }
 
 /* Regions go by their first particles. Where one cell can hold two, the ids must decide. */
 static void find_cells(finding *finder)
 {
     const tl_particles *particles = finder->particles;
-    uint64_t *keys = tl_resize(NULL, particles->count, sizeof *keys);
-    for (size_t i = 0; i < particles->count; i++) {
-        finder->rows[i] = (uint32_t)i;
+    uint64_t *keys = tl_resize(NULL, finder->count, sizeof *keys);
+    for (size_t row = 0; row < finder->count; row++) {
+        finder->rows[row] = (uint32_t)row;
+        keys[row] = member_of(finder, row).key;
     }
-    if (finder->surfaces->screens) {
-        tl_particles_order_by_id(particles, finder->rows, particles->count);
+    if (may_be_parted(finder)) {
+        tl_sort_keyed(keys, finder->rows, finder->count);
     }
-    for (size_t n = 0; n < particles->count; n++) {
-        keys[n] = key_of(&finder->layout, particles, finder->rows[n]);
+    for (size_t n = 0; n < finder->count; n++) {
+        keys[n] = tl_cubes_key(&finder->layout, particles->dimensions,
+                               member_of(finder, finder->rows[n]));
     }
-    tl_sort_keyed(keys, finder->rows, particles->count);
+    tl_sort_keyed(keys, finder->rows, finder->count);
     size_t capacity = 0;
-    for (size_t n = 0; n < particles->count; n++) {
-        const tl_vec3 point = tl_particle_position(particles, finder->rows[n]);
+    for (size_t n = 0; n < finder->count; n++) {
+        const tl_vec3 point = point_of(finder, finder->rows[n]);
         if (n == 0 || keys[n] != keys[n - 1]) {
             finder->cells =
                 tl_reserve(finder->cells, &capacity, finder->cell_count + 1, sizeof(cell));
@@ -104,35 +109,21 @@ static void find_cells(finding *finder)
     free(keys);
 }
 
-static uint32_t root_of(uint32_t *parents, size_t place)
-{
-    while (parents[place] != place) {
-        parents[place] = parents[parents[place]];
-        place = parents[place];
-    }
-    return (uint32_t)place;
-}
-
-static void join(uint32_t *parents, size_t one, size_t other)
-{
-    const uint32_t a = root_of(parents, one);
-    const uint32_t b = root_of(parents, other);
-    parents[a > b ? a : b] = a > b ? b : a;
-}
-
 static bool are_linked(const finding *finder, size_t one, size_t other)
 {
-    const tl_particles *particles = finder->particles;
-    const tl_vec3 from = tl_particle_position(particles, one);
-    const tl_vec3 to =
-        tl_surfaces_image_near(finder->surfaces, tl_particle_position(particles, other), from);
-    if (tl_vec3_length(tl_vec3_sub(to, from)) >= finder->link) {
-        return false;
+    const tl_surfaces *surfaces = finder->surfaces;
+    const tl_vec3 from = point_of(finder, one);
+    const tl_vec3 to = surfaces != NULL
+                           ? tl_surfaces_image_near(surfaces, point_of(finder, other), from)
+                           : point_of(finder, other);
+    const bool near = tl_vec3_length(tl_vec3_sub(to, from)) < finder->link;
+    if (!near || surfaces == NULL) {
+        return near;
     }
-    const tl_fluid_def *fluids = finder->surfaces->model->fluids;
-    const tl_surfaces own = tl_surfaces_met_by(finder->surfaces, &fluids[particles->fluid[one]]);
+    const tl_fluid_def *fluids = surfaces->model->fluids;
+    const tl_surfaces own = tl_surfaces_met_by(surfaces, &fluids[member_of(finder, one).key >> 56]);
     const tl_surfaces theirs =
-        tl_surfaces_met_by(finder->surfaces, &fluids[particles->fluid[other]]);
+        tl_surfaces_met_by(surfaces, &fluids[member_of(finder, other).key >> 56]);
     return !tl_surfaces_part(&own, from, to) ||
            (own.viewer != theirs.viewer && !tl_surfaces_part(&theirs, from, to));
 }
@@ -141,9 +132,9 @@ static void join_pairs(const finding *finder, const cell *one, const cell *other
 {
     for (size_t a = one->first; a < one->end; a++) {
         for (size_t b = one == other ? a + 1 : other->first; b < other->end; b++) {
-            if (root_of(finder->parents, a) != root_of(finder->parents, b) &&
+            if (tl_root_of(finder->parents, a) != tl_root_of(finder->parents, b) &&
                 are_linked(finder, finder->rows[a], finder->rows[b])) {
-                join(finder->parents, a, b);
+                tl_join_roots(finder->parents, a, b);
             }
         }
     }
@@ -153,10 +144,11 @@ static void join_pairs(const finding *finder, const cell *one, const cell *other
 static void join_within(const finding *finder, cell *own)
 {
     const tl_vec3 half = tl_vec3_scale(tl_vec3_sub(own->bounds.max, own->bounds.min), 0.5);
-    own->walled = finder->surfaces->screens &&
-                  tl_surfaces_clearance(finder->surfaces, tl_vec3_add(own->bounds.min, half),
-                                        tl_vec3_length(half) + finder->link / 2)
-                          .surface != NULL;
+    own->walled = finder->surfaces == NULL ||
+                  (may_be_parted(finder) &&
+                   tl_surfaces_clearance(finder->surfaces, tl_vec3_add(own->bounds.min, half),
+                                         tl_vec3_length(half) + finder->link / 2)
+                           .surface != NULL);
     for (size_t n = own->first; n < own->end; n++) {
         finder->parents[n] = (uint32_t)(own->walled ? n : own->first);
     }
@@ -168,7 +160,7 @@ static void join_within(const finding *finder, cell *own)
 static bool is_within(const finding *finder, const cell *own, uint32_t root)
 {
     size_t n = own->first;
-    while (n < own->end && root_of(finder->parents, n) == root) {
+    while (n < own->end && tl_root_of(finder->parents, n) == root) {
         n++;
     }
     return n == own->end;
@@ -176,9 +168,9 @@ static bool is_within(const finding *finder, const cell *own, uint32_t root)
 
 static void join_cells(const finding *finder, const cell *one, const cell *other)
 {
-    const uint32_t root = root_of(finder->parents, one->first);
+    const uint32_t root = tl_root_of(finder->parents, one->first);
     if (!one->walled && !other->walled) {
-        join(finder->parents, one->first, other->first);
+        tl_join_roots(finder->parents, one->first, other->first);
     } else if (!is_within(finder, one, root) || !is_within(finder, other, root)) {
         join_pairs(finder, one, other);
     }
@@ -218,13 +210,10 @@ static void join_along(const finding *finder, const int steps[3])
         uint64_t key = 0;
         bool wraps = false;
         for (int axis = 0; axis < 3; axis++) {
-            const int64_t cycle = finder->layout.cycle[axis];
-            const int64_t next =
-                (int64_t)(cells[own].key >> INDEX_BITS * axis & ((1U << INDEX_BITS) - 1)) +
-                steps[axis];
-            const int64_t index = next < 0 ? cycle - 1 : next >= cycle ? 0 : next;
+            const int64_t next = tl_cubes_step(cells[own].key, axis, steps[axis]);
+            const int64_t index = tl_cubes_wrap(&finder->layout, axis, next);
             wraps |= index != next;
-            key |= (uint64_t)index << INDEX_BITS * axis;
+            key |= (uint64_t)index << TL_INDEX_BITS * axis;
         }
         other = find_key(cells, count, key, other + 1);
         if (other < count &&
@@ -234,37 +223,58 @@ static void join_along(const finding *finder, const int steps[3])
     }
 }
 
-/* Takes over the rows. */
-static tl_regions collect(const finding *finder)
+/* For each of the `count` regions, from the numbers that the parents have become. */
+static tl_region_label *label_regions(const finding *finder, size_t count)
 {
-    const size_t count = finder->particles->count;
-    uint64_t *roots = tl_resize(NULL, count, sizeof *roots);
-    tl_regions regions = {.rows = finder->rows};
-    for (size_t n = 0; n < count; n++) {
-        roots[n] = root_of(finder->parents, n);
-        regions.count += roots[n] == n;
+    tl_region_label *labels = tl_resize(NULL, count, sizeof *labels);
+    for (size_t n = 0, region = 0; region < count; n++) {
+        if (finder->parents[n] == region) {
+            const tl_region_member first = member_of(finder, finder->rows[n]);
+            labels[region++] = (tl_region_label){
+                tl_cubes_key(&finder->layout, finder->particles->dimensions, first), first.key};
+        }
     }
-    if (regions.count > 1) {
-        tl_sort_keyed(roots, regions.rows, count);
+    return labels;
+}
+
+/* Takes over the rows. */
+static tl_regions collect(finding *finder)
+{
+    const tl_particles *particles = finder->particles;
+    tl_regions regions = {.rows = finder->rows,
+                          .count = tl_number_sets(finder->parents, finder->count)};
+    uint32_t *numbers = tl_resize(NULL, finder->count, sizeof *numbers);
+    for (size_t n = 0; n < finder->count; n++) {
+        numbers[finder->rows[n]] = finder->parents[n];
     }
-    regions.starts = tl_allocate(regions.count + 1, sizeof *regions.starts);
-    for (size_t n = 0, region = 0; n < count; n++) {
-        region += n == 0 || roots[n] != roots[n - 1];
-        regions.starts[region] = n + 1;
+    if (particles->ranks != NULL) {
+        regions.count = tl_fringe_unite(&finder->fringe, particles, numbers,
+                                        label_regions(finder, regions.count), regions.count);
     }
-    free(roots);
+    regions.starts = tl_allocate(regions.count + 2, sizeof *regions.starts);
+    for (size_t row = 0; row < particles->count; row++) {
+        regions.starts[numbers[row] + 2]++;
+    }
+    for (size_t region = 0; region < regions.count; region++) {
+        regions.starts[region + 2] += regions.starts[region + 1];
+    }
+    for (uint32_t row = 0; row < particles->count; row++) {
+        regions.rows[regions.starts[numbers[row] + 1]++] = row;
+    }
+    free(numbers);
     return regions;
 }
 
 tl_regions tl_regions_find(const tl_particles *particles, const tl_surfaces *surfaces,
                            const tl_wrap *wrap, double link)
 {
-    finding finder = {particles,
-                      surfaces,
-                      link,
-                      lattice_of(particles, wrap, link),
-                      .rows = tl_resize(NULL, particles->count, sizeof(uint32_t)),
-                      .parents = tl_resize(NULL, particles->count, sizeof(uint32_t))};
+    finding finder = {particles, surfaces, link, .layout = lattice_of(particles, wrap, link)};
+    if (particles->ranks != NULL) {
+        finder.fringe = tl_fringe_gather(particles, &finder.layout);
+    }
+    finder.count = particles->count + finder.fringe.count;
+    finder.rows = tl_resize(NULL, finder.count, sizeof *finder.rows);
+    finder.parents = tl_resize(NULL, finder.count, sizeof *finder.parents);
     find_cells(&finder);
     for (size_t i = 0; i < finder.cell_count; i++) {
         join_within(&finder, &finder.cells[i]);
@@ -273,8 +283,8 @@ tl_regions tl_regions_find(const tl_particles *particles, const tl_surfaces *sur
         const int steps[3] = {side % 3 - 1, side / 3 % 3 - 1, side / 9 - 1};
         join_along(&finder, steps);
     }
-    const tl_regions regions = collect(&finder);
     free(finder.cells);
+    const tl_regions regions = collect(&finder);
     free(finder.parents);
     return regions;
 }

@@ -7,14 +7,15 @@
 #include "coupling/surface.h"
 #include "particles/grid.h"
 
-/* In an order that the state decides. That of the rows within a region is arbitrary. */
+/* In an order that the state decides. That of the rows within a region is arbitrary. Every rank has
+ * all regions, each with those of its own rows that are in it, or none. */
 typedef struct tl_regions {
     uint32_t *rows;
     size_t *starts; /* [count + 1] into `rows` */
     size_t count;
 } tl_regions;
 
-/* `link` is in m. */
+/* Collective. `link` is in m. With NULL for `surfaces`, just the pairs within it are joined. */
 tl_regions tl_regions_find(const tl_particles *particles, const tl_surfaces *surfaces,
                            const tl_wrap *wrap, double link);
 void tl_regions_free(tl_regions *regions);

@@ -230,15 +230,23 @@ static void measure_guest(void *context, size_t index, int worker)
     if (all->all || !stays_immersed(all, bath, &bather, own->body.id, soakings)) {
         tl_soak(bath, &bather, all->all ? TL_SOAK_ALL : TL_SOAK_FRACTION, soakings);
     }
+    free(near.parts);
+}
+
+/* What takes all ranks, and so cannot be done on another thread. */
+static void finish_guest(const party *all, const tl_particles *particles, size_t index)
+{
+    const tl_model *model = all->bath.model;
+    const guest *own = &all->guests[index];
+    tl_soaking *soakings = all->soakings + index * model->fluid_count;
     if (all->all && own->skin->vast) {
-        tl_soak_vast(bath, &bather, soakings);
+        tl_soak_vast(model, particles, &(tl_bather){own->skin, .pose = own->body.pose}, soakings);
     }
     for (size_t fluid = 0; fluid < model->fluid_count; fluid++) {
         if (!meets(model, tl_model_body(model, own->body.id), fluid)) {
             soakings[fluid] = (tl_soaking){0};
         }
     }
-    free(near.parts);
 }
 
 typedef struct keying {
@@ -295,6 +303,38 @@ static tl_particles without_sleepers(tl_world *world)
     return all == ward->particles ? tl_ward_rest(ward) : *all;
 }
 
+/* Sets the flags of the finder's rows that some measure may feel. */
+typedef void marker(const void *context, bool *flags);
+
+/* Fills the finder. Where ranks share the particles, each then gets those of all that lie against a
+ * skin, in `felt`, which the caller frees. */
+static void find_liquid(tl_world *world, const tl_particles *particles, tl_bounds region,
+                        marker *mark, const void *context, tl_particles *felt)
+{
+    const tl_wrap wrap = world->liquid.neighbors.grid.wrap;
+    tl_finder_fill(&world->wetting.finder, particles, wrap, region);
+    *felt = (tl_particles){0};
+    if (particles->ranks != NULL) {
+        bool *flags = tl_allocate(particles->count, sizeof *flags);
+        mark(context, flags);
+        tl_particles_pool(particles, flags, felt);
+        free(flags);
+        tl_finder_fill(&world->wetting.finder, felt, wrap, region);
+    }
+}
+
+static void mark_for_guests(const void *context, bool *flags)
+{
+    const party *all = context;
+    for (size_t i = 0; i < all->guest_count; i++) {
+        const guest *own = &all->guests[i];
+        if (own->wanted) {
+            tl_soak_mark(&all->bath, &(tl_bather){own->skin, .pose = own->body.pose},
+                         all->all ? TL_SOAK_ALL : TL_SOAK_FRACTION, flags);
+        }
+    }
+}
+
 /* Finds the liquid round those that are to be measured, and measures them. */
 static void measure_guests(party *all)
 {
@@ -314,12 +354,18 @@ static void measure_guests(party *all)
         region =
             (tl_bounds){tl_vec3_max(region.min, liquid.min), tl_vec3_min(region.max, liquid.max)};
         const tl_particles awake = without_sleepers(world);
-        tl_finder_fill(&world->wetting.finder,
-                       tl_bounds_overlap(region, all->calm_bath.bounds)
-                           ? tl_world_all_particles(world)
-                           : &awake,
-                       world->liquid.neighbors.grid.wrap, region);
+        const tl_particles *particles = tl_bounds_overlap(region, all->calm_bath.bounds)
+                                            ? tl_world_all_particles(world)
+                                            : &awake;
+        tl_particles felt;
+        find_liquid(world, particles, region, mark_for_guests, all, &felt);
         tl_parallel_for(world->machine.pool, all->guest_count, measure_guest, all);
+        tl_particles_free(&felt);
+        for (size_t i = 0; i < all->guest_count; i++) {
+            if (all->guests[i].wanted) {
+                finish_guest(all, particles, i);
+            }
+        }
     }
     for (size_t i = 0; i < all->guest_count; i++) {
         if (all->guests[i].calm) {
@@ -385,7 +431,17 @@ tl_bounds tl_bathers_reach(const tl_world *world)
 typedef struct visit {
     party guests;
     const tl_stranger *strangers;
+    size_t count;
 } visit;
+
+static void mark_for_strangers(const void *context, bool *flags)
+{
+    const visit *job = context;
+    for (size_t i = 0; i < job->count; i++) {
+        const tl_bather bather = {job->strangers[i].skin, .pose = {.rotation = TL_QUAT_IDENTITY}};
+        tl_soak_mark(&job->guests.bath, &bather, TL_SOAK_ALL, flags);
+    }
+}
 
 static void soak_stranger(void *context, size_t index, int worker)
 {
@@ -406,17 +462,18 @@ void tl_bathers_soak(tl_world *world, double time, const tl_stranger *strangers,
     if (count == 0) {
         return;
     }
-    visit job = {throw_party(world, time, true), strangers};
+    visit job = {throw_party(world, time, true), strangers, count};
     tl_bounds region = tl_bounds_of(NULL, 0);
     for (size_t i = 0; i < count; i++) {
         region = tl_bounds_join(region, strangers[i].box);
     }
     const tl_bounds liquid = tl_bounds_widen(job.guests.bath.bounds, world->particles.spacing);
     region = tl_bounds_widen(region, 1.01 * TL_SKIN_REACH * world->particles.spacing);
-    tl_finder_fill(
-        &world->wetting.finder, tl_world_all_particles(world), world->liquid.neighbors.grid.wrap,
-        (tl_bounds){tl_vec3_max(region.min, liquid.min), tl_vec3_min(region.max, liquid.max)});
+    region = (tl_bounds){tl_vec3_max(region.min, liquid.min), tl_vec3_min(region.max, liquid.max)};
+    tl_particles felt;
+    find_liquid(world, tl_world_all_particles(world), region, mark_for_strangers, &job, &felt);
     tl_parallel_for(world->machine.pool, count, soak_stranger, &job);
+    tl_particles_free(&felt);
     tl_tree_free(&job.guests.tree);
     free(job.guests.guests);
 }

@@ -119,7 +119,7 @@ static double cast_at_particles(const tl_probe *probe, const tl_particles *parti
             reach = along + half_chord < 0 ? reach : tl_min(reach, tl_max(along - half_chord, 0));
         }
     }
-    return reach;
+    return tl_ranks_min(particles->ranks, reach);
 }
 
 static double read_ray(const tl_world *world, const tl_probe *probe)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "base/roll.h"
 #include "world/parts.h"
 
 /* `point` is in world coordinates. */
@@ -23,18 +24,32 @@ static bool has_left(const tl_world *world, const tl_particles *particles, size_
     return is_outside(world, tl_vec3_add(tl_particle_position(particles, i), world->model->origin));
 }
 
-static void report(tl_world *world, const tl_particles *particles, uint32_t *leavers, size_t count)
+typedef struct leaver {
+    int64_t id;
+    size_t fluid;
+    tl_vec3 position;
+} leaver;
+
+static void report(tl_world *world, const tl_particles *particles, uint32_t *rows, size_t count)
 {
-    tl_particles_order_by_id(particles, leavers, count);
+    tl_roll leavers = {0};
+    tl_particles_order_by_id(particles, rows, count);
     for (size_t n = 0; n < count; n++) {
-        const size_t i = leavers[n];
-        const size_t fluid = particles->fluid[i];
-        tl_event event = tl_event_make(TL_EVENT_OUT_OF_BOUNDS, (double)particles->id[i]);
-        event.position = tl_vec3_add(tl_particle_position(particles, i), world->model->origin);
-        tl_world_report(world, event, tl_party_fluid(world->model, fluid), TL_NOBODY);
-        world->ledger.count[fluid]--;
-        world->ledger.drained[fluid]++;
+        const size_t i = rows[n];
+        const leaver one = {particles->id[i], particles->fluid[i],
+                            tl_particle_position(particles, i)};
+        tl_roll_add(&leavers, tl_particle_key(particles, i), &one, 1, sizeof one);
     }
+    tl_roll_pool(&leavers, particles->ranks, sizeof(leaver));
+    for (size_t n = 0; n < leavers.count; n++) {
+        const leaver *one = (const leaver *)leavers.items + n;
+        tl_event event = tl_event_make(TL_EVENT_OUT_OF_BOUNDS, (double)one->id);
+        event.position = tl_vec3_add(one->position, world->model->origin);
+        tl_world_report(world, event, tl_party_fluid(world->model, one->fluid), TL_NOBODY);
+        world->ledger.count[one->fluid]--;
+        world->ledger.drained[one->fluid]++;
+    }
+    tl_roll_free(&leavers);
 }
 
 static void remove_particles(tl_world *world, tl_particles *particles)
@@ -44,7 +59,7 @@ static void remove_particles(tl_world *world, tl_particles *particles)
     while (first < count && !has_left(world, particles, first)) {
         first++;
     }
-    if (first == count) {
+    if (!tl_ranks_any(particles->ranks, first < count)) {
         return;
     }
     /* Those that stay from the front, and those that leave from the back. */

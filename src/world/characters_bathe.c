@@ -107,6 +107,12 @@ void tl_character_sound(tl_world *world, const tl_character_def *def, tl_vec3 fe
     for (size_t i = 0; i < world->particles.count; i++) {
         sound_particle(world, def, feet, &world->particles, i, sum);
     }
+    tl_ranks *ranks = world->particles.ranks;
+    tl_ranks_greatest(ranks, (double *)sum->tops, sizeof sum->tops / sizeof(double));
+    tl_ranks_add(ranks, sum->near, model->fluid_count);
+    tl_ranks_add(ranks, sum->flow, 3);
+    tl_ranks_add(ranks, &sum->flow_count, 1);
+    tl_ranks_add(ranks, &sum->grains, 1);
     double levels[SECTORS];
     for (int sector = 0; sector < SECTORS; sector++) {
         levels[sector] = sector_level(sum, sector, spacing);

@@ -143,7 +143,7 @@ void tl_coupling_make_way(tl_world *world)
 {
     tl_coupling *coupling = &world->coupling;
     const tl_surfaces *surfaces = &world->surfaces;
-    if (coupling->active && world->granular.particles.count > 0) {
+    if (coupling->active && tl_particles_total(&world->granular.particles) > 0) {
         refresh(world);
         tl_grains_rescue(world);
     }
@@ -179,10 +179,12 @@ static tl_bounds reach_of(const tl_world *world, const tl_particles *particles, 
             high = at > high ? at : high;
             speed = along > speed ? along : speed;
         }
+        double most[3] = {-(double)low, (double)high, speed};
+        tl_ranks_greatest(particles->ranks, most, TL_COUNT(most));
         const double room =
-            world->liquid.neighbors.radius + 2 * (speed + gravity * duration) * duration;
-        tl_vec3_set(&bounds.min, axis, (double)low * particles->tick - room);
-        tl_vec3_set(&bounds.max, axis, (double)high * particles->tick + room);
+            world->liquid.neighbors.radius + 2 * (most[2] + gravity * duration) * duration;
+        tl_vec3_set(&bounds.min, axis, -most[0] * particles->tick - room);
+        tl_vec3_set(&bounds.max, axis, most[1] * particles->tick + room);
     }
     return bounds;
 }

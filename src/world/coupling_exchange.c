@@ -64,18 +64,13 @@ static void return_tied(tl_world *world, const tl_reaction *reaction)
 
 static void each_reaction(tl_world *world, void (*take)(tl_world *, const tl_reaction *))
 {
-    const tl_reactions *reactions = &world->liquid.reactions;
-    const tl_cell_grid *cells = &world->granular.cells;
-    for (size_t block = 0; world->round.liquid && block < reactions->block_count; block++) {
-        for (size_t i = 0; i < reactions->blocks[block].count; i++) {
-            take(world, &reactions->blocks[block].items[i]);
-        }
+    const tl_roll *liquid = &world->liquid.reactions.given;
+    const tl_roll *solid = &world->granular.given;
+    for (size_t i = 0; world->round.liquid && i < liquid->count; i++) {
+        take(world, (const tl_reaction *)liquid->items + i);
     }
-    for (size_t block = 0; world->round.granular && block < cells->block_count; block++) {
-        const tl_block_lists *lists = &cells->blocks[block].lists;
-        for (size_t i = 0; i < lists->reaction_count; i++) {
-            take(world, &lists->reactions[i]);
-        }
+    for (size_t i = 0; world->round.granular && i < solid->count; i++) {
+        take(world, (const tl_reaction *)solid->items + i);
     }
 }
 
@@ -144,6 +139,12 @@ static void add_ballast(tl_world *world)
 void tl_coupling_push(tl_world *world, tl_vec3 gravity)
 {
     const tl_coupling *coupling = &world->coupling;
+    if (world->round.liquid) {
+        tl_liquid_gather_reactions(&world->liquid);
+    }
+    if (world->round.granular) {
+        tl_granular_gather_reactions(&world->granular);
+    }
     each_reaction(world, take_reaction);
     if (world->round.liquid) {
         take_films(world);

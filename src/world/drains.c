@@ -49,7 +49,8 @@ static void drain_region(tl_world *world, size_t fluid, const tl_shape *region)
     const bool wraps = !endless && period.x + period.y + period.z > 0;
     const tl_bounds bounds = tl_region_bounds(region, particles->dimensions);
     const tl_vec3 middle = tl_vec3_scale(tl_vec3_add(bounds.min, bounds.max), 0.5);
-    for (size_t i = particles->count; i-- > 0;) {
+    const size_t before = particles->count;
+    for (size_t i = before; i-- > 0;) {
         tl_vec3 point = tl_particle_position(particles, i);
         if (wraps) {
             point = tl_surfaces_image_near(&world->surfaces, point, middle);
@@ -59,10 +60,11 @@ static void drain_region(tl_world *world, size_t fluid, const tl_shape *region)
             tl_region_distance_within(region, particles->dimensions, point, particles->spacing) <=
                 0) {
             tl_particles_remove(particles, i);
-            world->ledger.count[fluid]--;
-            world->ledger.drained[fluid]++;
         }
     }
+    const int64_t removed = (int64_t)tl_ranks_total(particles->ranks, before - particles->count);
+    world->ledger.count[fluid] -= removed;
+    world->ledger.drained[fluid] += removed;
 }
 
 void tl_drains_remove(tl_world *world, double time)

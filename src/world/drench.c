@@ -178,19 +178,13 @@ static void return_tied(tl_world *world, const tl_sheet_load *load)
 
 static void each_load(tl_world *world, void (*take)(tl_world *, const tl_sheet_load *))
 {
-    const tl_reactions *reactions = &world->liquid.reactions;
-    const tl_granular *granular = &world->granular;
-    for (size_t block = 0; world->round.liquid && block < reactions->block_count; block++) {
-        const tl_sheet_contacts *given = &reactions->blocks[block].sheets;
-        for (size_t n = 0; n < given->load_count; n++) {
-            take(world, &given->loads[n]);
-        }
+    const tl_roll *liquid = &world->liquid.reactions.loads;
+    const tl_roll *solid = &world->granular.loads;
+    for (size_t n = 0; world->round.liquid && n < liquid->count; n++) {
+        take(world, (const tl_sheet_load *)liquid->items + n);
     }
-    for (size_t block = 0; world->round.granular && block < granular->cells.block_count; block++) {
-        const tl_block_sheets *given = &granular->sheets->blocks[block];
-        for (size_t n = 0; n < given->load_count; n++) {
-            take(world, &given->loads[n]);
-        }
+    for (size_t n = 0; world->round.granular && n < solid->count; n++) {
+        take(world, (const tl_sheet_load *)solid->items + n);
     }
 }
 
@@ -260,6 +254,7 @@ void tl_drench_push(tl_world *world)
     }
     if (world->round.liquid) {
         tl_liquid_share_ties(&world->liquid);
+        tl_liquid_gather_loads(&world->liquid);
     }
     if (world->round.granular) {
         tl_granular_rub_sheets(&world->granular);

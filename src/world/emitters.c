@@ -326,7 +326,7 @@ static void refuse(tl_world *world, size_t index, const tl_layer *layer, int64_t
     }
 }
 
-static void lay(tl_world *world, size_t index, const tl_layer *layer)
+static void lay(tl_world *world, size_t index, tl_layer *layer)
 {
     const tl_model *model = world->model;
     int64_t *held = world->emitters.held[index];

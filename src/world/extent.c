@@ -1,163 +1,136 @@
 /* The extent probe: how far the main mass reaches. Particles within the probe's radius form a
- * body of liquid, and bodies too small to matter are stray drops. The search starts from the
- * furthest particle and usually ends after a few per cent of them. */
+ * body of liquid, and bodies too small to matter are stray drops. The search starts with the
+ * furthest eighth of the particles, which usually settles it. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
-#include "base/random.h"
-#include "base/sort.h"
+#include "particles/regions.h"
+#include "particles/shares.h"
 #include "world/probes.h"
 
 static const double least_share = 0.02; /* of the fluid, in a body that counts */
 
 enum {
-    NONE = UINT32_MAX >> 1,
-    SLAB_STRIDE = 16 /* one particle in this many is looked at to choose the slab */
+    SLICES = 256 /* between the nearest particle and the furthest, to choose that eighth by */
 };
 
-typedef struct member {
-    tl_vec3 point; /* in links */
-    double reach;  /* m along the direction */
-    uint32_t next; /* in its bucket */
-    bool seen;
-} member;
-
-/* The particles that reach beyond `limit`, in a hash table of cells one link wide. */
-typedef struct front_slab {
-    member *members;
-    size_t count;
-    uint32_t *buckets;
-    size_t mask;
-    uint32_t *queue;
-    int dimensions;
-} front_slab;
-
-static size_t bucket_of(const front_slab *slab, tl_vec3 point, const int step[3])
+static double reach_of(const tl_probe *probe, const tl_particles *particles, size_t row)
 {
-    uint64_t key = 0;
-    for (int axis = 0; axis < (slab->dimensions == 3 ? 3 : 2); axis++) {
-        const int64_t cell = (int64_t)(tl_vec3_at(point, axis) + 0x1p34) + step[axis];
-        key = key * 0x9e3779b97f4a7c15U + (uint64_t)cell;
-    }
-    return tl_mix(key) & slab->mask;
+    return tl_vec3_dot(tl_particle_position(particles, row), probe->def->direction);
 }
 
-static front_slab cut_slab(const tl_probe *probe, const tl_particles *particles, double limit)
+/* Copies the places of the particles that reach beyond `limit`. */
+static void cut_slab(const tl_probe *probe, const tl_particles *particles, double limit,
+                     tl_particles *slab)
 {
-    front_slab slab = {.dimensions = particles->dimensions, .mask = 1};
-    size_t capacity = 0;
-    for (size_t i = 0; i < particles->count; i++) {
-        const tl_vec3 point = tl_particle_position(particles, i);
-        const double reach = tl_vec3_dot(point, probe->def->direction);
-        if (reach >= limit && tl_probe_sees(probe, particles->fluid[i])) {
-            slab.members = tl_reserve(slab.members, &capacity, slab.count + 1, sizeof(member));
-            slab.members[slab.count++] =
-                (member){tl_vec3_scale(point, 1 / probe->radius), reach, NONE, false};
-        }
-    }
-    while (slab.mask < slab.count) {
-        slab.mask = 2 * slab.mask + 1;
-    }
-    slab.buckets = tl_resize(NULL, slab.mask + 1, sizeof *slab.buckets);
-    slab.queue = tl_resize(NULL, slab.count, sizeof *slab.queue);
-    for (size_t i = 0; i <= slab.mask; i++) {
-        slab.buckets[i] = NONE;
-    }
-    for (size_t i = 0; i < slab.count; i++) {
-        uint32_t *bucket = &slab.buckets[bucket_of(&slab, slab.members[i].point, (int[3]){0})];
-        slab.members[i].next = *bucket;
-        *bucket = (uint32_t)i;
-    }
-    return slab;
-}
-
-/* Marks the body that `first` belongs to, stopping at `enough`. Returns how many it marked, and
- * lowers `*lowest` to their least reach. */
-static size_t flood(const front_slab *slab, uint32_t first, size_t enough, double *lowest)
-{
+    uint32_t *rows = tl_resize(NULL, particles->count, sizeof *rows);
     size_t count = 0;
-    slab->members[first].seen = true;
-    slab->queue[count++] = first;
-    for (size_t done = 0; done < count && count < enough; done++) {
-        const member *from = &slab->members[slab->queue[done]];
-        *lowest = tl_min(*lowest, from->reach);
-        for (int cell = 0; cell < (slab->dimensions == 3 ? 27 : 9); cell++) {
-            const int step[3] = {cell % 3 - 1, cell / 3 % 3 - 1, cell / 9 - 1};
-            uint32_t other = slab->buckets[bucket_of(slab, from->point, step)];
-            for (; other != NONE; other = slab->members[other].next) {
-                const tl_vec3 offset = tl_vec3_sub(slab->members[other].point, from->point);
-                if (!slab->members[other].seen && tl_vec3_dot(offset, offset) < 1) {
-                    slab->members[other].seen = true;
-                    slab->queue[count++] = other;
-                }
-            }
+    for (uint32_t row = 0; row < particles->count; row++) {
+        rows[count] = row;
+        count +=
+            reach_of(probe, particles, row) >= limit && tl_probe_sees(probe, particles->fluid[row]);
+    }
+    tl_particles_init(slab, particles->dimensions, particles->spacing, count);
+    slab->ranks = particles->ranks;
+    slab->count = count;
+    for (int axis = 0; axis < particles->dimensions && axis < 3; axis++) {
+        tl_copy_rows(slab->position[axis], particles->position[axis], sizeof(int64_t), rows, count);
+    }
+    free(rows);
+}
+
+/* The bodies of a slab. */
+typedef struct masses {
+    int64_t *sizes;
+    double *fronts, *backs; /* the greatest reach of each, and minus the least */
+    size_t count;
+} masses;
+
+static masses find_masses(const tl_probe *probe, const tl_particles *particles, double limit)
+{
+    tl_particles slab;
+    cut_slab(probe, particles, limit, &slab);
+    tl_regions regions = tl_regions_find(&slab, NULL, &(tl_wrap){0}, probe->radius);
+    masses found = {tl_allocate(regions.count, sizeof(int64_t)),
+                    tl_allocate(2 * regions.count, sizeof(double)), .count = regions.count};
+    found.backs = found.fronts + found.count;
+    for (size_t i = 0; i < found.count; i++) {
+        found.sizes[i] = (int64_t)(regions.starts[i + 1] - regions.starts[i]);
+        found.fronts[i] = found.backs[i] = -HUGE_VAL;
+        for (size_t n = regions.starts[i]; n < regions.starts[i + 1]; n++) {
+            const double reach = reach_of(probe, &slab, regions.rows[n]);
+            found.fronts[i] = tl_max(found.fronts[i], reach);
+            found.backs[i] = tl_max(found.backs[i], -reach);
         }
     }
-    return count;
+    tl_ranks_add(slab.ranks, found.sizes, found.count);
+    tl_ranks_greatest(slab.ranks, found.fronts, 2 * found.count);
+    tl_regions_free(&regions);
+    tl_particles_free(&slab);
+    return found;
 }
 
 /* The reach of the furthest body of `enough` particles, or failing that of the largest. NaN if the
  * answer may depend on particles below `limit`. */
-static double search_slab(const tl_probe *probe, const tl_particles *particles, size_t enough,
+static double search_slab(const tl_probe *probe, const tl_particles *particles, int64_t enough,
                           double limit)
 {
-    const front_slab slab = cut_slab(probe, particles, limit);
-    uint64_t *keys = tl_resize(NULL, slab.count, sizeof *keys);
-    uint32_t *order = tl_resize(NULL, slab.count, sizeof *order);
-    for (size_t i = 0; i < slab.count; i++) {
-        keys[i] = tl_sort_key(-slab.members[i].reach);
-        order[i] = (uint32_t)i;
-    }
-    tl_sort_keyed(keys, order, slab.count);
-    size_t largest = 0;
+    const masses found = find_masses(probe, particles, limit);
+    int64_t largest = 0;
     double reach = NAN;
-    double lowest = HUGE_VAL;
-    const double edge = limit + probe->radius;
-    for (size_t n = 0; n < slab.count && largest < enough && lowest >= edge; n++) {
-        const size_t size =
-            slab.members[order[n]].seen ? 0 : flood(&slab, order[n], enough, &lowest);
-        if (size > largest) {
+    for (size_t i = 0; i < found.count; i++) {
+        const int64_t size = found.sizes[i] < enough ? found.sizes[i] : enough;
+        if (size > largest || (size == largest && found.fronts[i] > reach)) {
             largest = size;
-            reach = slab.members[order[n]].reach;
+            reach = found.fronts[i];
         }
     }
-    free(keys);
-    free(order);
-    free(slab.members);
-    free(slab.buckets);
-    free(slab.queue);
-    return largest >= enough || limit == -HUGE_VAL ? reach : NAN;
+    bool sure = largest == enough || limit == -HUGE_VAL;
+    for (size_t i = 0; i < found.count; i++) {
+        sure &= found.fronts[i] <= reach || -found.backs[i] >= limit + probe->radius;
+    }
+    free(found.sizes);
+    free(found.fronts);
+    return sure ? reach : NAN;
 }
 
-/* A reach that about an eighth of the particles pass. */
-static double slab_limit(const tl_probe *probe, const tl_particles *particles, size_t *seen)
+/* A reach that an eighth of the particles pass, or more. */
+static double slab_limit(const tl_probe *probe, const tl_particles *particles, int64_t *seen)
 {
-    const size_t most = particles->count / SLAB_STRIDE + 1;
-    uint64_t *keys = tl_resize(NULL, most, sizeof *keys);
-    uint32_t *rows = tl_resize(NULL, most, sizeof *rows);
-    size_t count = 0;
-    *seen = 0;
-    for (size_t i = 0; i < particles->count; i++) {
-        if (tl_probe_sees(probe, particles->fluid[i]) && (*seen)++ % SLAB_STRIDE == 0) {
-            keys[count] = tl_sort_key(
-                -tl_vec3_dot(tl_particle_position(particles, i), probe->def->direction));
-            rows[count++] = (uint32_t)i;
+    double ends[2] = {-HUGE_VAL, -HUGE_VAL}; /* the greatest reach, and minus the least */
+    for (size_t row = 0; row < particles->count; row++) {
+        if (tl_probe_sees(probe, particles->fluid[row])) {
+            const double reach = reach_of(probe, particles, row);
+            ends[0] = tl_max(ends[0], reach);
+            ends[1] = tl_max(ends[1], -reach);
         }
     }
-    tl_sort_keyed(keys, rows, count);
-    const double limit = count > 0 ? tl_vec3_dot(tl_particle_position(particles, rows[count / 8]),
-                                                 probe->def->direction)
-                                   : 0;
-    free(keys);
-    free(rows);
-    return limit;
+    tl_ranks_greatest(particles->ranks, ends, 2);
+    const double width = tl_max(ends[0] + ends[1], particles->spacing) / (SLICES - 1);
+    int64_t counts[SLICES] = {0};
+    for (size_t row = 0; row < particles->count; row++) {
+        if (tl_probe_sees(probe, particles->fluid[row])) {
+            counts[(size_t)((ends[0] - reach_of(probe, particles, row)) * (1 / width))]++;
+        }
+    }
+    tl_ranks_add(particles->ranks, counts, SLICES);
+    *seen = 0;
+    for (size_t slice = 0; slice < SLICES; slice++) {
+        *seen += counts[slice];
+    }
+    int slices = 0;
+    for (int64_t passed = 0; 8 * passed < *seen;) {
+        passed += counts[slices++];
+    }
+    return ends[0] - slices * width;
 }
 
 double tl_extent_read(const tl_probe *probe, const tl_particles *particles)
 {
-    size_t seen = 0;
+    int64_t seen = 0;
     const double limit = slab_limit(probe, particles, &seen);
-    const size_t enough = (size_t)(least_share * (double)seen) + 1;
+    const int64_t enough = (int64_t)(least_share * (double)seen) + 1;
     double reach = search_slab(probe, particles, enough, limit);
     if (isnan(reach)) {
         reach = search_slab(probe, particles, enough, -HUGE_VAL);

@@ -20,6 +20,7 @@ void tl_world_read_currents(tl_world *world)
                                tl_particle_velocity(particles, i));
             }
         }
+        tl_current_pool(current, particles->ranks);
     }
 }
 
@@ -141,11 +142,13 @@ void tl_world_note_carrier(tl_world *world, size_t id)
 
 tl_status tl_world_check_fields(const tl_world *world, tl_error *error)
 {
-    const size_t culprit = *world->fields->culprit;
-    if (culprit == SIZE_MAX) {
+    const size_t count = world->model->field_count;
+    const double own = *world->fields->culprit < count ? (double)*world->fields->culprit : HUGE_VAL;
+    const double culprit = count > 0 ? tl_ranks_min(world->particles.ranks, own) : own;
+    if (culprit == HUGE_VAL) {
         return TL_OK;
     }
-    const tl_field_def *field = &world->model->fields[culprit];
+    const tl_field_def *field = &world->model->fields[(size_t)culprit];
     return tl_fail_at(error, TL_FAILED, field->place,
                       "step %lld (t = %g s): fields.%s is not finite; give its %s a value at every "
                       "time%s",

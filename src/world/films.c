@@ -164,6 +164,25 @@ static void add_sample(void *context, const tl_sample *sample)
     }
 }
 
+/* Adds the samples of the other ranks. */
+static void pool_readings(survey *it)
+{
+    int64_t sums[MOST_READINGS][2];
+    int64_t firsts[MOST_READINGS]; /* minus the fluid */
+    for (size_t n = 0; n < it->reading_count; n++) {
+        const reading *at = &it->readings[n];
+        sums[n][0] = at->count;
+        sums[n][1] = at->pressure;
+        firsts[n] = at->count > 0 ? -(int64_t)at->fluid : -TL_MOST_FLUIDS;
+    }
+    tl_ranks_add(it->world->particles.ranks, (int64_t *)sums, 2 * it->reading_count);
+    tl_ranks_highest(it->world->particles.ranks, firsts, it->reading_count);
+    for (size_t n = 0; n < it->reading_count; n++) {
+        it->readings[n] =
+            (reading){it->readings[n].place, sums[n][0], sums[n][1], (size_t)-firsts[n]};
+    }
+}
+
 /* Reads the pressure in front of points all round the rim, from the body's centre. */
 static void take_readings(survey *it, size_t rim)
 {
@@ -190,6 +209,7 @@ static void take_readings(survey *it, size_t rim)
     }
     if (it->reading_count > 0) {
         tl_liquid_sample(&world->liquid, it->center, tl_bounds_widen(box, clear), add_sample, it);
+        pool_readings(it);
     }
 }
 

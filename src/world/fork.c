@@ -215,15 +215,14 @@ static bool meets_particles(const tl_world *world, const tl_surface *surface,
                             const tl_particles *particles)
 {
     const double reach = world->model->particles.spacing / 2;
-    for (size_t i = 0; i < particles->count; i++) {
+    bool meets = false;
+    for (size_t i = 0; i < particles->count && !meets; i++) {
         const tl_fluid_def *fluid = &world->model->fluids[particles->fluid[i]];
-        if (tl_filters_collide(&surface->filter, tl_fluid_filter(fluid)) &&
-            tl_surface_distance(surface, world->model->dimensions,
-                                tl_particle_position(particles, i), reach) < reach) {
-            return true;
-        }
+        meets = tl_filters_collide(&surface->filter, tl_fluid_filter(fluid)) &&
+                tl_surface_distance(surface, world->model->dimensions,
+                                    tl_particle_position(particles, i), reach) < reach;
     }
-    return false;
+    return tl_ranks_any(particles->ranks, meets);
 }
 
 /* A wall that comes into a fluid would burst it. */

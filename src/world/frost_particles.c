@@ -30,25 +30,24 @@ static bool is_near(const tl_world *world, const tl_parcel *parcel)
     if (tl_frost_excess(world, parcel->bounds, longest) > 0) {
         return false;
     }
-    for (const tl_parcel_chunk *chunk = parcel->chunks;
-         chunk < parcel->chunks + parcel->chunk_count; chunk++) {
-        if (!(tl_frost_excess(world, chunk->bounds, distance_of(model, parcel, chunk)) > 0)) {
-            return true;
-        }
+    bool near = false;
+    for (size_t k = 0; k < parcel->chunk_count && !near; k++) {
+        const tl_parcel_chunk *chunk = &parcel->chunks[k];
+        near = chunk->first < chunk->end &&
+               !(tl_frost_excess(world, chunk->bounds, distance_of(model, parcel, chunk)) > 0);
     }
-    return false;
+    return tl_ranks_any(world->particles.ranks, near);
 }
 
 static bool all_are_near(const tl_world *world, const tl_particles *particles)
 {
-    for (size_t i = 0; i < particles->count; i++) {
+    bool far = false;
+    for (size_t i = 0; i < particles->count && !far; i++) {
         const tl_vec3 point = tl_particle_position(particles, i);
-        if (tl_frost_excess(world, (tl_bounds){point, point},
-                            world->model->fluids[particles->fluid[i]].simulation_distance) > 0) {
-            return false;
-        }
+        far = tl_frost_excess(world, (tl_bounds){point, point},
+                              world->model->fluids[particles->fluid[i]].simulation_distance) > 0;
     }
-    return true;
+    return !tl_ranks_any(particles->ranks, far);
 }
 
 /* Particles that cannot freeze need not be told apart. */
@@ -103,7 +102,7 @@ void tl_frost_add_patches(tl_world *world)
     }
     const bool wanted = frost->unsettled || frost->any_frozen || !near[0] || !near[1];
     for (int kind = 0; kind < TL_WARDS; kind++) {
-        if (wanted && wards[kind].particles->count > 0) {
+        if (wanted && tl_particles_total(wards[kind].particles) > 0) {
             outline(world, kind, near[kind]);
         }
         add_set(world, TL_WARDS + kind, &frost->outlines[kind]);
@@ -179,7 +178,7 @@ static double speed_of(const tl_world *world, int kind, size_t region)
             tl_particle_velocity(world->slumber.wards[kind].particles, regions->rows[n]);
         square = tl_max(square, tl_vec3_dot(velocity, velocity));
     }
-    return sqrt(square);
+    return sqrt(tl_ranks_max(world->particles.ranks, square));
 }
 
 static void tie_patch(tl_world *world, int set, size_t index)
@@ -209,6 +208,14 @@ void tl_frost_tie_patches(tl_world *world)
         for (size_t index = 0; index < world->frost->patches[set].dormant->count; index++) {
             tie_patch(world, set, index);
         }
+    }
+    /* Each rank has found those of its own particles. */
+    tl_frost *frost = world->frost;
+    if (world->particles.ranks != NULL) {
+        frost->ties = tl_ranks_pool(world->particles.ranks, frost->ties, &frost->tie_count,
+                                    sizeof *frost->ties);
+        frost->tie_capacity = frost->tie_count;
+        frost->unsettled = tl_ranks_any(world->particles.ranks, frost->unsettled);
     }
 }
 

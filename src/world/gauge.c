@@ -122,16 +122,36 @@ void tl_gauge_mount(const tl_probes *probes, tl_probe *probe)
     probe->wall_area *= layer_share(probes, wall.surface);
 }
 
+/* A mean has the components of its value first. A flow has one sum, and a wall one for each side.
+ */
+enum {
+    WEIGHT = 3,
+    FULLNESS,
+    SUM_COUNT
+};
+
 typedef struct gauge_reading {
     const tl_probes *probes;
     const tl_probe *probe;
     const tl_model *model;
     tl_vec3 gravity; /* at the start, when pressure is hydrostatic; later zero */
     double depth;    /* m in front of a wall that it can push */
-    tl_vec3 sum;
-    double weight;
-    double fullness;
+    tl_sum sums[SUM_COUNT];
 } gauge_reading;
+
+static void add_to(gauge_reading *reading, int sum, double term)
+{
+    tl_sum_add(&reading->sums[sum], term);
+}
+
+/* Of the samples on all ranks. */
+static void total(const tl_world *world, gauge_reading *reading, size_t count, double *values)
+{
+    tl_ranks_add_sums(world->particles.ranks, reading->sums, count);
+    for (size_t i = 0; i < count; i++) {
+        values[i] = tl_sum_value(&reading->sums[i]);
+    }
+}
 
 /* Where a particle presses, from the probe. Round a curved wall particles lie further apart than
  * the spots that they press on. */
@@ -186,8 +206,7 @@ static void add_wall_force(void *context, const tl_sample *sample)
         const tl_vec3 spot = pressed_spot(reading, sample->offset);
         const double along = tl_vec3_dot(spot, probe->wall_normal);
         const double across = tl_vec3_dot(spot, spot) - along * along;
-        *(side > 0 ? &reading->sum.x : &reading->sum.y) +=
-            force * weight_at(across, probe->radius) / probe->wall_area;
+        add_to(reading, side < 0, force * weight_at(across, probe->radius) / probe->wall_area);
     }
 }
 
@@ -210,10 +229,13 @@ static void add_to_mean(void *context, const tl_sample *sample)
     } else if (probe->def->type == TL_PROBE_DENSITY) {
         value = (tl_vec3){sample->density, 0, 0};
     }
-    reading->sum = tl_vec3_add_scaled(reading->sum, value, weight);
-    reading->weight += weight;
-    reading->fullness +=
-        tl_probe_kernel(distance / reading->model->particles.spacing, reading->model->dimensions);
+    for (int axis = 0; axis < 3; axis++) {
+        add_to(reading, axis, tl_vec3_at(value, axis) * weight);
+    }
+    add_to(reading, WEIGHT, weight);
+    add_to(
+        reading, FULLNESS,
+        tl_probe_kernel(distance / reading->model->particles.spacing, reading->model->dimensions));
 }
 
 /* Each particle counts as it crosses a slab two spacings thick, most in the middle. */
@@ -236,8 +258,9 @@ static void add_to_flow(void *context, const tl_sample *sample)
             probe->ground == NULL
                 ? sample->velocity
                 : tl_vec3_sub(sample->velocity, tl_owner_velocity_at(probe->ground, foot));
-        reading->sum.x += tl_particle_volume(spacing, model->dimensions) *
-                          tl_vec3_dot(velocity, normal) * (1 - fabs(height) / spacing) / spacing;
+        add_to(reading, 0,
+               tl_particle_volume(spacing, model->dimensions) * tl_vec3_dot(velocity, normal) *
+                   (1 - fabs(height) / spacing) / spacing);
     }
 }
 
@@ -266,7 +289,9 @@ static tl_vec3 read_flow(gauge_reading *reading, const tl_world *world)
         }
     }
     sample_all(world, box, add_to_flow, reading);
-    return reading->sum;
+    double flow = 0;
+    total(world, reading, 1, &flow);
+    return (tl_vec3){flow, 0, 0};
 }
 
 tl_vec3 tl_gauge_read(const tl_world *world, const tl_probe *probe)
@@ -288,8 +313,10 @@ tl_vec3 tl_gauge_read(const tl_world *world, const tl_probe *probe)
             tl_liquid_sample(liquid, probe->position, box, add_wall_force, &wall);
         }
         tl_grains_sample(world, probe->position, box, add_wall_force, &wall);
-        if (started || tl_max(wall.sum.x, wall.sum.y) > 0) {
-            return (tl_vec3){tl_max(wall.sum.x, wall.sum.y), 0, 0};
+        double sides[2];
+        total(world, &wall, 2, sides);
+        if (started || tl_max(sides[0], sides[1]) > 0) {
+            return (tl_vec3){tl_max(sides[0], sides[1]), 0, 0};
         }
     }
     if (!started) {
@@ -297,9 +324,12 @@ tl_vec3 tl_gauge_read(const tl_world *world, const tl_probe *probe)
     }
     const tl_bounds box = tl_bounds_widen((tl_bounds){0}, tl_max(probe->radius, 2 * spacing));
     sample_all(world, box, add_to_mean, &reading);
+    double sums[SUM_COUNT];
+    total(world, &reading, SUM_COUNT, sums);
     const bool wide = probe->radius > 2 * spacing;
     const bool wet =
-        reading.weight > 0 &&
-        (wide || reading.fullness >= wet_share * tl_probes_free_share(probes, probe->position));
-    return wet ? tl_vec3_scale(reading.sum, 1 / reading.weight) : (tl_vec3){0, 0, 0};
+        sums[WEIGHT] > 0 &&
+        (wide || sums[FULLNESS] >= wet_share * tl_probes_free_share(probes, probe->position));
+    return wet ? tl_vec3_scale((tl_vec3){sums[0], sums[1], sums[2]}, 1 / sums[WEIGHT])
+               : (tl_vec3){0, 0, 0};
 }

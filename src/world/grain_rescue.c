@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "base/random.h"
+#include "base/roll.h"
 #include "coupling/escape.h"
 #include "coupling/sounding.h"
 #include "particles/packing.h"
@@ -69,24 +70,33 @@ static void try_place(search *it, tl_vec3 point)
     tl_surfaces_visit(&it->met, tl_bounds_widen((tl_bounds){point, point}, reach), try_wall, it);
 }
 
+/* A grain that needs a place. */
+typedef struct lodger {
+    int64_t id;
+    size_t fluid;
+    tl_vec3 position;
+    int rank;
+    uint32_t row;
+} lodger;
+
 /* Follows all ways at one pace, and each turns where it is barred. If none finds room, the grain
  * crowds in where it is. */
-static tl_vec3 find_room(const tl_world *world, const tl_packing *packing, size_t row)
+static tl_vec3 find_room(const tl_world *world, const tl_packing *packing, const lodger *grain)
 {
     const tl_particles *particles = &world->granular.particles;
-    const size_t fluid = particles->fluid[row];
+    const size_t fluid = grain->fluid;
     search it = {world, .met = tl_surfaces_met_by(&world->surfaces, &world->model->fluids[fluid])};
     tl_vec3 points[WAYS];
     tl_vec3 ways[WAYS];
     for (int n = 0; n < WAYS; n++) {
-        points[n] = tl_particle_position(particles, row);
-        ways[n] = way_of(particles->id[row], n, particles->dimensions);
+        points[n] = grain->position;
+        ways[n] = way_of(grain->id, n, particles->dimensions);
     }
     for (int turns = 0, strides = 0; turns < MOST_TURNS && strides < MOST_STRIDES; strides++) {
         for (int n = 0; n < WAYS; n++) {
             try_place(&it, tl_vec3_add_scaled(points[n], ways[n], stride * particles->spacing));
             if (it.barred) {
-                ways[n] = way_of(particles->id[row], WAYS + turns++, particles->dimensions);
+                ways[n] = way_of(grain->id, WAYS + turns++, particles->dimensions);
                 continue;
             }
             if (!it.cramped &&
@@ -96,7 +106,7 @@ static tl_vec3 find_room(const tl_world *world, const tl_packing *packing, size_
             points[n] = it.point;
         }
     }
-    return tl_particle_position(particles, row);
+    return grain->position;
 }
 
 static void put(tl_granular *granular, size_t row, tl_vec3 place)
@@ -217,6 +227,21 @@ static bool free_grain(tl_world *world, size_t row, bool by_newcomer)
     return true;
 }
 
+/* Those of all ranks, by id. */
+static tl_roll list_lodgers(const tl_particles *particles, uint32_t *rows, size_t count)
+{
+    tl_roll lodgers = {0};
+    tl_particles_order_by_id(particles, rows, count);
+    for (size_t n = 0; n < count; n++) {
+        const lodger grain = {particles->id[rows[n]], particles->fluid[rows[n]],
+                              tl_particle_position(particles, rows[n]),
+                              tl_ranks_own(particles->ranks), rows[n]};
+        tl_roll_add(&lodgers, tl_particle_key(particles, rows[n]), &grain, 1, sizeof grain);
+    }
+    tl_roll_pool(&lodgers, particles->ranks, sizeof(lodger));
+    return lodgers;
+}
+
 /* The rows, by id, each take room from those after them. */
 static void house(tl_world *world, uint32_t *rows, size_t count)
 {
@@ -229,14 +254,19 @@ static void house(tl_world *world, uint32_t *rows, size_t count)
             tl_packing_add(&packing, tl_particle_position(particles, row));
         }
     }
-    tl_particles_order_by_id(particles, rows, count);
+    tl_current_pool(&packing.nodes, particles->ranks);
+    tl_roll lodgers = list_lodgers(particles, rows, count);
     tl_bounds spoil = tl_bounds_of(NULL, 0);
-    for (size_t n = 0; n < count; n++) {
-        const tl_vec3 place = find_room(world, &packing, rows[n]);
-        put(&world->granular, rows[n], place);
+    for (size_t n = 0; n < lodgers.count; n++) {
+        const lodger *grain = (const lodger *)lodgers.items + n;
+        const tl_vec3 place = find_room(world, &packing, grain);
+        if (grain->rank == tl_ranks_own(particles->ranks)) {
+            put(&world->granular, grain->row, place);
+        }
         tl_packing_add(&packing, place);
         spoil = tl_bounds_join(spoil, (tl_bounds){place, place});
     }
+    tl_roll_free(&lodgers);
     tl_packing_free(&packing);
     tl_slurry_ease(world, spoil);
 }
@@ -263,7 +293,7 @@ void tl_grains_rescue(tl_world *world)
             rows[count++] = (uint32_t)row;
         }
     }
-    if (count > 0) {
+    if (tl_ranks_any(granular->particles.ranks, count > 0)) {
         house(world, rows, count);
     }
     free(rows);

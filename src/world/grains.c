@@ -46,7 +46,7 @@ static tl_vec3 scatter_site(const tl_world *world, const tl_layer *layer, tl_vec
     return tl_surfaces_near(&walls, site, room) ? site : moved;
 }
 
-size_t tl_grains_lay(tl_world *world, const tl_layer *layer)
+size_t tl_grains_lay(tl_world *world, tl_layer *layer)
 {
     tl_granular *granular = &world->granular;
     const tl_nozzle *nozzle = layer->nozzle;
@@ -55,21 +55,22 @@ size_t tl_grains_lay(tl_world *world, const tl_layer *layer)
     const tl_bounds bounds = tl_mouth_bounds(&layer->mouth, nozzle, 6 * spacing);
     tl_crowd crowd = tl_crowd_gather(&granular->particles, bounds, world->surfaces.period,
                                      least_gap * tl_min(nozzle->advance, spacing));
-    for (int64_t cell = 0; cell < nozzle->cells[0] * nozzle->cells[1]; cell++) {
-        const tl_vec3 site = tl_mouth_site(&layer->mouth, nozzle, cell % nozzle->cells[0],
-                                           cell / nozzle->cells[0], layer->depths[cell]);
-        if (layer->depths[cell] >= 0 && !tl_crowd_takes(&crowd, site)) {
-            const int64_t id = world->next_id + (int64_t)(granular->particles.count - first);
+    tl_layer_clear(layer, &crowd, granular->particles.ranks);
+    tl_crowd_free(&crowd);
+    for (int64_t cell = 0, id = world->next_id; cell < nozzle->cells[0] * nozzle->cells[1];
+         cell++) {
+        if (layer->depths[cell] >= 0 && tl_particles_keep(&granular->particles, id)) {
+            const tl_vec3 site = tl_layer_site(layer, cell);
             tl_granular_add(granular, id, layer->fluid, scatter_site(world, layer, site, id),
                             tl_mouth_velocity_at(&layer->mouth, site));
         }
+        id += layer->depths[cell] >= 0;
     }
-    tl_crowd_free(&crowd);
     tl_granular_seat(granular, first);
-    if (granular->particles.count > first) {
+    if (layer->count > 0) {
         tl_slurry_ease(world, bounds);
     }
-    return granular->particles.count - first;
+    return layer->count;
 }
 
 void tl_grains_stir(tl_world *world, size_t row, const tl_fill_def *fill)
@@ -136,6 +137,7 @@ const tl_particles *tl_world_all_particles(tl_world *world)
     if (world->mingled.count == 0) {
         tl_particles_init(&world->mingled, liquid->dimensions, liquid->spacing,
                           liquid->count + solid->count);
+        world->mingled.ranks = liquid->ranks;
         append_all(&world->mingled, liquid);
         append_all(&world->mingled, solid);
     }

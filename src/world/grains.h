@@ -17,7 +17,7 @@ tl_status tl_grains_explain(const tl_world *world, tl_granular_fault fault, tl_e
 
 /* Between rounds: adds the particles of an emitter's layer that have room, with ids from the next
  * on. Returns their number. */
-size_t tl_grains_lay(tl_world *world, const tl_layer *layer);
+size_t tl_grains_lay(tl_world *world, tl_layer *layer);
 
 /* Gives a new particle the gradient of its fill's velocity, so that a spin or shear starts whole.
  */

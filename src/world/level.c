@@ -2,8 +2,10 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "base/sort.h"
 #include "coupling/sounding.h"
 #include "geometry/hull.h"
+#include "particles/shares.h"
 #include "world/probes.h"
 
 enum {
@@ -153,6 +155,30 @@ static bool counts(const tl_model *model, const tl_probe *probe, size_t fluid)
             tl_fluids_meet(model->fluids, fluid, (size_t)probe->def->fluid));
 }
 
+/* Takes them over, and returns them in an order that their sums cannot tell from any equal one. */
+static neighbor *order_column(neighbor *column, size_t count)
+{
+    uint64_t *keys = tl_resize(NULL, count, sizeof *keys);
+    uint32_t *order = tl_resize(NULL, count, sizeof *order);
+    neighbor *ordered = tl_resize(NULL, count, sizeof *ordered);
+    for (uint32_t n = 0; n < count; n++) {
+        keys[n] = tl_sort_key(column[n].across);
+        order[n] = n;
+    }
+    tl_sort_keyed(keys, order, count);
+    for (size_t n = 0; n < count; n++) {
+        keys[n] = tl_sort_key(column[order[n]].height);
+    }
+    tl_sort_keyed(keys, order, count);
+    for (size_t n = 0; n < count; n++) {
+        ordered[n] = column[order[n]];
+    }
+    free(order);
+    free(keys);
+    free(column);
+    return ordered;
+}
+
 /* The particles within two spacings of the vertical. */
 static neighbor *find_column(const tl_probes *probes, const tl_probe *probe,
                              const tl_particles *particles, size_t *count)
@@ -177,7 +203,8 @@ static neighbor *find_column(const tl_probes *probes, const tl_probe *probe,
             column[(*count)++] = (neighbor){across, height / particles->spacing};
         }
     }
-    return column;
+    column = tl_ranks_pool(particles->ranks, column, count, sizeof *column);
+    return order_column(column, *count);
 }
 
 /* Sample s is the liquid's share of space at (s + 2) / SAMPLES_A_SPACING spacings above the bed. */
@@ -201,7 +228,7 @@ static double *sample_column(const neighbor *column, size_t count, size_t sample
  * the top layers of particles lie closer together than the others. */
 double tl_level_read(const tl_probes *probes, const tl_probe *probe, const tl_particles *particles)
 {
-    if (particles->count == 0) {
+    if (tl_particles_total(particles) == 0) {
         return probe->bed;
     }
     size_t count = 0;

@@ -1,5 +1,6 @@
 /* The level probe among bodies that move. One that drifts across the vertical neither hides the
  * liquid above it nor, if it floats, stands in for the surface. */
+#include "particles/shares.h"
 #include "world/parts.h"
 
 enum {
@@ -85,7 +86,8 @@ double tl_level_among_bodies(const tl_probes *probes, const tl_probe *probe,
         found = higher;
     }
     /* Less than a spacing of liquid on a body may be a puddle that it has carried up. */
-    return found.below != NULL && particles->count > 0 && found.level < found.bed + spacing
+    return found.below != NULL && tl_particles_total(particles) > 0 &&
+                   found.level < found.bed + spacing
                ? level_beside(probes, probe, particles, found.below, joined)
                : found.level;
 }

@@ -12,6 +12,7 @@ libcore_a_SOURCES += \
     src/world/coupling_state.c \
     src/world/cues.c src/world/cues.h \
     src/world/deformables.c src/world/deformables.h \
+    src/world/downpour.c src/world/downpour.h \
     src/world/drains.c \
     src/world/drench.c src/world/drench.h \
     src/world/drench_readings.c src/world/drench_skin.c \

@@ -4,6 +4,7 @@
 
 #include "deformable/deformable.h"
 #include "liquid/liquid.h"
+#include "particles/shares.h"
 #include "world/bodies.h"
 #include "world/bonds.h"
 #include "world/characters.h"
@@ -104,6 +105,13 @@ static inline void tl_world_report(tl_world *world, tl_event event, tl_party sub
     }
 }
 
+/* Collective: the particles of both sets, on all ranks. Within a step, those that are awake. */
+static inline size_t tl_world_particle_total(const tl_world *world)
+{
+    return tl_ranks_total(world->particles.ranks,
+                          world->particles.count + world->granular.particles.count);
+}
+
 /* The set that holds a fluid's particles. */
 static inline tl_particles *tl_world_particles_of(tl_world *world, size_t fluid)
 {
@@ -124,8 +132,8 @@ tl_status tl_survey_with(const tl_model *model, const tl_surfaces *surfaces, tl_
 tl_status tl_survey_check_saved(const tl_model *model, const tl_surfaces *surfaces,
                                 tl_machine machine, size_t particle_count, tl_error *error);
 
-/* A world with walls and nothing else; its liquid and solids, with room for so many particles and
- * none yet. */
+/* A world with walls and nothing else; its liquid and solids, with room for so many particles on
+ * this rank and none yet. */
 tl_world *tl_world_allocate(const tl_model *model, tl_machine machine);
 void tl_world_wet(tl_world *world, size_t count, size_t grain_count);
 

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "particles/crowd.h"
 #include "particles/fill.h"
+#include "world/downpour.h"
 #include "world/grains_inherit.h"
 #include "world/parts.h"
 #include "world/slurry.h"
@@ -46,82 +47,64 @@ tl_status tl_pour_check(const tl_model *model, const tl_action_def *action,
     return status;
 }
 
-typedef struct drop_list {
-    tl_crowd crowds[2]; /* the liquid and the solids that are there */
-    tl_drop *items;
-    size_t count, capacity;
-} drop_list;
-
-static drop_list drops_among(const tl_world *world, tl_bounds bounds)
+static tl_downpour drops_among(const tl_world *world, tl_bounds bounds)
 {
     const double reach = least_gap * world->particles.spacing;
-    return (drop_list){
+    return (tl_downpour){
+        &world->particles,
         .crowds = {
             tl_crowd_gather(&world->particles, bounds, world->surfaces.period, reach),
             tl_crowd_gather(&world->granular.particles, bounds, world->surfaces.period, reach)}};
 }
 
-static bool offer(drop_list *list, tl_drop drop)
-{
-    if (tl_crowd_takes(&list->crowds[0], drop.position) ||
-        tl_crowd_takes(&list->crowds[1], drop.position)) {
-        return false;
-    }
-    list->items = tl_reserve(list->items, &list->capacity, list->count + 1, sizeof drop);
-    list->items[list->count++] = drop;
-    return true;
-}
-
 static void offer_site(void *context, const tl_site *site)
 {
-    offer(context, (tl_drop){site->position, site->velocity, .fluid = (uint8_t)site->fluid});
+    tl_downpour_offer(context,
+                      (tl_drop){site->position, site->velocity, .fluid = (uint8_t)site->fluid}, 0);
 }
 
-static tl_bounds bounds_of(const drop_list *list)
+/* Makes the drops those that this rank has of a liquid, whose ids are their numbers. */
+static void take_drops(tl_downpour *list, const tl_liquid *liquid)
 {
-    tl_bounds bounds = tl_bounds_of(NULL, 0);
+    const tl_particles *particles = liquid->particles;
+    list->count = particles->count;
+    list->items = tl_reserve(list->items, &list->capacity, list->count, sizeof *list->items);
     for (size_t i = 0; i < list->count; i++) {
-        bounds = tl_bounds_join(bounds, tl_bounds_of(&list->items[i].position, 1));
+        const tl_drop drop = {tl_particle_position(particles, i),
+                              tl_particle_velocity(particles, i),
+                              liquid->strain[i],
+                              liquid->offset[i],
+                              liquid->pressure[i],
+                              particles->fluid[i]};
+        list->items[i] = (tl_newcomer){drop, .number = particles->id[i]};
     }
-    return bounds;
-}
-
-static void free_drops(drop_list *list)
-{
-    tl_crowd_free(&list->crowds[0]);
-    tl_crowd_free(&list->crowds[1]);
-    free(list->items);
 }
 
 /* Starts the drops as a liquid of their own, as the first fills are. */
-static tl_liquid_fault balance(const tl_world *world, const tl_model *lone, drop_list *list,
+static tl_liquid_fault balance(const tl_world *world, const tl_model *lone, tl_downpour *list,
                                tl_vec3 gravity, tl_stiffness *stiffness)
 {
     const tl_vec3 up = tl_liquid_up(gravity, lone->dimensions);
     tl_particles particles;
     tl_liquid liquid;
     tl_particles_init(&particles, lone->dimensions, lone->particles.spacing, list->count);
+    particles.ranks = world->particles.ranks;
     tl_liquid_init(&liquid, lone, &world->surfaces, &particles, false, world->machine.pool,
                    world->machine.simd);
     liquid.banks = world->liquid.banks;
     double top = -HUGE_VAL;
     for (size_t i = 0; i < list->count; i++) {
-        const tl_drop *drop = &list->items[i];
-        tl_particles_append(&particles, (int64_t)i, drop->fluid, drop->position, drop->velocity);
-        top = tl_max(top, tl_vec3_dot(drop->position, up));
+        tl_liquid_add(&liquid, list->items[i].number, &list->items[i].drop);
+        top = tl_max(top, tl_vec3_dot(list->items[i].drop.position, up));
     }
+    top = tl_ranks_max(particles.ranks, top);
     double *tops = tl_resize(NULL, list->count, sizeof *tops);
     for (size_t i = 0; i < list->count; i++) {
         tops[i] = top;
     }
     double compression[TL_MOST_FLUIDS];
     const tl_liquid_fault fault = tl_liquid_start(&liquid, tops, gravity, compression);
-    for (size_t i = 0; i < list->count; i++) {
-        tl_drop *drop = &list->items[particles.id[i]];
-        drop->strain = liquid.strain[i];
-        drop->offset = liquid.offset[i];
-        drop->pressure = liquid.pressure[i];
-    }
+    take_drops(list, &liquid);
     *stiffness = liquid.stiffness;
     free(tops);
     tl_liquid_free(&liquid);
@@ -129,37 +112,56 @@ static tl_liquid_fault balance(const tl_world *world, const tl_model *lone, drop
     return fault;
 }
 
-static tl_liquid_fault join(tl_world *world, const drop_list *list, tl_stiffness stiffness)
+/* Enters the drops in the ledger, and returns the id of the first. */
+static int64_t enter(tl_world *world, const tl_downpour *list)
 {
-    const int64_t first_id = world->next_id;
-    world->next_id += (int64_t)list->count;
+    int64_t counts[TL_MOST_FLUIDS] = {0};
     for (size_t i = 0; i < list->count; i++) {
-        world->ledger.count[list->items[i].fluid]++;
+        counts[list->items[i].drop.fluid]++;
     }
-    return tl_liquid_join(&world->liquid, list->items, list->count, first_id, stiffness,
+    tl_ranks_add(world->particles.ranks, counts, world->model->fluid_count);
+    for (size_t fluid = 0; fluid < world->model->fluid_count; fluid++) {
+        world->ledger.count[fluid] += counts[fluid];
+    }
+    world->next_id += (int64_t)list->total;
+    return world->next_id - (int64_t)list->total;
+}
+
+static tl_liquid_fault join(tl_world *world, const tl_downpour *list, tl_stiffness stiffness)
+{
+    const size_t old_count = world->particles.count;
+    if (list->total == 0) {
+        return TL_LIQUID_SOUND;
+    }
+    const int64_t first_id = enter(world, list);
+    tl_particles_reserve(&world->particles, old_count + list->count);
+    for (size_t i = 0; i < list->count; i++) {
+        tl_liquid_add(&world->liquid, first_id + list->items[i].number, &list->items[i].drop);
+    }
+    return tl_liquid_join(&world->liquid, old_count, list->bounds, stiffness,
                           world->ledger.compression);
 }
 
 /* Returns the first of their rows. */
-static size_t join_solids(tl_world *world, const drop_list *list)
+static size_t join_solids(tl_world *world, const tl_downpour *list)
 {
     const size_t first = world->granular.particles.count;
-    for (const tl_drop *drop = list->items; drop < list->items + list->count; drop++) {
-        tl_granular_add(&world->granular, world->next_id++, drop->fluid, drop->position,
-                        drop->velocity);
-        world->ledger.count[drop->fluid]++;
+    const int64_t first_id = enter(world, list);
+    for (size_t i = 0; i < list->count; i++) {
+        const tl_drop *drop = &list->items[i].drop;
+        tl_granular_add(&world->granular, first_id + list->items[i].number, drop->fluid,
+                        drop->position, drop->velocity);
     }
     tl_world_forget_order(world);
     return first;
 }
 
 static tl_status add_fill(tl_world *world, const tl_model *lone, const tl_action_def *action,
-                          drop_list *list, tl_error *error)
+                          tl_downpour *list, tl_error *error)
 {
     const double time = (double)world->steps * lone->step;
     const tl_vec3 gravity = tl_track_value(&lone->gravity, time);
-    const size_t total = world->particles.count + world->slumber.count +
-                         world->granular.particles.count + list->count;
+    const size_t total = tl_world_particle_total(world) + world->slumber.count + list->total;
     const char *name = lone->fluids[action->fluid].name;
     if (!(tl_vec3_length(gravity) < HUGE_VAL)) {
         return tl_world_fail_gravity(world, time, error);
@@ -173,14 +175,14 @@ static tl_status add_fill(tl_world *world, const tl_model *lone, const tl_action
                           (long long)lone->particles.max);
     }
     tl_stiffness stiffness;
-    world->ledger.emitted[action->fluid] += (int64_t)list->count;
+    world->ledger.emitted[action->fluid] += (int64_t)list->total;
     if (lone->fluids[action->fluid].granular != NULL) {
         const size_t first = join_solids(world, list);
         for (size_t row = first; row < world->granular.particles.count; row++) {
             tl_grains_stir(world, row, action->fill);
         }
         tl_granular_load(&world->granular, first, gravity);
-        tl_slurry_ease(world, bounds_of(list));
+        tl_slurry_ease(world, list->bounds);
         return TL_OK;
     }
     tl_slurry_show(world);
@@ -203,17 +205,18 @@ tl_status tl_pour_fill(tl_world *world, const tl_action_def *action, tl_error *e
     region.pose.position = tl_vec3_sub(region.pose.position, lone.origin);
     const tl_bounds bounds = tl_region_bounds(&region, lone.dimensions);
     tl_slumber_wake_within(world, bounds);
-    drop_list list = drops_among(world, bounds);
+    tl_downpour list = drops_among(world, bounds);
     tl_crowd *others = &list.crowds[!tl_fluid_is_solid(world->model, action->fluid)];
     tl_crowd_free(others);
     *others = tl_slurry_crowd(world, action->fluid, bounds);
     tl_status status = tl_fills_visit(&lone, &world->surfaces, offer_site, &list, error);
+    tl_downpour_admit(&list);
     if (status != TL_OK) {
         status = error->status = TL_FAILED;
-    } else if (list.count > 0) {
+    } else if (list.total > 0) {
         status = add_fill(world, &lone, action, &list, error);
     }
-    free_drops(&list);
+    tl_downpour_free(&list);
     free((void *)lone.fluids);
     return status;
 }
@@ -248,7 +251,7 @@ static tl_status load_stiffness(const tl_import_def *import, tl_stiffness *stiff
 
 /* Offers the import's first `count` particles, which are its liquid, and adds those that fit. */
 static tl_status pour_liquid(tl_world *world, const tl_import_def *import, size_t count,
-                             drop_list *list, tl_error *error)
+                             tl_downpour *list, tl_error *error)
 {
     const tl_model *model = world->model;
     tl_stiffness stiffness;
@@ -264,12 +267,14 @@ static tl_status pour_liquid(tl_world *world, const tl_import_def *import, size_
         }
         if (tl_pour_fits(model, &world->surfaces, &drop)) {
             drop.position = tl_vec3_sub(drop.position, model->origin);
-            offer(list, drop);
+            tl_downpour_offer(list, drop, i);
         }
     }
+    tl_downpour_admit(list);
     const tl_state_array *calming = NULL;
-    if (world->particles.count == 0 && tl_state_get(import->state, "liquid/calming_due", TL_FLOAT64,
-                                                    1, &calming, &(tl_error){0}) == TL_OK) {
+    if (tl_particles_total(&world->particles) == 0 &&
+        tl_state_get(import->state, "liquid/calming_due", TL_FLOAT64, 1, &calming,
+                     &(tl_error){0}) == TL_OK) {
         world->liquid.calming_due = tl_clamp(*(const double *)calming->values, 0, 1);
     }
     tl_slurry_show(world);
@@ -285,26 +290,30 @@ static tl_status pour_liquid(tl_world *world, const tl_import_def *import, size_
 
 /* The same for those from `start` on, which are its solids. */
 static tl_status pour_solids(tl_world *world, const tl_import_def *import, size_t start,
-                             drop_list *list, tl_error *error)
+                             tl_downpour *list, tl_error *error)
 {
     const size_t count = import->drop_count - start;
-    uint32_t *sources = tl_resize(NULL, count, sizeof *sources);
-    list->count = 0;
+    list->count = list->total = 0;
     for (size_t i = 0; i < count; i++) {
         tl_drop drop = import->drops[start + i];
-        const bool fits = tl_pour_fits(world->model, &world->surfaces, &drop);
-        drop.position = tl_vec3_sub(drop.position, world->model->origin);
-        if (fits && offer(list, drop)) {
-            sources[list->count - 1] = (uint32_t)i;
+        if (tl_pour_fits(world->model, &world->surfaces, &drop)) {
+            drop.position = tl_vec3_sub(drop.position, world->model->origin);
+            tl_downpour_offer(list, drop, i);
         }
+    }
+    tl_downpour_admit(list);
+    uint32_t *sources = tl_resize(NULL, list->count, sizeof *sources);
+    for (size_t i = 0; i < list->count; i++) {
+        sources[i] = list->items[i].source;
     }
     const tl_status status =
         tl_grains_import(&world->granular, join_solids(world, list), import, sources, count, error);
     free(sources);
-    if (status == TL_OK && list->count > 0) {
-        tl_slurry_ease(world, bounds_of(list));
+    TL_TRY(tl_ranks_agree(world->particles.ranks, status, error));
+    if (list->total > 0) {
+        tl_slurry_ease(world, list->bounds);
     }
-    return status;
+    return TL_OK;
 }
 
 static tl_status pour_import(tl_world *world, const tl_import_def *import, tl_error *error)
@@ -315,12 +324,12 @@ static tl_status pour_import(tl_world *world, const tl_import_def *import, tl_er
         liquid++;
     }
     const tl_vec3 far = {HUGE_VAL, HUGE_VAL, HUGE_VAL};
-    drop_list list = drops_among(world, (tl_bounds){tl_vec3_scale(far, -1), far});
+    tl_downpour list = drops_among(world, (tl_bounds){tl_vec3_scale(far, -1), far});
     tl_status status = liquid > 0 ? pour_liquid(world, import, liquid, &list, error) : TL_OK;
     if (status == TL_OK && liquid < import->drop_count) {
         status = pour_solids(world, import, liquid, &list, error);
     }
-    free_drops(&list);
+    tl_downpour_free(&list);
     return status;
 }
 

@@ -174,7 +174,7 @@ static double count_particles(const tl_probe *probe, const tl_particles *particl
             (everywhere || (tl_bounds_overlap(probe->bounds, (tl_bounds){point, point}) &&
                             tl_region_distance(&probe->region, particles->dimensions, point) <= 0));
     }
-    return (double)count;
+    return (double)tl_ranks_total(particles->ranks, count);
 }
 
 static double read_level(tl_world *world, const tl_probe *probe)

@@ -92,6 +92,11 @@ tl_totals tl_world_totals(const tl_world *world)
         }
         add_particles(&sums, model, ward->particles, sleepers);
     }
+    tl_ranks *ranks = world->particles.ranks;
+    tl_ranks_add_sums(ranks, &sums.kinetic, 1);
+    tl_ranks_add_sums(ranks, &sums.potential, 1);
+    tl_ranks_add_sums(ranks, sums.momentum, 3);
+    tl_ranks_add_sums(ranks, sums.spin, 3);
     add_vertices(&sums, world);
     for (size_t i = 0; i < tl_rigid_count(world->bodies.rigid); i++) {
         const tl_rigid_body body = tl_rigid_body_at(world->bodies.rigid, i);

@@ -26,7 +26,9 @@ static tl_status load(tl_world *world, void (*declare)(tl_world *, tl_state_tabl
 static tl_status restore_liquid(tl_world *world, const tl_state_table *saved, size_t count,
                                 tl_error *error)
 {
-    tl_world_wet(world, count > 0 ? count : 1, 0);
+    const size_t share =
+        tl_share_of(world->machine.ranks, tl_ranks_total(world->machine.ranks, count));
+    tl_world_wet(world, (count > share ? count : share) + 1, 0);
     TL_TRY(load(world, tl_world_ledger_state, saved, error));
     TL_TRY(tl_pour_restore(world, saved, error));
     TL_TRY(tl_emitters_restore(world, saved, error));
@@ -42,6 +44,7 @@ static tl_status restore_liquid(tl_world *world, const tl_state_table *saved, si
     for (size_t i = 0; i < count; i++) {
         counts[world->particles.fluid[i]]++;
     }
+    tl_ranks_add(world->machine.ranks, counts, world->model->fluid_count);
     for (size_t fluid = 0; fluid < world->model->fluid_count; fluid++) {
         const int64_t drained = world->ledger.drained[fluid];
         TL_TRY(
@@ -111,7 +114,9 @@ static tl_status restore(tl_world *world, const tl_state_table *saved, tl_error 
     if (model->fluid_count > 0) {
         TL_TRY(tl_state_get(saved, "particles/id", TL_INT64, TL_ANY_COUNT, &ids, error));
     }
-    TL_TRY(tl_survey_check_saved(model, &world->surfaces, world->machine, ids->count, error));
+    const size_t total =
+        model->fluid_count > 0 ? tl_ranks_total(world->machine.ranks, ids->count) : 0;
+    TL_TRY(tl_survey_check_saved(model, &world->surfaces, world->machine, total, error));
     tl_probes_init(&world->probes, model, &world->surfaces);
     if (model->fluid_count > 0) {
         TL_TRY(restore_liquid(world, saved, ids->count, error));

@@ -184,9 +184,10 @@ static tl_status end_round(tl_world *world, tl_error *error)
 tl_status tl_rounds_advance(tl_world *world, tl_error *error)
 {
     tl_round *round = &world->round;
-    *round = (tl_round){.liquid = world->particles.count > 0 || tl_emitters_are_open(world, false),
-                        .granular = world->granular.particles.count > 0 ||
-                                    tl_emitters_are_open(world, true)};
+    *round = (tl_round){0};
+    round->liquid = tl_particles_total(&world->particles) > 0 || tl_emitters_are_open(world, false);
+    round->granular =
+        tl_particles_total(&world->granular.particles) > 0 || tl_emitters_are_open(world, true);
     if (!round->liquid && !round->granular) {
         tl_slumber_observe(world);
         return tl_solids_advance(world, 0, world->model->step, error);
@@ -208,7 +209,7 @@ tl_status tl_rounds_advance(tl_world *world, tl_error *error)
 /* Not at the world's creation, since the first frame has each fill's lattice. */
 tl_status tl_rounds_settle_fills(tl_world *world, tl_error *error)
 {
-    if (world->steps > 0 || world->particles.count == 0) {
+    if (world->steps > 0 || tl_particles_total(&world->particles) == 0) {
         return TL_OK;
     }
     tl_vec3 gravity;
@@ -217,7 +218,7 @@ tl_status tl_rounds_settle_fills(tl_world *world, tl_error *error)
     tl_particle_pulls *pulls = world->liquid.pulls;
     world->liquid.pulls = NULL;
     tl_slurry_show(world);
-    const tl_liquid_fault fault = tl_liquid_settle(&world->liquid, gravity, world->next_id);
+    const tl_liquid_fault fault = tl_liquid_settle(&world->liquid, gravity);
     tl_slurry_hide(world);
     world->liquid.pulls = pulls;
     return explain(world, fault, error);

@@ -58,11 +58,16 @@ void tl_slumber_note(tl_world *world, size_t id)
     }
 }
 
-static void tally(const tl_parcel *parcel, int sign, int64_t *counts)
+static void tally(const tl_world *world, const tl_parcel *parcel, int sign, int64_t *counts)
 {
     const uint8_t *fluids = tl_parcel_fluids(parcel);
+    int64_t own[TL_MOST_FLUIDS] = {0};
     for (size_t i = 0; i < parcel->count; i++) {
-        counts[fluids[i]] += sign;
+        own[fluids[i]]++;
+    }
+    tl_ranks_add(world->particles.ranks, own, world->model->fluid_count);
+    for (size_t fluid = 0; fluid < world->model->fluid_count; fluid++) {
+        counts[fluid] += sign * own[fluid];
     }
 }
 
@@ -72,7 +77,7 @@ static void report(tl_world *world, const tl_parcel *parcel, tl_event_kind kind)
     int64_t counts[TL_MOST_FLUIDS] = {0};
     const tl_vec3 middle = tl_vec3_scale(tl_vec3_add(parcel->bounds.min, parcel->bounds.max), 0.5);
     tl_event event = tl_event_at(kind, tl_vec3_add(middle, world->model->origin));
-    tally(parcel, 1, counts);
+    tally(world, parcel, 1, counts);
     for (size_t fluid = 0; fluid < world->model->fluid_count; fluid++) {
         if (counts[fluid] > 0) {
             event.value = (double)counts[fluid];
@@ -97,20 +102,6 @@ void tl_ward_part(tl_ward *ward)
     tl_shelf_clear(&ward->shelf);
 }
 
-static void reserve(tl_world *world, const tl_ward *ward, size_t count)
-{
-    if (!ward->solid) {
-        tl_liquid_reserve(&world->liquid, count);
-    } else if (count > ward->particles->capacity) {
-        tl_particles_grow(ward->particles, count + count / 4);
-    }
-}
-
-static bool all_sleep(const tl_world *world)
-{
-    return world->particles.count + world->granular.particles.count == 0;
-}
-
 void tl_slumber_hide(tl_world *world)
 {
     tl_slumber *slumber = &world->slumber;
@@ -122,7 +113,7 @@ void tl_slumber_hide(tl_world *world)
             tl_shelf_hide(ward);
         }
     }
-    slumber->quiet = slumber->count > 0 && all_sleep(world);
+    slumber->quiet = slumber->count > 0 && tl_world_particle_total(world) == 0;
 }
 
 static void wake_floats(tl_world *world, const tl_parcel *parcel, const tl_sleeper *sleeper)
@@ -161,15 +152,16 @@ static void wake(tl_world *world, tl_ward *ward, const tl_parcel *parcel, const 
 {
     tl_slumber *slumber = &world->slumber;
     const size_t first = ward->particles->count;
-    reserve(world, ward, first + parcel->count);
+    tl_particles_reserve(ward->particles, first + parcel->count);
     tl_parcel_unpack(parcel, ward->particles);
     memset(ward->region + first, 0, parcel->count * sizeof *ward->region);
     if (!ward->solid) {
         tl_liquid_merge(&world->liquid, first, parcel->stiffness);
     }
-    tally(parcel, -1, slumber->counts);
-    ward->count -= parcel->count;
-    slumber->count -= parcel->count;
+    tally(world, parcel, -1, slumber->counts);
+    ward->own -= parcel->count;
+    ward->count -= parcel->total;
+    slumber->count -= parcel->total;
     if (!sleeper->thawed) {
         wake_floats(world, parcel, sleeper);
     }
@@ -208,7 +200,7 @@ static bool wake_ward(tl_world *world, tl_ward *ward, tl_bounds *bounds)
 static bool wake_roused(tl_world *world)
 {
     tl_ward *wards = world->slumber.wards;
-    const bool alone = world->particles.count == 0;
+    const bool alone = tl_particles_total(&world->particles) == 0;
     tl_bounds bounds[TL_WARDS] = {tl_bounds_of(NULL, 0), tl_bounds_of(NULL, 0)};
     bool any = false;
     for (bool again = true; again;) {
@@ -314,9 +306,10 @@ void tl_slumber_pack(tl_world *world, tl_ward *ward, uint32_t *rows, size_t coun
     if (chill != TL_CHILL_MOVING) {
         tl_slumber_find_bodies(world, ward, rows, count, &ward->sleepers[index]);
     }
-    tally(parcel, 1, slumber->counts);
-    ward->count += count;
-    slumber->count += count;
+    tally(world, parcel, 1, slumber->counts);
+    ward->own += count;
+    ward->count += parcel->total;
+    slumber->count += parcel->total;
 }
 
 void tl_slumber_freeze(tl_world *world, tl_ward *ward, uint32_t *rows, size_t count)
@@ -496,7 +489,7 @@ void tl_slumber_show(tl_world *world)
     }
     size_t moved = 0;
     tl_rigid_moved(world->bodies.rigid, &moved);
-    slumber->quiet &= all_sleep(world) && moved == 0;
+    slumber->quiet = slumber->quiet && moved == 0 && tl_world_particle_total(world) == 0;
     show_liquid(world);
     if (slumber->wards[TL_SOLID_WARD].count > 0) {
         tl_shelf_show(world, &slumber->wards[TL_SOLID_WARD]);

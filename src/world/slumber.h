@@ -2,7 +2,10 @@
  * it. A region is of one of the two, and those that touch sleep and wake in the same step.
  *
  * Between steps the world's particles are all of them, so whatever reads them need not know who
- * sleeps. Within a step they are only those that are awake. */
+ * sleeps. Within a step they are only those that are awake.
+ *
+ * Every rank knows all regions and parcels, so these functions are collective (base/ranks.h) but
+ * for tl_slumber_note, tl_slumber_keeps_asleep and those that only read a ward's own rows. */
 #ifndef TALUS_WORLD_SLUMBER_H
 #define TALUS_WORLD_SLUMBER_H
 
@@ -65,7 +68,7 @@ typedef struct tl_ward {
 
     tl_dormant dormant;
     tl_sleeper *sleepers; /* by parcel */
-    size_t count;
+    size_t count, own;    /* particles that sleep: on all ranks, and on this one */
     tl_shelf shelf;
     tl_regions ready; /* within a step: those that have been still for long enough */
 } tl_ward;

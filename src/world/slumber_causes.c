@@ -158,6 +158,20 @@ static void intrude(intrusion it)
     tl_dormant_visit(it.dormant, it.world->surfaces.period, it.box, intrude_on_chunk, &it);
 }
 
+/* Each rank has looked at its own sleepers only. */
+static void pool_alarms(const tl_ward *ward)
+{
+    bool *roused = tl_resize(NULL, ward->dormant.count, sizeof *roused);
+    for (size_t i = 0; i < ward->dormant.count; i++) {
+        roused[i] = ward->sleepers[i].roused;
+    }
+    tl_ranks_any_of(ward->particles->ranks, roused, ward->dormant.count);
+    for (size_t i = 0; i < ward->dormant.count; i++) {
+        ward->sleepers[i].roused = roused[i];
+    }
+    free(roused);
+}
+
 static tl_bounds shape_bounds(const tl_world *world, const tl_shape *shape)
 {
     return tl_region_is_endless(shape) ? tl_bounds_widen((tl_bounds){0}, HUGE_VAL)
@@ -263,31 +277,56 @@ static void find_sheets(intrusion it)
     }
 }
 
-/* `solid` is whether the parcels are. */
-static void find_particles(intrusion it, bool solid, const tl_ward *from)
+/* A particle's way through the next step. */
+typedef struct approach {
+    tl_vec3 path[2];
+    size_t fluid;
+} approach;
+
+/* Those of all ranks that come within reach of a chunk. */
+static approach *find_approaches(const intrusion *it, const tl_ward *from, size_t *count)
 {
-    const tl_world *world = it.world;
+    const tl_world *world = it->world;
     const tl_model *model = world->model;
     const tl_particles *particles = from->particles;
     const tl_vec3 gravity = tl_track_value(&model->gravity, (double)world->steps * model->step);
-    tl_vec3 path[2];
-    it.path = path;
-    it.reach = tl_max(world->liquid.neighbors.radius,
-                      solid || from->solid ? grain_radius * particles->spacing : 0) +
-               spare_approach * particles->spacing;
+    tl_buffer own = {0};
     for (size_t i = 0; i < particles->count; i++) {
         if (from->region != NULL && from->region[i] > 0) {
             continue;
         }
         const tl_vec3 velocity =
             tl_vec3_add_scaled(tl_particle_velocity(particles, i), gravity, model->step / 2);
-        path[0] = tl_particle_position(particles, i);
+        const tl_vec3 start = tl_particle_position(particles, i);
         const bool rests = from->rest != NULL && from->rest[i] > 0;
-        path[1] = tl_vec3_add_scaled(path[0], velocity, rests ? 0 : foresight * model->step);
-        it.path_fluid = particles->fluid[i];
-        it.box = tl_bounds_of(path, 2);
+        const approach one = {
+            {start, tl_vec3_add_scaled(start, velocity, rests ? 0 : foresight * model->step)},
+            particles->fluid[i]};
+        if (tl_dormant_reaches(it->dormant, world->surfaces.period,
+                               tl_bounds_widen(tl_bounds_of(one.path, 2), it->reach))) {
+            tl_buffer_append(&own, &one, sizeof one);
+        }
+    }
+    *count = own.length / sizeof(approach);
+    return tl_ranks_pool(particles->ranks, own.bytes, count, sizeof(approach));
+}
+
+/* `solid` is whether the parcels are. */
+static void find_particles(intrusion it, bool solid, const tl_ward *from)
+{
+    const double spacing = from->particles->spacing;
+    it.reach = tl_max(it.world->liquid.neighbors.radius,
+                      solid || from->solid ? grain_radius * spacing : 0) +
+               spare_approach * spacing;
+    size_t count = 0;
+    approach *approaches = find_approaches(&it, from, &count);
+    for (size_t n = 0; n < count; n++) {
+        it.path = approaches[n].path;
+        it.path_fluid = approaches[n].fluid;
+        it.box = tl_bounds_of(it.path, 2);
         intrude(it);
     }
+    free(approaches);
 }
 
 static double way_of_port(const tl_world *world, const tl_port_def *port, tl_bounds box,
@@ -345,6 +384,7 @@ void tl_slumber_find_strangers(const tl_world *world, const tl_ward *ward)
 {
     if (ward->dormant.count > 0) {
         find_particles(intrusion_on(world, ward), ward->solid, &world->slumber.wards[!ward->solid]);
+        pool_alarms(ward);
     }
 }
 
@@ -403,6 +443,7 @@ void tl_slumber_find_changes(tl_world *world, int64_t steps)
     for (int kind = 0; kind < TL_WARDS; kind++) {
         if (world->slumber.wards[kind].count > 0) {
             find_changes(intrusion_on(world, &world->slumber.wards[kind]), steps);
+            pool_alarms(&world->slumber.wards[kind]);
         }
     }
     world->slumber.changed_count = 0;
@@ -415,6 +456,7 @@ void tl_slumber_find_within(tl_world *world, tl_bounds box)
         it.box = box;
         it.reach = tl_slumber_reach(world);
         intrude(it);
+        pool_alarms(&world->slumber.wards[kind]);
     }
 }
 
@@ -446,16 +488,22 @@ size_t tl_slumber_bodies_near(const tl_world *world, const tl_ward *ward, const 
         const tl_vec3 point = tl_particle_position(ward->particles, rows[n]);
         bounds = tl_bounds_join(bounds, (tl_bounds){point, point});
     }
-    size_t found = 0;
-    for (size_t n = 0; n < world->coupling.moving_count; n++) {
-        const tl_owner *owner = &world->surfaces.owners[world->coupling.moving[n]];
-        bool near = false;
-        for (size_t i = owner->first; i < owner->first + owner->count && !near; i++) {
-            near = is_near(world, ward->particles, &world->surfaces.items[i], rows, count, bounds);
+    const tl_coupling *coupling = &world->coupling;
+    bool *near = tl_allocate(coupling->moving_count, sizeof *near);
+    for (size_t n = 0; n < coupling->moving_count; n++) {
+        const tl_owner *owner = &world->surfaces.owners[coupling->moving[n]];
+        for (size_t i = owner->first; i < owner->first + owner->count && !near[n]; i++) {
+            near[n] =
+                is_near(world, ward->particles, &world->surfaces.items[i], rows, count, bounds);
         }
-        slots[found] = world->coupling.moving[n];
-        found += near;
     }
+    tl_ranks_any_of(ward->particles->ranks, near, coupling->moving_count);
+    size_t found = 0;
+    for (size_t n = 0; n < coupling->moving_count; n++) {
+        slots[found] = coupling->moving[n];
+        found += near[n];
+    }
+    free(near);
     return found;
 }
 

@@ -30,29 +30,28 @@ static void take_loads(tl_parcel *parcel, tl_granular *copy)
     if (sheets != NULL) {
         tl_granular_rub_sheets(copy);
     }
-    for (size_t block = 0; block < copy->cells.block_count; block++) {
-        const tl_block_lists *lists = &copy->cells.blocks[block].lists;
-        tl_parcel_take_reactions(parcel, copy->surfaces, lists->reactions, lists->reaction_count,
-                                 copy->round.substep);
-        if (sheets != NULL) {
-            const tl_block_sheets *given = &copy->sheets->blocks[block];
-            tl_parcel_take_sheet_loads(parcel, sheets, given->loads, given->load_count,
-                                       copy->round.substep);
-        }
-    }
+    tl_granular_gather_reactions(copy);
+    tl_parcel_take_reactions(parcel, copy->surfaces, &copy->given, copy->round.substep);
+    tl_parcel_take_sheet_loads(parcel, sheets, &copy->loads, copy->round.substep);
+}
+
+static tl_vec3 vector_of(const tl_sum sums[3])
+{
+    return (tl_vec3){tl_sum_value(&sums[0]), tl_sum_value(&sums[1]), tl_sum_value(&sums[2])};
 }
 
 /* N, in the last substep. */
 static tl_vec3 pull_on(const tl_granular *copy)
 {
-    tl_vec3 sum = {0, 0, 0};
+    tl_sum sums[3] = {0};
     for (size_t row = 0; copy->pulls != NULL && row < copy->particles.count; row++) {
         const double mass = tl_granular_particle_mass(copy, copy->particles.fluid[row]);
         for (int axis = 0; axis < copy->particles.dimensions && axis < 3; axis++) {
-            sum = tl_vec3_add_scaled(sum, tl_vec3_axis(axis), mass * copy->pulled[axis][row]);
+            tl_sum_add(&sums[axis], mass * copy->pulled[axis][row]);
         }
     }
-    return sum;
+    tl_ranks_add_sums(copy->particles.ranks, sums, 3);
+    return vector_of(sums);
 }
 
 /* A contact's springs hold its load, so one substep of a copy tells it. Returns the fields' pull on
@@ -66,6 +65,7 @@ static tl_vec3 weigh(const tl_granular *granular, tl_parcel *parcel, const uint3
     tl_granular copy;
     tl_vec3 pull = {0, 0, 0};
     tl_granular_init(&copy, model, &still, count, granular->pool, granular->simd);
+    copy.particles.ranks = granular->particles.ranks;
     copy_rows(&copy.particles, &granular->particles, rows, count);
     tl_granular_expose(&copy, fields);
     tl_granular_find_bare(&copy, &(tl_particles){0});
@@ -102,12 +102,23 @@ static void wet_by(void *context, size_t index, const tl_parcel_chunk *chunk, tl
 static bool is_wet(const tl_world *world, const tl_parcel *parcel)
 {
     shore it = {.liquid = &world->slumber.wards[TL_LIQUID_WARD].dormant};
-    for (size_t i = 0; it.liquid->count > 0 && i < parcel->count && !it.wet; i++) {
-        it.box = tl_bounds_widen((tl_bounds){parcel->points[i], parcel->points[i]},
-                                 wet_distance * world->model->particles.spacing);
-        tl_dormant_visit(it.liquid, world->surfaces.period, it.box, wet_by, &it);
+    const tl_vec3 period = world->surfaces.period;
+    tl_buffer own = {0};
+    for (size_t i = 0; it.liquid->count > 0 && i < parcel->count; i++) {
+        const tl_bounds box = tl_bounds_widen((tl_bounds){parcel->points[i], parcel->points[i]},
+                                              wet_distance * world->model->particles.spacing);
+        if (tl_dormant_reaches(it.liquid, period, box)) {
+            tl_buffer_append(&own, &box, sizeof box);
+        }
     }
-    return it.wet;
+    size_t count = own.length / sizeof(tl_bounds);
+    tl_bounds *boxes = tl_ranks_pool(world->particles.ranks, own.bytes, &count, sizeof *boxes);
+    for (size_t n = 0; n < count && !it.wet; n++) {
+        it.box = boxes[n];
+        tl_dormant_visit(it.liquid, period, it.box, wet_by, &it);
+    }
+    free(boxes);
+    return tl_ranks_any(world->particles.ranks, it.wet);
 }
 
 /* Those on bodies, and then those on deformables. */
@@ -129,22 +140,36 @@ static tl_vec3 pivot_of(const tl_world *world, const tl_parcel *parcel, size_t n
     return (tl_vec3){0, 0, 0};
 }
 
+/* Returns its weight, and writes its centre of mass. */
+static tl_vec3 weight_of(const tl_world *world, const tl_parcel *parcel, tl_vec3 *center)
+{
+    enum {
+        MASS = 3, /* after its moments */
+        HEAVY_MASS,
+        SUM_COUNT
+    };
+    tl_sum sums[SUM_COUNT] = {0};
+    for (size_t i = 0; i < parcel->count; i++) {
+        const size_t fluid = tl_parcel_fluids(parcel)[i];
+        const double mass = tl_granular_particle_mass(&world->granular, fluid);
+        for (int axis = 0; axis < 3; axis++) {
+            tl_sum_add(&sums[axis], mass * tl_vec3_at(parcel->points[i], axis));
+        }
+        tl_sum_add(&sums[MASS], mass);
+        tl_sum_add(&sums[HEAVY_MASS], mass * world->model->fluids[fluid].traits.gravity_scale);
+    }
+    tl_ranks_add_sums(world->particles.ranks, sums, SUM_COUNT);
+    *center = tl_vec3_scale(vector_of(sums), 1 / tl_sum_value(&sums[MASS]));
+    return tl_vec3_scale(world->slumber.gravity, tl_sum_value(&sums[HEAVY_MASS]));
+}
+
 /* A solid may still ring as it falls asleep, which puts the loads of that moment a few percent off.
  * They must sum to its weight and the pull, so each makes up its share of the difference. */
 static void balance(const tl_world *world, tl_parcel *parcel, tl_vec3 pull)
 {
     const size_t count = parcel->load_count + parcel->sheet_load_count;
-    tl_vec3 missing = pull;
-    tl_vec3 moment = {0, 0, 0};
-    double whole_mass = 0;
-    for (size_t i = 0; i < parcel->count; i++) {
-        const size_t fluid = tl_parcel_fluids(parcel)[i];
-        const double mass = tl_granular_particle_mass(&world->granular, fluid);
-        missing = tl_vec3_add_scaled(missing, world->slumber.gravity,
-                                     mass * world->model->fluids[fluid].traits.gravity_scale);
-        moment = tl_vec3_add_scaled(moment, parcel->points[i], mass);
-        whole_mass += mass;
-    }
+    tl_vec3 center;
+    tl_vec3 missing = tl_vec3_add(pull, weight_of(world, parcel, &center));
     tl_vec3 sizes = {0, 0, 0};
     for (size_t n = 0; n < count; n++) {
         missing = tl_vec3_sub(missing, load_at(parcel, n)->load.linear);
@@ -158,8 +183,7 @@ static void balance(const tl_world *world, tl_parcel *parcel, tl_vec3 pull)
             const double share = size > 0 ? fabs(tl_vec3_at(load->linear, axis)) / size : 0;
             tl_vec3_set(&added, axis, share * tl_vec3_at(missing, axis));
         }
-        const tl_vec3 arm =
-            tl_vec3_sub(tl_vec3_scale(moment, 1 / whole_mass), pivot_of(world, parcel, n));
+        const tl_vec3 arm = tl_vec3_sub(center, pivot_of(world, parcel, n));
         *load = tl_screw_add_scaled(*load, (tl_screw){added, tl_vec3_cross(arm, added)}, 1);
     }
 }
@@ -187,7 +211,7 @@ void tl_slumber_weigh_grains(const tl_world *world, tl_parcel *parcel, const uin
         needed[count] = rows[n];
         count += granular->pulls != NULL || tl_grain_is_pressed(granular, rows[n]);
     }
-    if (count > 0) {
+    if (tl_ranks_any(granular->particles.ranks, count > 0)) {
         const tl_vec3 pull = weigh(granular, parcel, needed, count, time);
         if (!is_wet(world, parcel)) {
             balance(world, parcel, pull);
@@ -203,10 +227,11 @@ void tl_slumber_weigh_grains(const tl_world *world, tl_parcel *parcel, const uin
     }
 }
 
-/* Each term is a whole number of a unit, so the sums are exact, in any order. */
+/* Of compression. Each term is a whole number of it, so the sums are exact, in any order. */
+static const double unit = 0x1p-24;
+
 void tl_slumber_sum_grains(const tl_world *world, size_t first, double *sums)
 {
-    const double unit = 0x1p-24;
     const double greatest = 8;
     const tl_granular *granular = &world->granular;
     for (size_t row = first; row < granular->particles.count; row++) {
@@ -231,7 +256,10 @@ void tl_slumber_measure_solids(tl_world *world)
     tl_slumber_sum_grains(world, tl_ward_rows(ward), sums);
     for (size_t fluid = 0; fluid < world->model->fluid_count; fluid++) {
         if (tl_fluid_is_solid(world->model, fluid)) {
-            ledger->compression[fluid] = sums[fluid] / tl_max((double)ledger->count[fluid], 1);
+            const size_t units =
+                tl_ranks_total(ward->particles->ranks, (size_t)(sums[fluid] / unit));
+            ledger->compression[fluid] =
+                (double)units * unit / tl_max((double)ledger->count[fluid], 1);
         }
     }
 }

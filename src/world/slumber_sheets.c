@@ -44,6 +44,7 @@ void tl_slumber_find_sheets(const tl_world *world, const tl_ward *ward, const ui
     bool *near = tl_allocate(sheets->count, sizeof *near);
     size_t capacity = 0;
     find_near(world, ward->particles, rows, count, near);
+    tl_ranks_any_of(ward->particles->ranks, near, sheets->count);
     for (size_t id = 0; id < sheets->count; id++) {
         if (near[id]) {
             sleeper->sheets =

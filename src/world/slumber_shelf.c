@@ -86,18 +86,19 @@ void tl_shelf_show(tl_world *world, tl_ward *ward)
     tl_shelf *shelf = &ward->shelf;
     tl_particles *particles = ward->particles;
     if (!ward->solid) {
-        tl_liquid_reserve(&world->liquid, particles->count + ward->count);
+        tl_particles_reserve(particles, particles->count + ward->own);
     }
-    const size_t capacity = particles->capacity + (ward->solid ? ward->count : 0);
-    if (shelf->capacity != capacity || shelf->column_count != particles->column_count) {
+    const size_t capacity = particles->capacity + (ward->solid ? ward->own : 0);
+    if (tl_ranks_any(particles->ranks, shelf->capacity != capacity ||
+                                           shelf->column_count != particles->column_count)) {
         stock(world, ward, capacity);
     }
     for (size_t k = 0; k < shelf->column_count; k++) {
         const size_t size = tl_scalar_size(particles->columns[k].type);
-        memcpy((char *)shelf->columns[k] + ward->count * size,
+        memcpy((char *)shelf->columns[k] + ward->own * size,
                tl_column_values(&particles->columns[k]), particles->count * size);
     }
-    shelf->count = ward->count + particles->count;
+    shelf->count = ward->own + particles->count;
     shelf->stirred = tl_finder_bounds(particles);
     shelf->sorts = particles->sorts;
     swap(ward);
@@ -105,8 +106,14 @@ void tl_shelf_show(tl_world *world, tl_ward *ward)
 
 void tl_shelf_hide(tl_ward *ward)
 {
-    const bool shuffled = tl_ward_rows(ward) == 0;
+    tl_particles *particles = ward->particles;
+    const bool shuffled = ward->shelf.sorts != particles->sorts;
     swap(ward);
+    if (!ward->solid && ward->shelf.capacity != particles->capacity) {
+        /* A reader's sort has brought particles from other ranks, and made the shown columns grow.
+         */
+        tl_particles_grow(particles, particles->capacity);
+    }
     if (shuffled) {
         tl_shelf_clear(&ward->shelf);
     }
@@ -114,7 +121,7 @@ void tl_shelf_hide(tl_ward *ward)
 
 size_t tl_ward_rows(const tl_ward *ward)
 {
-    return ward->shelf.sorts == ward->particles->sorts ? ward->count : 0;
+    return ward->shelf.sorts == ward->particles->sorts ? ward->own : 0;
 }
 
 tl_bounds tl_slumber_stirred(const tl_world *world)
@@ -122,12 +129,12 @@ tl_bounds tl_slumber_stirred(const tl_world *world)
     tl_bounds bounds = tl_bounds_of(NULL, 0);
     for (const tl_ward *ward = world->slumber.wards; ward < world->slumber.wards + TL_WARDS;
          ward++) {
-        if (ward->particles->count > 0) {
+        if (ward->count > 0 || ward->particles->count > 0) {
             bounds = tl_bounds_join(bounds, ward->count > 0 ? ward->shelf.stirred
                                                             : tl_finder_bounds(ward->particles));
         }
     }
-    return bounds;
+    return tl_ranks_join(world->particles.ranks, bounds);
 }
 
 tl_particles tl_ward_rest(const tl_ward *ward)
@@ -137,6 +144,7 @@ tl_particles tl_ward_rest(const tl_ward *ward)
     tl_particles rest = {.dimensions = all->dimensions,
                          .spacing = all->spacing,
                          .tick = all->tick,
+                         .ranks = all->ranks,
                          .count = all->count - first,
                          .id = all->id + first,
                          .fluid = all->fluid + first};

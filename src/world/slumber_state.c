@@ -114,7 +114,7 @@ void tl_ward_state(tl_ward *ward, tl_state_table *table)
     for (size_t i = 0; ward->watching && !any && i < ward->particles->count; i++) {
         any = ward->rest[i] > 0;
     }
-    if (any) {
+    if (ward->count > 0 || (ward->watching && tl_ranks_any(ward->particles->ranks, any))) {
         add_columns(ward, table);
     }
     if (ward->count > 0) {
@@ -201,7 +201,7 @@ static tl_status pack_all(tl_world *world, tl_ward *ward, const tl_stiffness *st
         while (end < total && keys[end] == region) {
             end++;
         }
-        if (region > 0 && end > first) {
+        if (region > 0 && tl_ranks_any(ward->particles->ranks, end > first)) {
             tl_slumber_pack(world, ward, rows + first, end - first,
                             stiffnesses != NULL ? stiffnesses[region - 1] : (tl_stiffness){0},
                             world->steps,
@@ -210,7 +210,8 @@ static tl_status pack_all(tl_world *world, tl_ward *ward, const tl_stiffness *st
     }
     free(keys);
     free(rows);
-    TL_TRY(tl_state_require(first == total && ward->dormant.count == count &&
+    const bool all_packed = !tl_ranks_any(ward->particles->ranks, first < total);
+    TL_TRY(tl_state_require(all_packed && ward->dormant.count == count &&
                                 (count == 0 || world->steps > 0),
                             column_names[ward->solid][0], error));
     tl_ward_part(ward);
@@ -223,12 +224,14 @@ static tl_status pack_all(tl_world *world, tl_ward *ward, const tl_stiffness *st
 /* The greatest number of a region, of those that so many particles could make. */
 static size_t last_region(const tl_ward *ward)
 {
+    const int64_t total = (int64_t)tl_particles_total(ward->particles);
     int64_t last = 0;
     for (size_t i = 0; i < ward->particles->count; i++) {
-        if (ward->region[i] > last && ward->region[i] <= (int64_t)ward->particles->count) {
+        if (ward->region[i] > last && ward->region[i] <= total) {
             last = ward->region[i];
         }
     }
+    tl_ranks_highest(ward->particles->ranks, &last, 1);
     return (size_t)last;
 }
 
@@ -244,7 +247,8 @@ static tl_status restore_ward(tl_world *world, tl_ward *ward, const tl_state_tab
     tl_ward_add_columns(ward);
     ward->watching = true;
     add_columns(ward, &own);
-    tl_status status = tl_state_load(&own, saved, error);
+    tl_status status =
+        tl_ranks_agree(ward->particles->ranks, tl_state_load(&own, saved, error), error);
     tl_state_free(&own);
     if (status == TL_OK && !ward->solid) {
         status = load_stiffnesses(saved, &stiffnesses, error);

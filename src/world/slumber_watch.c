@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "world/parts.h"
+#include <string.h>
 
 /* Regions are found about this often in `particle_time`. Speeds are seen at every step. */
 static const double looks_a_time = 4;
@@ -69,47 +70,55 @@ static void follow_speeds(const tl_world *world, tl_ward *ward, bool all_moved)
             any = true;
         }
     }
-    ward->watching = any;
+    ward->watching = tl_ranks_any(ward->particles->ranks, any);
 }
 
-static bool is_slow(const tl_world *world, const tl_ward *ward, const uint32_t *rows, size_t count)
+/* What a look finds in a region, summed over the ranks. */
+typedef struct census {
+    int64_t count;
+    int64_t fast, far_too_fast;
+    int64_t strays; /* since the first look; those that were too fast meanwhile count too */
+} census;
+
+enum {
+    CENSUS_WORDS = sizeof(census) / sizeof(int64_t)
+};
+
+static census count_speeds(const tl_world *world, const tl_ward *ward, const uint32_t *rows,
+                           size_t count)
 {
     const double limit = world->model->sleep.particle_speed * world->model->sleep.particle_speed;
-    double allowed = straggler_share * (double)count;
-    for (size_t n = 0; n < count && allowed >= 0; n++) {
+    census found = {.count = (int64_t)count};
+    for (size_t n = 0; n < count && found.far_too_fast == 0; n++) {
         const double squared = speed_squared(ward->particles, rows[n]);
-        allowed -= squared > straggler_speed * straggler_speed * limit ? HUGE_VAL : squared > limit;
+        found.fast += squared > limit;
+        found.far_too_fast += squared > straggler_speed * straggler_speed * limit;
     }
-    return allowed >= 0;
+    return found;
 }
 
-/* How many looks all of a region has passed; 0 if it has strayed since the first. */
-static int looks_passed(const tl_world *world, const tl_ward *ward, const uint32_t *rows,
-                        size_t count)
+/* Returns the fewest looks that any of the rows has passed; 0 if one has gone too far. */
+static int count_strays(const tl_world *world, const tl_ward *ward, const uint32_t *rows,
+                        size_t count, census *found)
 {
-    const uint8_t *rest = ward->rest;
-    double allowed = straggler_share * (double)count;
     int looks = TL_REST_STRAGGLER;
-    for (size_t n = 0; n < count && looks > 0 && allowed >= 0; n++) {
-        const int own = rest[rows[n]] % TL_REST_STRAGGLER;
-        const double way = way_squared(world, ward, rows[n]) / (longest_way * longest_way);
-        allowed -= way > 1 || rest[rows[n]] >= TL_REST_STRAGGLER;
+    for (size_t n = 0; n < count && looks > 0; n++) {
+        const int rest = ward->rest != NULL ? ward->rest[rows[n]] : 0;
+        const int own = rest % TL_REST_STRAGGLER;
+        const double way =
+            own > 0 ? way_squared(world, ward, rows[n]) / (longest_way * longest_way) : 0;
+        found->strays += way > 1 || rest >= TL_REST_STRAGGLER;
         looks = way > straggler_way * straggler_way ? 0 : own < looks ? own : looks;
     }
-    return allowed >= 0 ? looks : 0;
+    return looks;
 }
 
-/* Returns whether it has now been still for the time between `needed` + 1 looks. */
-static bool look_at(const tl_world *world, tl_ward *ward, const uint32_t *rows, size_t count,
-                    int needed)
+/* Goes on with the watch of a slow region, which has passed so many looks. */
+static void note_look(const tl_world *world, tl_ward *ward, const uint32_t *rows, size_t count,
+                      int looks, int needed)
 {
-    if (!is_slow(world, ward, rows, count)) {
-        tl_ward_forget(ward, rows, count);
-        return false;
-    }
     tl_ward_add_columns(ward);
     ward->watching = true;
-    const int looks = looks_passed(world, ward, rows, count);
     for (size_t n = 0; n < count; n++) {
         const size_t i = rows[n];
         const int straggler = looks > 0 ? ward->rest[i] & TL_REST_STRAGGLER : 0;
@@ -118,7 +127,36 @@ static bool look_at(const tl_world *world, tl_ward *ward, const uint32_t *rows, 
             ward->anchor[axis][i] = anchor_of(ward->particles, axis, i);
         }
     }
-    return looks >= needed;
+}
+
+/* Writes whether each region has now been still for the time between `needed` + 1 looks. */
+static void look_at(const tl_world *world, tl_ward *ward, int needed, bool *calm)
+{
+    const tl_regions *regions = &ward->ready;
+    census *found = tl_resize(NULL, regions->count, sizeof *found);
+    int64_t *lacks = tl_resize(NULL, regions->count, sizeof *lacks); /* minus the looks passed */
+    for (size_t i = 0; i < regions->count; i++) {
+        const uint32_t *rows = regions->rows + regions->starts[i];
+        const size_t count = regions->starts[i + 1] - regions->starts[i];
+        found[i] = count_speeds(world, ward, rows, count);
+        lacks[i] = -count_strays(world, ward, rows, count, &found[i]);
+    }
+    tl_ranks_add(ward->particles->ranks, (int64_t *)found, CENSUS_WORDS * regions->count);
+    tl_ranks_highest(ward->particles->ranks, lacks, regions->count);
+    for (size_t i = 0; i < regions->count; i++) {
+        const uint32_t *rows = regions->rows + regions->starts[i];
+        const size_t count = regions->starts[i + 1] - regions->starts[i];
+        const double allowed = straggler_share * (double)found[i].count;
+        const int looks = (double)found[i].strays <= allowed ? (int)-lacks[i] : 0;
+        if (found[i].far_too_fast > 0 || (double)found[i].fast > allowed) {
+            tl_ward_forget(ward, rows, count);
+        } else {
+            note_look(world, ward, rows, count, looks, needed);
+            calm[i] = looks >= needed;
+        }
+    }
+    free(lacks);
+    free(found);
 }
 
 /* If all the bodies round a region are still, they may sleep with it. */
@@ -151,7 +189,7 @@ static bool any_is_slow(const tl_world *world, const tl_ward *ward)
     while (i < ward->particles->count && speed_squared(ward->particles, i) > speed * speed) {
         i++;
     }
-    return i < ward->particles->count;
+    return tl_ranks_any(ward->particles->ranks, i < ward->particles->count);
 }
 
 /* By row of the liquid and then of the solids: its region, among those of both in turn. */
@@ -184,19 +222,31 @@ static void consult_strangers(tl_world *world, bool *calm)
         tl_regions_find(tl_world_all_particles(world), &world->surfaces,
                         &world->liquid.neighbors.grid.wrap, tl_slumber_link(world, true));
     tl_world_forget_order(world);
+    enum {
+        RESTLESS = TL_WARDS /* after whether it holds each kind */
+    };
+    bool(*holds)[RESTLESS + 1] = tl_allocate(joint.count, sizeof *holds);
     for (size_t region = 0; region < joint.count; region++) {
-        const uint32_t *first = joint.rows + joint.starts[region];
-        const uint32_t *end = joint.rows + joint.starts[region + 1];
-        bool holds[TL_WARDS] = {false, false};
-        bool all_calm = true;
-        for (const uint32_t *row = first; row < end; row++) {
-            holds[*row >= world->particles.count] = true;
-            all_calm &= calm[numbers[*row]];
-        }
-        for (const uint32_t *row = first; holds[0] && holds[1] && row < end; row++) {
-            calm[numbers[*row]] = all_calm;
+        for (size_t n = joint.starts[region]; n < joint.starts[region + 1]; n++) {
+            holds[region][joint.rows[n] >= world->particles.count] = true;
+            holds[region][RESTLESS] |= !calm[numbers[joint.rows[n]]];
         }
     }
+    tl_ranks_any_of(world->particles.ranks, holds[0], joint.count * sizeof *holds);
+    const size_t count = wards[TL_LIQUID_WARD].ready.count + wards[TL_SOLID_WARD].ready.count;
+    bool *stirred = tl_allocate(count, sizeof *stirred);
+    for (size_t region = 0; region < joint.count; region++) {
+        const bool stirs = memchr(holds[region], false, sizeof *holds) == NULL;
+        for (size_t n = joint.starts[region]; stirs && n < joint.starts[region + 1]; n++) {
+            stirred[numbers[joint.rows[n]]] = true;
+        }
+    }
+    tl_ranks_any_of(world->particles.ranks, stirred, count);
+    for (size_t region = 0; region < count; region++) {
+        calm[region] &= !stirred[region];
+    }
+    free(stirred);
+    free(holds);
     tl_regions_free(&joint);
     free(numbers);
 }
@@ -225,25 +275,18 @@ static void look(tl_world *world, int needed)
 {
     tl_ward *wards = world->slumber.wards;
     for (tl_ward *ward = wards; ward < wards + TL_WARDS; ward++) {
-        if (ward->particles->count > 0) {
+        if (tl_particles_total(ward->particles) > 0) {
             ward->ready = tl_regions_find(ward->particles, &world->surfaces,
                                           &world->liquid.neighbors.grid.wrap,
                                           tl_slumber_link(world, ward->solid));
         }
     }
     const size_t liquid_count = wards[TL_LIQUID_WARD].ready.count;
-    bool *calm = tl_allocate(liquid_count + wards[TL_SOLID_WARD].ready.count, sizeof *calm);
-    bool *next = calm;
-    bool any = false;
-    for (tl_ward *ward = wards; ward < wards + TL_WARDS; ward++) {
-        const size_t *starts = ward->ready.starts;
-        for (size_t region = 0; region < ward->ready.count; region++) {
-            *next = look_at(world, ward, ward->ready.rows + starts[region],
-                            starts[region + 1] - starts[region], needed);
-            any |= *next++;
-        }
-    }
-    if (any) {
+    const size_t count = liquid_count + wards[TL_SOLID_WARD].ready.count;
+    bool *calm = tl_allocate(count, sizeof *calm);
+    look_at(world, &wards[TL_LIQUID_WARD], needed, calm);
+    look_at(world, &wards[TL_SOLID_WARD], needed, calm + liquid_count);
+    if (memchr(calm, true, count) != NULL) {
         consult_strangers(world, calm);
         tl_slumber_consult_sheets(world, calm);
     }
@@ -255,7 +298,7 @@ static void look(tl_world *world, int needed)
 void tl_slumber_watch(tl_world *world)
 {
     const tl_model *model = world->model;
-    if (world->particles.count + world->granular.particles.count == 0) {
+    if (tl_world_particle_total(world) == 0) {
         return;
     }
     const bool may_rest = model->sleep.enabled && tl_slumber_gravity_holds(model, world->steps, 1);

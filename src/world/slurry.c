@@ -83,13 +83,19 @@ static tl_bank bank_of(const tl_granular *granular, const tl_cell_block *block)
 
 static void list_banks(tl_banks *banks, const tl_granular *granular)
 {
-    banks->count = granular->cells.block_count;
+    const tl_cell_grid *cells = &granular->cells;
+    banks->count = cells->number_count;
     banks->items = tl_reserve(banks->items, &banks->capacity, banks->count, sizeof *banks->items);
     banks->bounds = tl_bounds_of(NULL, 0);
-    for (size_t index = 0; index < banks->count; index++) {
-        banks->items[index] = bank_of(granular, &granular->cells.blocks[index]);
-        banks->bounds = tl_bounds_join(banks->bounds, banks->items[index].bounds);
+    for (size_t number = 0; cells->block_count < banks->count && number < banks->count; number++) {
+        banks->items[number] = (tl_bank){.bounds = banks->bounds};
     }
+    for (size_t index = 0; index < cells->block_count; index++) {
+        tl_bank *bank = &banks->items[cells->blocks[index].number];
+        *bank = bank_of(granular, &cells->blocks[index]);
+        banks->bounds = tl_bounds_join(banks->bounds, bank->bounds);
+    }
+    banks->bounds = tl_ranks_join(granular->particles.ranks, banks->bounds);
 }
 
 static void make_banks(tl_world *world)
@@ -122,7 +128,7 @@ void tl_slurry_hide(tl_world *world)
 
 void tl_slurry_weigh(tl_world *world)
 {
-    if (tl_liquid_has_banks(&world->liquid) && world->particles.count > 0) {
+    if (tl_liquid_has_banks(&world->liquid) && tl_particles_total(&world->particles) > 0) {
         tl_banks_weigh(&world->liquid);
     }
 }
@@ -163,21 +169,16 @@ tl_crowd tl_slurry_crowd(const tl_world *world, size_t fluid, tl_bounds box)
 void tl_slurry_clear_layer(const tl_world *world, tl_layer *layer)
 {
     const tl_nozzle *nozzle = layer->nozzle;
-    const int64_t cells = world->liquid.banks != NULL ? nozzle->cells[0] * nozzle->cells[1] : 0;
+    if (world->liquid.banks == NULL) {
+        return;
+    }
     double deepest = 0;
-    for (int64_t cell = 0; cell < cells; cell++) {
+    for (int64_t cell = 0; cell < nozzle->cells[0] * nozzle->cells[1]; cell++) {
         deepest = tl_max(deepest, layer->depths[cell]);
     }
     tl_crowd crowd =
         tl_slurry_crowd(world, layer->fluid, tl_mouth_bounds(&layer->mouth, nozzle, deepest));
-    for (int64_t cell = 0; cell < cells; cell++) {
-        const tl_vec3 site = tl_mouth_site(&layer->mouth, nozzle, cell % nozzle->cells[0],
-                                           cell / nozzle->cells[0], layer->depths[cell]);
-        if (layer->depths[cell] >= 0 && tl_crowd_takes(&crowd, site)) {
-            layer->depths[cell] = -1;
-            layer->count--;
-        }
-    }
+    tl_layer_clear(layer, &crowd, world->particles.ranks);
     tl_crowd_free(&crowd);
 }
 
@@ -188,7 +189,7 @@ void tl_slurry_ease(tl_world *world, tl_bounds box)
     for (size_t i = 0; world->liquid.banks != NULL && i < world->particles.count && !near; i++) {
         near = tl_liquid_is_within(&world->liquid, i, reach);
     }
-    if (near) {
+    if (world->liquid.banks != NULL && tl_ranks_any(world->particles.ranks, near)) {
         tl_slurry_show(world);
         tl_liquid_ease(&world->liquid, box);
         tl_slurry_hide(world);
@@ -203,13 +204,14 @@ typedef struct still_banks {
 tl_banks *tl_slurry_hold_still(const tl_world *world, tl_bounds box)
 {
     const tl_particles *grains = &world->granular.particles;
-    if (world->liquid.banks == NULL || grains->count == 0) {
+    if (world->liquid.banks == NULL || tl_particles_total(grains) == 0) {
         return NULL;
     }
     still_banks *made = tl_allocate(1, sizeof *made);
     tl_granular *copy = &made->copy;
     tl_granular_init(copy, world->model, &world->surfaces, 0, world->machine.pool,
                      world->machine.simd);
+    copy->particles.ranks = grains->ranks;
     add_columns(copy);
     const tl_vec3 middle = tl_vec3_scale(tl_vec3_add(box.min, box.max), 0.5);
     box = tl_bounds_widen(box, tl_slumber_reach(world));

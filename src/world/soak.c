@@ -255,6 +255,19 @@ static tl_vec3 mean_flow(const double flow[4])
     return tl_vec3_scale((tl_vec3){flow[0], flow[1], flow[2]}, flow[3] > 0 ? 1 / flow[3] : 0);
 }
 
+static size_t points_felt(const tl_skin *skin, tl_soak_effort effort)
+{
+    return effort == TL_SOAK_ALL && !skin->vast ? skin->point_count : skin->outer_count;
+}
+
+void tl_soak_mark(const tl_bath *bath, const tl_bather *bather, tl_soak_effort effort, bool *flags)
+{
+    const tl_toucher toucher = tl_toucher_make(bath, bather);
+    for (size_t i = 0; i < points_felt(bather->skin, effort); i++) {
+        tl_toucher_mark(&toucher, &bather->skin->points[i], flags);
+    }
+}
+
 void tl_soak(const tl_bath *bath, const tl_bather *bather, tl_soak_effort effort,
              tl_soaking *soakings)
 {
@@ -266,7 +279,7 @@ void tl_soak(const tl_bath *bath, const tl_bather *bather, tl_soak_effort effort
         .fluids = fluids,
         .spacing = bath->model->particles.spacing,
         .stride = effort == TL_SOAK_GLANCE ? 1 + skin->outer_count / GLANCE_POINTS : 1,
-        .end = all ? skin->point_count : skin->outer_count,
+        .end = points_felt(skin, effort),
     };
     felt.touches = tl_resize(NULL, felt.end, sizeof *felt.touches);
     felt.portions = tl_allocate(felt.end * fluids, sizeof *felt.portions);
@@ -297,14 +310,14 @@ void tl_soak(const tl_bath *bath, const tl_bather *bather, tl_soak_effort effort
 }
 
 /* Liquid within a spacing of a wall has that wall's area times a spacing for its volume. */
-void tl_soak_vast(const tl_bath *bath, const tl_bather *bather, tl_soaking *soakings)
+void tl_soak_vast(const tl_model *model, const tl_particles *particles, const tl_bather *bather,
+                  tl_soaking *soakings)
 {
-    const tl_model *model = bath->model;
     const tl_skin *skin = bather->skin;
     const double spacing = model->particles.spacing;
     const double reach = 1.5 * spacing;
     tl_sum(*sums)[4] = tl_allocate(model->fluid_count, sizeof *sums);
-    const tl_particles *particles = bath->finder->particles;
+
     for (size_t i = 0; i < particles->count; i++) {
         const tl_vec3 place = tl_pose_unapply(bather->pose, tl_particle_position(particles, i));
         double distance = reach;
@@ -319,6 +332,7 @@ void tl_soak_vast(const tl_bath *bath, const tl_bather *bather, tl_soaking *soak
                        k < 3 ? weight * tl_vec3_at(velocity, k) : weight);
         }
     }
+    tl_ranks_add_sums(particles->ranks, sums[0], 4 * model->fluid_count);
     for (size_t fluid = 0; fluid < model->fluid_count; fluid++) {
         double flow[4];
         for (int k = 0; k < 4; k++) {

@@ -40,8 +40,13 @@ bool tl_soak_is_near(const tl_bath *bath, const tl_skin *skin, tl_pose pose);
 void tl_soak(const tl_bath *bath, const tl_bather *bather, tl_soak_effort effort,
              tl_soaking *soakings);
 
-/* The area and velocity of a vast skin, which tl_soak leaves at 0. */
-void tl_soak_vast(const tl_bath *bath, const tl_bather *bather, tl_soaking *soakings);
+/* Collective: the area and velocity of a vast skin, which tl_soak leaves at 0. It does not use the
+ * finder. */
+void tl_soak_vast(const tl_model *model, const tl_particles *particles, const tl_bather *bather,
+                  tl_soaking *soakings);
+
+/* Sets the flags of all the finder's rows that tl_soak may feel. */
+void tl_soak_mark(const tl_bath *bath, const tl_bather *bather, tl_soak_effort effort, bool *flags);
 
 /* The distance of a point from a part, negative inside; at least `reach` if it is further out. */
 double tl_part_distance(const tl_part *part, int dimensions, tl_vec3 point, double reach);
@@ -71,6 +76,8 @@ typedef struct tl_toucher {
 
 tl_toucher tl_toucher_make(const tl_bath *bath, const tl_bather *bather);
 bool tl_toucher_is_near(const tl_toucher *toucher, const tl_skin_point *point);
+
+void tl_toucher_mark(const tl_toucher *toucher, const tl_skin_point *point, bool *flags);
 
 /* Writes each fluid's portion of that liquid, if there is any. Unless `flows` is NULL, adds to each
  * fluid's four items there the velocities of its particles, weighted, and then their weights. */

@@ -149,7 +149,7 @@ static void add_deformables(const tl_world *world, tl_holder_list *list)
 static void add_particles(const tl_world *world, const tl_particles *particles,
                           tl_holder_list *list)
 {
-    if (particles->count == 0) {
+    if (tl_particles_total(particles) == 0) {
         return;
     }
     tl_bounds box = tl_bounds_of(NULL, 0);
@@ -160,6 +160,8 @@ static void add_particles(const tl_world *world, const tl_particles *particles,
         box = tl_bounds_join(box, (tl_bounds){position, position});
         square = tl_max(square, tl_vec3_dot(velocity, velocity));
     }
+    box = tl_ranks_join(particles->ranks, box);
+    square = tl_ranks_max(particles->ranks, square);
     tl_holder holder = tl_holder_moving(world, in_world(box, world->model->origin), sqrt(square));
     holder.margin += 2 * world->liquid.neighbors.radius;
     tl_holder_add(list, holder);

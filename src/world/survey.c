@@ -151,12 +151,14 @@ static tl_status check_memory(const tl_model *model, tl_machine machine, double 
                               tl_error *error)
 {
     const double needed = base_memory + body_bytes(model, model->body_count) +
-                          particle_count * bytes_a_particle(model);
+                          particle_count * bytes_a_particle(model) / tl_ranks_count(machine.ranks);
     if (machine.memory == 0 || needed <= machine.memory) {
         return TL_OK;
     }
     return refuse_memory(model->particles.place, particle_count, "particles", needed, machine,
-                         "use a larger spacing", error);
+                         machine.ranks != NULL ? "use a larger spacing, or more nodes"
+                                               : "use a larger spacing",
+                         error);
 }
 
 /* Only those at the start are certain to exist together. */

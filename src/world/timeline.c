@@ -320,8 +320,7 @@ static bool awaits_a_source(tl_world *world)
 void tl_timeline_stop_at_rest(tl_world *world)
 {
     world->timeline.stopped =
-        world->model->sleep.stop &&
-        world->particles.count + world->granular.particles.count == world->slumber.count &&
+        world->model->sleep.stop && tl_world_particle_total(world) == world->slumber.count &&
         tl_rigid_at_rest(world->bodies.rigid) && !tl_deformables_any_awake(&world->deformables) &&
         !awaits_an_action(world) && !awaits_a_death(world) && !awaits_a_cue(world) &&
         !awaits_a_source(world) && tl_shallows_at_rest(world) && !tl_frost_holds_motion(world);

@@ -252,6 +252,18 @@ static bool is_beyond_period(const tl_toucher *toucher, tl_vec3 place)
     return false;
 }
 
+void tl_toucher_mark(const tl_toucher *toucher, const tl_skin_point *point, bool *flags)
+{
+    const tl_bath *bath = toucher->bath;
+    const tl_vec3 place = place_of(toucher, point);
+    const tl_vec3 normal = tl_basis_apply(&toucher->basis, tl_vec3_load(point->normal));
+    const double height = kernel_height * bath->model->particles.spacing;
+    if (faces_liquid(bath, place, normal)) {
+        tl_finder_mark(bath->finder, tl_vec3_add_scaled(place, normal, height), normal,
+                       kernel_height, flags);
+    }
+}
+
 tl_touch tl_toucher_feel(const tl_toucher *toucher, const tl_skin_point *point, float *portions,
                          double (*flows)[4])
 {

@@ -52,6 +52,7 @@ typedef struct placing {
     tl_world *world;
     tl_vec3 up;
     double *fill_tops; /* by particle */
+    size_t top_capacity;
     tl_site last;
     size_t fill_start; /* the first particle of the last site's fill */
     double top;
@@ -59,24 +60,35 @@ typedef struct placing {
 
 static void close_fill(placing *placer)
 {
+    placer->fill_tops = tl_reserve(placer->fill_tops, &placer->top_capacity,
+                                   placer->world->particles.count, sizeof *placer->fill_tops);
     for (; placer->fill_start < placer->world->particles.count; placer->fill_start++) {
         placer->fill_tops[placer->fill_start] = placer->top;
     }
     placer->top = -HUGE_VAL;
 }
 
+static void place_grain(tl_world *world, int64_t id, const tl_site *site)
+{
+    const tl_fluid_def *fluid = &world->model->fluids[site->fluid];
+    tl_granular_add(&world->granular, id, site->fluid, site->position, site->velocity);
+    if (site->fill < fluid->fill_count) {
+        tl_grains_stir(world, world->granular.particles.count - 1, &fluid->fills[site->fill]);
+    }
+}
+
+/* Every rank visits all sites, and keeps its share. */
 static void place_site(void *context, const tl_site *site)
 {
     placing *placer = context;
     tl_world *world = placer->world;
+    const int64_t id = world->next_id++;
+    const bool kept = tl_particles_keep(&world->particles, id);
+    world->ledger.count[site->fluid]++;
     if (tl_fluid_is_solid(world->model, site->fluid)) {
-        tl_granular_add(&world->granular, world->next_id++, site->fluid, site->position,
-                        site->velocity);
-        const tl_fluid_def *fluid = &world->model->fluids[site->fluid];
-        if (site->fill < fluid->fill_count) {
-            tl_grains_stir(world, world->granular.particles.count - 1, &fluid->fills[site->fill]);
+        if (kept) {
+            place_grain(world, id, site);
         }
-        world->ledger.count[site->fluid]++;
         return;
     }
     const bool single = site->fill == world->model->fluids[site->fluid].fill_count;
@@ -85,9 +97,9 @@ static void place_site(void *context, const tl_site *site)
     }
     placer->last = *site;
     placer->top = tl_max(placer->top, tl_vec3_dot(site->position, placer->up));
-    tl_particles_append(&world->particles, world->next_id++, site->fluid, site->position,
-                        site->velocity);
-    world->ledger.count[site->fluid]++;
+    if (kept) {
+        tl_particles_append(&world->particles, id, site->fluid, site->position, site->velocity);
+    }
 }
 
 void tl_world_wet(tl_world *world, size_t count, size_t grain_count)
@@ -95,6 +107,7 @@ void tl_world_wet(tl_world *world, size_t count, size_t grain_count)
     const tl_model *model = world->model;
     world->wet = true;
     tl_particles_init(&world->particles, model->dimensions, model->particles.spacing, count);
+    world->particles.ranks = world->machine.ranks;
     tl_liquid_init(&world->liquid, model, &world->surfaces, &world->particles,
                    tl_probes_watch_walls(&world->probes), world->machine.pool, world->machine.simd);
     world->liquid.dormant = &world->slumber.wards[TL_LIQUID_WARD].dormant;
@@ -105,6 +118,7 @@ void tl_world_wet(tl_world *world, size_t count, size_t grain_count)
     if (tl_model_has_granular(model)) {
         tl_granular_init(&world->granular, model, &world->surfaces, grain_count,
                          world->machine.pool, world->machine.simd);
+        world->granular.particles.ranks = world->machine.ranks;
         tl_slurry_init(world);
         tl_granular_expose(&world->granular, world->fields);
     }
@@ -122,10 +136,12 @@ static tl_status pour(tl_world *world, const tl_survey *survey, tl_error *error)
         count += tl_fluid_is_solid(model, fluid) ? 0 : (size_t)survey->fluid_particle_counts[fluid];
     }
     const tl_vec3 gravity = tl_track_value(&model->gravity, 0);
-    tl_world_wet(world, count, (size_t)survey->particle_count - count);
+    const size_t grain_count = (size_t)survey->particle_count - count;
+    tl_world_wet(world, tl_share_of(world->machine.ranks, count),
+                 tl_share_of(world->machine.ranks, grain_count));
     placing placer = {.world = world,
                       .up = tl_liquid_up(gravity, model->dimensions),
-                      .fill_tops = tl_resize(NULL, count, sizeof(double)),
+
                       .top = -HUGE_VAL};
     tl_status status = tl_fills_visit(model, &world->surfaces, place_site, &placer, error);
     close_fill(&placer);
@@ -136,7 +152,7 @@ static tl_status pour(tl_world *world, const tl_survey *survey, tl_error *error)
                             "the particles lie far closer together than this spacing");
     }
     free(placer.fill_tops);
-    if (status == TL_OK && world->granular.particles.count > 0) {
+    if (status == TL_OK && tl_particles_total(&world->granular.particles) > 0) {
         tl_slurry_weigh(world);
         tl_granular_load(&world->granular, 0, gravity);
     }
@@ -306,6 +322,7 @@ void tl_world_ledger_state(tl_world *world, tl_state_table *table)
 
 void tl_world_state(tl_world *world, tl_state_table *table)
 {
+    table->ranks = world->particles.ranks;
     tl_world_own_state(world, table);
     tl_origin_state(world, table);
     tl_cues_state(&world->cues, table);
