@@ -46,7 +46,7 @@ src/cli/mpi_load.$(OBJEXT): AM_CPPFLAGS += \
 endif
 talus-mpi.so: src/cli/mpi_module.c src/cli/mpi_module.h src/base/ranks.h Makefile
 	$(AM_V_CCLD)$(CC) $(DEFS) $(MPI_CFLAGS) $(AM_CPPFLAGS) $(CPPFLAGS) $(AM_CFLAGS) $(CFLAGS) \
-	    -fPIC -shared -o $@ $(srcdir)/src/cli/mpi_module.c $(MPI_LIBS) $(LDFLAGS)
+	    -fno-sanitize=all -fPIC -shared -o $@ $(srcdir)/src/cli/mpi_module.c $(MPI_LIBS) $(LDFLAGS)
 
 rankjobsdir = $(examplesdir)/jobs
 dist_rankjobs_DATA = scenes/jobs/ranks-mpirun.sh scenes/jobs/ranks-srun.sh

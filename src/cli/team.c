@@ -40,6 +40,7 @@ typedef enum errand_kind {
 
 static struct {
     const tl_mpi *mpi; /* NULL unless there are several ranks */
+    const tl_mpi *starting;
     tl_launch launch;
     tl_ranks ranks;
     tl_node_ranks node;
@@ -202,6 +203,40 @@ static _Noreturn void follow(void)
 
 /* ---- Joining ---- */
 
+static tl_status refuse(const char *cause, tl_error *error)
+{
+    char count[16] = "several";
+    if (team.launch.count > 0) {
+        snprintf(count, sizeof count, "%d", team.launch.count);
+    }
+    return tl_fail(error, TL_BAD_INPUT,
+                   "%s tasks were started, but %.1500s. Start one task, or set " TL_SEPARATE_TASKS
+                   "=1 if each is meant to run a command of its own",
+                   count, cause);
+}
+
+static tl_status blame_launcher(const tl_mpi *mpi, tl_error *cause)
+{
+    return tl_fail(cause, TL_BAD_INPUT, "MPI (%s) does not connect them: %s", mpi->library(),
+                   team.launch.by_srun
+                       ? "give srun the kind that it needs, such as --mpi=pmix or --mpi=pmi2"
+                       : "use the mpirun of that MPI");
+}
+
+/* MPICH exits where it does not understand the launcher. */
+static void on_exit_while_starting(void)
+{
+    if (team.starting != NULL) {
+        tl_error cause;
+        tl_error error;
+        blame_launcher(team.starting, &cause);
+        refuse(cause.message, &error);
+        tl_team_fail_together(&error);
+        tl_console_error(&error);
+        _exit(TL_BAD_INPUT);
+    }
+}
+
 /* The threads that MPI starts inherit the mask, and so leave signals to ours. */
 static void start_mpi(const tl_mpi *mpi)
 {
@@ -210,7 +245,10 @@ static void start_mpi(const tl_mpi *mpi)
     sigset_t before;
     tl_signals_endings(&endings);
     pthread_sigmask(SIG_BLOCK, &endings, &before);
+    team.starting = mpi;
+    atexit(on_exit_while_starting);
     mpi->start((tl_mpi_hooks){on_mpi_failure, watch_node}, &team.ranks);
+    team.starting = NULL;
     if (team.ranks.count > 1) {
         team.mpi = mpi;
         team.thread = pthread_self();
@@ -249,9 +287,7 @@ static tl_status gather_ranks(tl_words words, tl_error *error)
         start_mpi(mpi);
     }
     if (team.mpi == NULL) {
-        return tl_fail(error, TL_BAD_INPUT, "to MPI (%s) each is alone: %s", mpi->library(),
-                       launch->by_srun ? "give srun the --mpi that it needs, such as --mpi=pmix"
-                                       : "use the mpirun of that MPI");
+        return blame_launcher(mpi, error);
     }
     if (!have_one_command(words)) {
         leave();
@@ -281,14 +317,7 @@ tl_status tl_team_join(const tl_command *command, tl_words words, tl_error *erro
     if (status == TL_OK || (launch.count == 0 && launch.task == 0 && team.ranks.count < 2)) {
         return TL_OK;
     }
-    char count[16] = "several";
-    if (launch.count > 0) {
-        snprintf(count, sizeof count, "%d", launch.count);
-    }
-    return tl_fail(error, status,
-                   "%s tasks were started, but %.1500s. Start one task, or set " TL_SEPARATE_TASKS
-                   "=1 if each is meant to run a command of its own",
-                   count, cause.message);
+    return refuse(cause.message, error);
 }
 
 void tl_team_fail_together(tl_error *error)
