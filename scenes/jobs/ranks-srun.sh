@@ -13,9 +13,10 @@
 #
 #   sbatch [--nodes=N --ntasks=N --cpus-per-task=N ...] ranks-srun.sh SCENE [OPTION OF talus run]...
 
-# `srun --mpi=list` names the kinds: Open MPI needs pmix, and MPICH mostly pmi2.
+# `srun --mpi=list` names the kinds: Open MPI needs pmix, and MPICH mostly pmi2. With --wait,
+# the death of a rank that is alone on its node ends the others.
 srun --mpi="${SLURM_MPI_TYPE:-pmix}" --cpus-per-task="${SLURM_CPUS_PER_TASK:-1}" \
-    --kill-on-bad-exit talus run --resume "$@"
+    --wait=30 talus run --resume "$@"
 status=$?
 
 if [[ $status -eq 75 ]]; then

@@ -270,6 +270,7 @@ static tl_status carry_out(job *run, tl_error *error)
     if (run->world != NULL) {
         TL_TRY(simulate(run, error));
     }
+    tl_team_release();
     tl_stopwatch_enter(&run->tally.watch, TL_STAGE_ASSEMBLE);
     TL_TRY(judge(run, error));
     const tl_outcome outcome = {run->message != NULL, run->message, run->results, run->judged};

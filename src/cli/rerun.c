@@ -240,7 +240,10 @@ static tl_status take_steps(tl_rerun *rerun, tl_world **world, tl_progress *prog
     const int64_t first = tl_world_steps(*world);
     TL_TRY(tl_rerun_verify(rerun, world, error));
     while (tl_world_steps(*world) - first < progress->step_count) {
-        tl_team_gather_signals();
+        if (tl_team_gather_signals()) {
+            return tl_fail_at(error, TL_STOPPED, place_of(rerun),
+                              "stopped by a signal while it was replayed");
+        }
         if (tl_leader_step(*world, error) != TL_OK) {
             const tl_error cause = *error;
             return diverge(rerun, cause.message, error);

@@ -17,6 +17,7 @@ enum {
 static const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGXCPU};
 
 static atomic_bool in_company;
+static atomic_bool deferred;
 static atomic_int present_manner;
 static atomic_int caught;
 static atomic_llong interrupted_at; /* ms; 0 before any SIGINT */
@@ -46,7 +47,7 @@ static void end(const char *message)
 static void on_alarm(int number)
 {
     (void)number;
-    if (present_manner == TL_SIGNAL_NOTED) {
+    if (present_manner == TL_SIGNAL_NOTED || deferred) {
         alarm(1);
     } else {
         end("\ntalus: stopped by a signal, without waiting longer for the work in hand; "
@@ -66,7 +67,7 @@ static void on_signal(int number)
             end("");
         }
     }
-    if (present_manner == TL_SIGNAL_ENDS) {
+    if (present_manner == TL_SIGNAL_ENDS && !deferred) {
         end(interrupted_at != 0 ? "" : "talus: stopped by a signal before the run began\n");
     }
     int none = 0;
@@ -105,6 +106,11 @@ void tl_signals_endings(sigset_t *set)
 void tl_signals_in_company(void)
 {
     in_company = true;
+}
+
+void tl_signals_defer(bool defer)
+{
+    deferred = defer;
 }
 
 void tl_signals_take(int number)

@@ -3,6 +3,7 @@
 #define TALUS_CLI_SIGNALS_H
 
 #include <signal.h>
+#include <stdbool.h>
 
 enum {
     TL_GRACE_SECONDS = 10
@@ -25,6 +26,9 @@ void tl_signals_endings(sigset_t *set);
 /* For one of several ranks, which no SIGINT may kill while the others live: from now on it is like
  * the other signals. */
 void tl_signals_in_company(void);
+
+/* While this holds, a signal is only noted, whatever the manner. */
+void tl_signals_defer(bool defer);
 
 /* Acts as if that one had come. */
 void tl_signals_take(int number);

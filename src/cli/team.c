@@ -34,6 +34,7 @@ static const double idle_gap = 0.5;
 typedef enum errand_kind {
     OPEN_MACHINE, /* with the threads */
     TELL_SIGNAL,
+    RELEASE,
     TELL_USE,
     END /* with the status */
 } errand_kind;
@@ -46,8 +47,9 @@ static struct {
     tl_node_ranks node;
     pthread_t thread; /* the one that may call MPI */
     char name[TL_HOST_SIZE + 32];
-    bool unused; /* the leader runs alone */
-    double asked_at;
+    bool engaged;        /* the ranks share a machine */
+    double asked_at;     /* s; for signals */
+    double signalled_at; /* s; 0 until an idle follower has seen one */
 } team;
 
 /* ---- Failures of one rank ---- */
@@ -122,12 +124,33 @@ static void watch_node(void)
     _exit(stopping ? TL_STOPPED : TL_SYSTEM);
 }
 
+/* Unless they are engaged, a signal ends the leader within its grace, and without a word to
+ * followers on other nodes. */
+static void watch(void)
+{
+    watch_node();
+    if (team.ranks.own > 0 && !team.engaged && tl_signals_caught() != 0) {
+        const double now = tl_stopwatch_elapsed();
+        team.signalled_at = team.signalled_at > 0 ? team.signalled_at : now;
+        if (now > team.signalled_at + TL_GRACE_SECONDS + 2 * LINGER_SECONDS) {
+            _exit(TL_STOPPED);
+        }
+    }
+}
+
+static void engage(bool engaged)
+{
+    team.engaged = engaged;
+    tl_signals_defer(engaged);
+}
+
 /* ---- Errands, which the leader runs too ---- */
 
 static tl_status open_share(int threads, tl_machine *machine, tl_error *error)
 {
     tl_sharing sharing = team.node.sharing;
     sharing.quiet = team.ranks.own > 0;
+    engage(true);
     const tl_status status = tl_machine_open_share(threads, sharing, machine, error);
     const double memory =
         tl_ranks_min(&team.ranks, machine->memory > 0 ? machine->memory : HUGE_VAL);
@@ -191,6 +214,8 @@ static _Noreturn void follow(void)
             open_share(errand.value, &follower.machine, &error);
         } else if (errand.kind == TELL_SIGNAL) {
             share_signal();
+        } else if (errand.kind == RELEASE) {
+            engage(false);
         } else if (errand.kind == TELL_USE) {
             free(pool_use(follower.machine, follower.idle));
         }
@@ -247,7 +272,7 @@ static void start_mpi(const tl_mpi *mpi)
     pthread_sigmask(SIG_BLOCK, &endings, &before);
     team.starting = mpi;
     atexit(on_exit_while_starting);
-    mpi->start((tl_mpi_hooks){on_mpi_failure, watch_node}, &team.ranks);
+    mpi->start((tl_mpi_hooks){on_mpi_failure, watch}, &team.ranks);
     team.starting = NULL;
     if (team.ranks.count > 1) {
         team.mpi = mpi;
@@ -331,40 +356,56 @@ void tl_team_fail_together(tl_error *error)
 
 /* ---- The leader's ---- */
 
+/* Where srun kills the other tasks at a bad exit, its status becomes that of the killed. So there
+ * only the leader has one, and leaves last. */
 void tl_team_dismiss(tl_status status)
 {
-    if (team.mpi != NULL) {
-        tl_leader_send_errand(&team.ranks, END, (int)status);
-        leave();
+    if (team.mpi == NULL) {
+        return;
+    }
+    const bool last = team.launch.by_srun && status != TL_OK;
+    tl_signals_defer(true);
+    tl_leader_send_errand(&team.ranks, END, last ? TL_OK : (int)status);
+    leave();
+    for (struct timespec left = {LINGER_SECONDS, 0}; last && nanosleep(&left, &left) != 0;) {
     }
 }
 
 tl_status tl_team_open_machine(const tl_model *model, int threads, bool quiet, tl_machine *machine,
                                tl_error *error)
 {
-    team.unused = team.mpi != NULL && model->fluid_count == 0;
-    if (team.unused && !quiet) {
+    const bool unused = team.mpi != NULL && model->fluid_count == 0;
+    if (unused && !quiet) {
         tl_console_message((tl_place){0}, "note",
                            "ranks share only the particles of fluids, and this scene has none: "
                            "rank 0 runs it alone");
     }
-    if (team.mpi == NULL || team.unused) {
+    if (team.mpi == NULL || unused) {
         return tl_machine_open(threads, machine, error);
     }
     tl_leader_send_errand(&team.ranks, OPEN_MACHINE, threads);
     return open_share(threads, machine, error);
 }
 
-void tl_team_gather_signals(void)
+bool tl_team_gather_signals(void)
 {
-    if (team.mpi == NULL || (team.unused && tl_stopwatch_elapsed() < team.asked_at + idle_gap)) {
-        return;
+    if (team.mpi == NULL || (!team.engaged && tl_stopwatch_elapsed() < team.asked_at + idle_gap)) {
+        return false;
     }
     team.asked_at = tl_stopwatch_elapsed();
     tl_leader_send_errand(&team.ranks, TELL_SIGNAL, 0);
     const int number = share_signal();
     if (number != 0 && tl_signals_caught() == 0) {
         tl_signals_take(number);
+    }
+    return team.engaged && number != 0;
+}
+
+void tl_team_release(void)
+{
+    if (team.engaged) {
+        tl_leader_send_errand(&team.ranks, RELEASE, 0);
+        engage(false);
     }
 }
 

@@ -16,15 +16,22 @@ tl_status tl_team_join(const tl_command *command, tl_words words, tl_error *erro
  * to print, which a launcher would not once another has exited. */
 void tl_team_fail_together(tl_error *error);
 
-/* Lets the followers exit with this status. */
+/* Lets the followers exit, so that the launcher gives this status. */
 void tl_team_dismiss(tl_status status);
 
 /* As tl_machine_open, on every rank. The machine has no ranks if the model has no use for them. */
 tl_status tl_team_open_machine(const tl_model *model, int threads, bool quiet, tl_machine *machine,
                                tl_error *error);
 
-/* Between steps: a signal that a follower has caught becomes the leader's. */
-void tl_team_gather_signals(void);
+/* Between steps: a signal that a follower has caught becomes the leader's. Gives whether
+ * ranks share the run and one has come.
+ *
+ * From the opening of a shared machine to tl_team_release, no signal ends the leader by itself,
+ * which would leave the others waiting: the caller must stop. */
+bool tl_team_gather_signals(void);
+
+/* The followers' work is done, though they stay until they are dismissed. */
+void tl_team_release(void);
 
 /* Adds how many ranks the machine has and, if several, what each has used. */
 void tl_team_report(tl_json *json, tl_machine machine);
