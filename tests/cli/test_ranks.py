@@ -322,9 +322,9 @@ def test_ranks_of_a_node_share_its_cpus(talus, ranks):
 
 def test_the_least_memory_of_any_rank_counts(talus, ranks):
     limit = '[ "${OMPI_COMM_WORLD_RANK:-$PMI_RANK}" = 0 ] || ulimit -d 500000; exec "$@"'
-    words = ["run", talus.scene(FLOATS), "--set=fluids.water.spacing=0.0002"]
+    words = ["run", talus.scene(FLOATS), "--set=fluids.water.spacing=0.0001"]
     program = ["sh", "-c", limit, "sh", talus.program]
-    assert "memory" in ranks(2, *words, program=program, status=2).stderr
+    assert "there is 512 MB" in ranks(2, *words, program=program, status=2).stderr
 
 
 def test_tasks_with_commands_of_their_own_must_say_so(talus, ranks):
