@@ -135,11 +135,7 @@ static float *loosen_round_banks(const tl_liquid *liquid, tl_vec3 up, float *loo
             }
         }
     }
-    if (tl_ranks_any(liquid->particles->ranks, loose != NULL)) {
-        loose = made(liquid, loose);
-        tl_halo_raise(grid, loose);
-    }
-    return loose;
+    return tl_ranks_any(liquid->particles->ranks, loose != NULL) ? made(liquid, loose) : NULL;
 }
 
 static float *find_loose(const tl_liquid *liquid, const bool *sunken)
@@ -174,6 +170,7 @@ void tl_liquid_loosen_if_due(tl_liquid_pass *pass, tl_vec3 gravity)
     if (pass->loose == NULL) {
         return;
     }
+    tl_halo_raise(&liquid->neighbors.grid, pass->loose);
     const double substeps = tl_min(round->count - round->done, interval);
     const size_t blocks = liquid->neighbors.grid.block_count;
     pass->loosening =

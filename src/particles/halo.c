@@ -282,9 +282,9 @@ void tl_halo_raise(const tl_grid *grid, float *values)
     if (grid->halo == NULL) {
         return;
     }
-    raising *list = tl_resize(NULL, grid->ghost_count, sizeof *list);
+    raising *list = tl_resize(NULL, grid->block_count + grid->ghost_count, sizeof *list);
     size_t count = 0;
-    for (size_t index = grid->block_count; index < grid->block_count + grid->ghost_count; index++) {
+    for (size_t index = 0; index < grid->block_count + grid->ghost_count; index++) {
         list[count] = (raising){grid->blocks[index].number, values[index]};
         count += values[index] > 0;
     }

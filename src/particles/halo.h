@@ -22,7 +22,7 @@ void tl_halo_refresh(const tl_grid *grid, void *const *columns, size_t count);
 
 void tl_halo_refresh_fluids(const tl_grid *grid);
 
-/* Raises each block's value to that of its ghosts elsewhere, which follow in `values`. */
+/* Gives a block and its ghosts the greatest value that any of them has. None may be negative. */
 void tl_halo_raise(const tl_grid *grid, float *values);
 
 #endif
