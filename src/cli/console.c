@@ -15,6 +15,8 @@ enum {
 };
 
 static int write_failure; /* an errno */
+static tl_message_receiver *receiver;
+static void *receiver_context;
 
 static void note_outcome(bool failed)
 {
@@ -70,9 +72,19 @@ tl_status tl_console_finish(tl_error *error)
     return TL_OK;
 }
 
+void tl_console_divert(tl_message_receiver *receive, void *context)
+{
+    receiver = receive;
+    receiver_context = context;
+}
+
 /* In one write, so that the lines of jobs that share a log stay whole. */
 static void print_message(const tl_error *message, const char *kind)
 {
+    if (receiver != NULL) {
+        receiver(receiver_context, message, kind);
+        return;
+    }
     tl_buffer line = {0};
     tl_text_printable(&line, message->place[0] != '\0' ? message->place : "talus");
     tl_buffer_print(&line, ": %s: ", kind);

@@ -33,6 +33,10 @@ void tl_console_error(tl_error *error);
 /* The same form. `kind` is "error", "warning" or "note"; (tl_place){0} is no place. */
 void tl_console_message(tl_place place, const char *kind, const char *format, ...) TL_PRINTF(3, 4);
 
+/* From now on `receive` gets every message, and none is printed. */
+typedef void tl_message_receiver(void *context, const tl_error *message, const char *kind);
+void tl_console_divert(tl_message_receiver *receive, void *context);
+
 /* The ending of a noun that `count` counts. */
 static inline const char *tl_console_plural(size_t count)
 {

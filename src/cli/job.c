@@ -216,6 +216,12 @@ static tl_status report_misses(const job *run)
     return status;
 }
 
+static tl_status open_result(const job *run, tl_recording **recording, tl_error *error)
+{
+    return run->recorder != NULL ? tl_recorder_read(run->recorder, recording, error)
+                                 : tl_recording_open(run->plan->output, recording, error);
+}
+
 /* Of a run that has just ended, or that an earlier process ended. */
 static tl_status judge(job *run, tl_error *error)
 {
@@ -224,8 +230,7 @@ static tl_status judge(job *run, tl_error *error)
         return TL_OK;
     }
     tl_recording *recording = NULL;
-    TL_TRY(run->recorder != NULL ? tl_recorder_read(run->recorder, &recording, error)
-                                 : tl_recording_open(run->plan->output, &recording, error));
+    TL_TRY(open_result(run, &recording, error));
     const tl_run_info *info = tl_recording_info(recording);
     tl_status status = TL_OK;
     if (info->status == TL_RUN_FAILED) {
@@ -261,6 +266,16 @@ static tl_status simulate(job *run, tl_error *error)
     return status == TL_FAILED ? TL_OK : status;
 }
 
+static tl_status review(const job *run, const tl_outcome *outcome, bool *wanted, tl_error *error)
+{
+    const tl_job *plan = run->plan;
+    tl_recording *recording = NULL;
+    TL_TRY(open_result(run, &recording, error));
+    const tl_status status = plan->review(plan->context, recording, outcome, wanted, error);
+    tl_recording_close(recording);
+    return status;
+}
+
 static tl_status carry_out(job *run, tl_error *error)
 {
     if (run->world != NULL) {
@@ -269,8 +284,12 @@ static tl_status carry_out(job *run, tl_error *error)
     tl_stopwatch_enter(&run->tally.watch, TL_STAGE_ASSEMBLE);
     TL_TRY(judge(run, error));
     const tl_outcome outcome = {run->message != NULL, run->message, run->results, run->judged};
-    if (run->recorder != NULL) {
+    bool wanted = true;
+    TL_TRY(run->plan->review != NULL ? review(run, &outcome, &wanted, error) : TL_OK);
+    if (run->recorder != NULL && wanted) {
         TL_TRY(tl_recorder_finish(run->recorder, &outcome, error));
+    } else if (run->recorder != NULL) {
+        tl_recorder_discard(run->recorder);
     }
     tl_signals_handle(TL_SIGNAL_NOTED);
     TL_TRY(print_summary(run, run->plan->output, error));
@@ -307,7 +326,8 @@ static tl_status conclude(job *run, tl_status status, tl_error *error)
 tl_status tl_job_run(const tl_job *plan, tl_error *error)
 {
     job run = {.plan = plan, .options = plan->options};
-    run.tally.watch.on = plan->options->report != NULL;
+    run.tally =
+        plan->tally != NULL ? *plan->tally : (tl_tally){.watch.on = plan->options->report != NULL};
     tl_stopwatch_enter(&run.tally.watch, TL_STAGE_START);
     tl_signals_handle(TL_SIGNAL_ENDS);
     tl_status status = prepare(&run, error);
@@ -316,6 +336,9 @@ tl_status tl_job_run(const tl_job *plan, tl_error *error)
         status = conclude(&run, carry_out(&run, error), error);
     } else {
         tl_console_error(error);
+    }
+    if (plan->tally != NULL) {
+        *plan->tally = run.tally;
     }
     tl_recorder_destroy(run.recorder);
     tl_world_destroy(run.world);

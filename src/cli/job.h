@@ -5,6 +5,7 @@
 
 #include "cli/command.h"
 #include "cli/machine.h"
+#include "record/recorder.h"
 #include "scene/scene.h"
 
 typedef struct tl_job_options {
@@ -56,7 +57,13 @@ typedef struct tl_job {
     /* Sees the world after each step is recorded, the first included, and may put an equal one in
      * its place; a failure ends the job with that status and no output. May be NULL. */
     tl_status (*observe)(void *context, tl_world **world, tl_error *error);
+
+    /* Sees the recording of a run that has ended, now or earlier. If it clears `*wanted`, no output
+     * is built and the journal goes; such a job must be quiet. May be NULL. */
+    tl_status (*review)(void *context, tl_recording *recording, const tl_outcome *outcome,
+                        bool *wanted, tl_error *error);
     void *context;
+    struct tl_tally *tally; /* to count on from, in a process of many jobs. May be NULL */
 } tl_job;
 
 /* Prints its results and errors, and returns the exit status. */

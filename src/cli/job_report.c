@@ -57,7 +57,7 @@ static void add_times(tl_json *json, tl_times times)
     tl_json_number(json, "cpu_time", times.cpu);
 }
 
-static void add_stages(tl_json *json, const tl_stopwatch *watch)
+void tl_job_report_times(tl_json *json, const tl_stopwatch *watch)
 {
     static const char *const names[TL_STAGE_COUNT] = {"load",   "start",      "simulate",
                                                       "record", "checkpoint", "assemble"};
@@ -71,23 +71,23 @@ static void add_stages(tl_json *json, const tl_stopwatch *watch)
     tl_json_close(json, '}');
 }
 
-static void add_setting(tl_json *json, const tl_job_account *account)
+void tl_job_report_setting(tl_json *json, tl_machine machine)
 {
     char host[256] = "";
     char date[32] = "";
-    const time_t started = time(NULL) - (time_t)account->tally.watch.since.wall;
+    const time_t started = time(NULL) - (time_t)tl_stopwatch_elapsed();
     struct tm parts;
     gethostname(host, sizeof host - 1);
     strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&started, &parts));
     tl_json_text(json, "talus_version", PACKAGE_VERSION);
     tl_json_text(json, "host", host);
     tl_json_text(json, "started", date);
-    tl_json_integer(json, "threads", (uint64_t)tl_pool_size(account->machine.pool));
-    tl_json_text(json, "instruction_set", tl_simd_name(account->machine.simd));
+    tl_json_integer(json, "threads", (uint64_t)tl_pool_size(machine.pool));
+    tl_json_text(json, "instruction_set", tl_simd_name(machine.simd));
 }
 
 /* getrusage also counts what the process held before its exec, such as a large Python's memory. */
-static uint64_t peak_memory(void)
+uint64_t tl_job_peak_memory(void)
 {
     struct rusage usage = {0};
     getrusage(RUSAGE_SELF, &usage);
@@ -118,22 +118,21 @@ static void append_report(const tl_job_account *account, tl_buffer *out)
                                                              : TL_RUN_PARTIAL));
     tl_json_integer(&json, "exit_status", status);
     tl_json_text(&json, "message", account->message != NULL ? account->message : "");
-    add_setting(&json, account);
+    tl_job_report_setting(&json, account->machine);
     tl_json_flag(&json, "resumed", account->resumed);
     tl_json_integer(&json, "first_step", (uint64_t)tally->first_step);
     tl_json_integer(&json, "steps", (uint64_t)tally->steps);
     tl_json_integer(&json, "substeps", (uint64_t)tally->substeps);
     tl_json_integer(&json, "checkpoints", (uint64_t)tally->checkpoints);
-    tl_json_integer(&json, "peak_memory", peak_memory());
-    add_stages(&json, &tally->watch);
+    tl_json_integer(&json, "peak_memory", tl_job_peak_memory());
+    tl_job_report_times(&json, &tally->watch);
     tl_json_close(&json, '}');
     tl_buffer_print(out, "%s\n", json.text.bytes);
     tl_buffer_free(&json.text);
 }
 
-/* `verdict` is an element's name, or NULL for a case that passed. */
-static void append_case(tl_buffer *xml, const char *suite, const char *name, const char *verdict,
-                        const char *text)
+void tl_job_junit_case(tl_buffer *xml, const char *suite, const char *name, const char *verdict,
+                       const char *text)
 {
     tl_buffer_append_text(xml, "    <testcase classname=\"");
     tl_text_xml(xml, suite);
@@ -165,15 +164,15 @@ static void append_junit(const tl_job_account *account, tl_buffer *xml)
                     model->expect_count + own_case, failures, unfinished,
                     model->expect_count - judged);
     if (own_case) {
-        append_case(xml, suite, "the run completes", unfinished ? "error" : NULL,
-                    unfinished ? account->message : "");
+        tl_job_junit_case(xml, suite, "the run completes", unfinished ? "error" : NULL,
+                          unfinished ? account->message : "");
     }
     for (size_t i = 0; i < model->expect_count; i++) {
         const char *verdict = i >= judged                  ? "skipped"
                               : account->results[i].passed ? NULL
                                                            : "failure";
-        append_case(xml, suite, model->expects[i].text, verdict,
-                    i < judged ? account->findings[i] : "the run did not complete");
+        tl_job_junit_case(xml, suite, model->expects[i].text, verdict,
+                          i < judged ? account->findings[i] : "the run did not complete");
     }
     tl_buffer_append_text(xml, "  </testsuite>\n</testsuites>\n");
 }

@@ -1,11 +1,14 @@
 #include "cli/progress.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "base/buffer.h"
 #include "base/text.h"
+#include "cli/console.h"
 
 #define SECONDS_BETWEEN_BARS 0.1
 #define SECONDS_BETWEEN_LINES 30.0
@@ -22,6 +25,17 @@ double tl_progress_clock(void)
     struct timespec now = {0};
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+int tl_progress_columns(void)
+{
+    const char *terminal = getenv("TERM");
+    const pid_t foreground = tcgetpgrp(STDERR_FILENO);
+    if ((terminal != NULL && strcmp(terminal, "dumb") == 0) ||
+        (foreground > 0 && foreground != getpgrp())) {
+        return 0;
+    }
+    return tl_console_columns(STDERR_FILENO);
 }
 
 static void append_duration(tl_buffer *out, double seconds)
@@ -43,9 +57,13 @@ static void append_figures(tl_buffer *out, const tl_progress *progress, int64_t 
                            double elapsed)
 {
     const int64_t left = progress->step_count - steps;
-    tl_buffer_print(out, "%d %%, %.6g of %.6g s, ",
-                    left > 0 ? (int)(100 * steps / progress->step_count) : 100,
-                    (double)steps * progress->step, (double)progress->step_count * progress->step);
+    tl_buffer_print(out, "%d %%, ", left > 0 ? (int)(100 * steps / progress->step_count) : 100);
+    if (progress->amount != NULL) {
+        tl_buffer_print(out, "%s, ", progress->amount);
+    } else {
+        tl_buffer_print(out, "%.6g of %.6g s, ", (double)steps * progress->step,
+                        (double)progress->step_count * progress->step);
+    }
     if (left > 0) {
         append_duration(out, elapsed * (double)left / (double)(steps - progress->first_step));
         tl_buffer_append_text(out, " left");

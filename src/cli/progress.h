@@ -16,7 +16,11 @@ typedef struct tl_progress {
     double shown;  /* when something was last shown */
     bool standing; /* the bar is on the screen */
     int64_t first_step;
+    const char *amount; /* stands in place of the simulated time: "3 of 8 cases". May be NULL */
 } tl_progress;
+
+/* The columns for a bar on standard error: 0 unless that is a terminal, and ours to draw on. */
+int tl_progress_columns(void);
 
 /* Seconds on a clock that never jumps. */
 double tl_progress_clock(void);

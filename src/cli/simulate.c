@@ -1,9 +1,7 @@
 #include "cli/simulate.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "cli/console.h"
 #include "cli/progress.h"
@@ -26,17 +24,6 @@ typedef struct schedule {
     double cost; /* of the last checkpoint */
     double step; /* what the last one took */
 } schedule;
-
-static int bar_columns(void)
-{
-    const char *terminal = getenv("TERM");
-    const pid_t foreground = tcgetpgrp(STDERR_FILENO);
-    if ((terminal != NULL && strcmp(terminal, "dumb") == 0) ||
-        (foreground > 0 && foreground != getpgrp())) {
-        return 0;
-    }
-    return tl_console_columns(STDERR_FILENO);
-}
 
 static void warn_about_events(const tl_simulation *run, tl_progress *progress, warnings *given)
 {
@@ -166,7 +153,7 @@ tl_status tl_simulate(tl_simulation *simulation, tl_error *error)
     const tl_job *job = simulation->job;
     simulation->tally->first_step = tl_world_steps(simulation->world);
     tl_progress progress = {.stream = job->options->quiet ? NULL : stderr,
-                            .columns = bar_columns(),
+                            .columns = tl_progress_columns(),
                             .name = job->output,
                             .step_count = job->scene->model.step_count,
                             .step = job->scene->model.step,

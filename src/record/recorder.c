@@ -194,6 +194,11 @@ tl_status tl_recorder_finish(tl_recorder *recorder, const tl_outcome *outcome, t
     return TL_OK;
 }
 
+void tl_recorder_discard(tl_recorder *recorder)
+{
+    tl_claim_release(&recorder->claim, false);
+}
+
 void tl_recorder_destroy(tl_recorder *recorder)
 {
     if (recorder == NULL) {

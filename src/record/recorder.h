@@ -62,6 +62,9 @@ typedef struct tl_outcome {
  * and any earlier output stay. */
 tl_status tl_recorder_finish(tl_recorder *recorder, const tl_outcome *outcome, tl_error *error);
 
+/* In place of finishing: removes the journal and the checkpoints, and builds nothing. */
+void tl_recorder_discard(tl_recorder *recorder);
+
 /* Releases the lock. An unfinished journal stays if it holds a frame. Takes NULL. */
 void tl_recorder_destroy(tl_recorder *recorder);
 

@@ -23,6 +23,7 @@ struct tl_csv_storage {
     bool *numeric;            /* [column_count] */
     bool has_decimal_point;   /* whether some cell can only be read with one */
     bool has_decimal_comma;
+    bool of_text; /* a row of one word and empty cells is data, not a note */
 };
 
 static const char *const si_units[] = {
@@ -178,7 +179,8 @@ static tl_status collect_data(tl_csv *table, size_t first, tl_error *error)
     for (size_t i = first; i < grid->count; i++) {
         const tl_csv_row *row = &grid->rows[i];
         const bool note = row->count == 1 && table->column_count > 1 && row->numbers == 0 &&
-                          !starts_like_number(row->cells[0]);
+                          !starts_like_number(row->cells[0]) &&
+                          !(storage->of_text && row->width > 1);
         if (row->comment || note || same_cells(row, storage->header)) {
             continue;
         }
@@ -248,6 +250,52 @@ tl_status tl_csv_parse_by(const char *path, const char *bytes, size_t length, ch
         TL_TRY(collect_data(table, find_header(storage, first), error));
     }
     return table->row_count > 0 ? TL_OK : fail(table, 0, error, "the file has no rows of numbers");
+}
+
+/* Spaces part the words of a title too, so with them every cell must be a name. */
+static int rate_row(const tl_csv_row *row, char delimiter, tl_csv_rater *rate)
+{
+    int points = 0;
+    for (size_t i = 0; i < row->count; i++) {
+        const int own = rate(row->cells[i]);
+        if (own == 0 && delimiter == ' ') {
+            return 0;
+        }
+        points += own;
+    }
+    return 2 * points + !row->comment;
+}
+
+tl_status tl_csv_parse_headed(const char *path, const char *bytes, size_t length,
+                              tl_csv_rater *rate, tl_csv *table, tl_error *error)
+{
+    struct tl_csv_storage *storage = tl_allocate(1, sizeof *storage);
+    *storage = (struct tl_csv_storage){.path = path, .of_text = true};
+    *table = (tl_csv){.storage = storage};
+    tl_csv_grid *grid = &storage->grid;
+    char best = ',';
+    int best_points = 0;
+    size_t header = 0;
+    for (const char *delimiter = "\t;|, "; *delimiter != '\0'; delimiter++) {
+        TL_TRY(split_bytes(table, bytes, length, *delimiter, error));
+        for (size_t i = 0; i < grid->count; i++) {
+            const int points = rate_row(&grid->rows[i], *delimiter, rate);
+            if (points > best_points) {
+                best = *delimiter;
+                best_points = points;
+                header = i;
+            }
+        }
+        tl_csv_grid_free(grid);
+    }
+    TL_TRY(split_bytes(table, bytes, length, best, error));
+    if (header < grid->count) {
+        storage->header = &grid->rows[header];
+        TL_TRY(collect_data(table, header + 1, error));
+    }
+    return table->row_count > 0
+               ? TL_OK
+               : fail(table, 0, error, "the file has no header with rows under it");
 }
 
 void tl_csv_free(tl_csv *table)
@@ -327,7 +375,8 @@ const char *tl_csv_text(const tl_csv *table, size_t row, size_t column)
 
 bool tl_csv_is_numeric(const tl_csv *table, size_t column)
 {
-    return column < table->column_count && table->storage->numeric[column];
+    const bool *numeric = table->storage->numeric;
+    return column < table->column_count && numeric != NULL && numeric[column];
 }
 
 /* The decimal mark of a cell such as 1,234, going by the other cells; 0 if they do not tell. */
@@ -368,6 +417,11 @@ static tl_status read_number(tl_csv *table, const tl_csv_row *row, size_t column
                     column + 1);
     }
     return TL_OK;
+}
+
+tl_status tl_csv_value(tl_csv *table, size_t row, size_t column, double *value, tl_error *error)
+{
+    return read_number(table, table->storage->data[row], column, value, error);
 }
 
 static tl_status check_unit(tl_csv *table, const tl_csv_row *row, size_t column, const char *unit,

@@ -25,6 +25,12 @@ tl_status tl_csv_parse(const char *path, const char *bytes, size_t length, tl_cs
 /* The same with a known delimiter, or 0 to find it. */
 tl_status tl_csv_parse_by(const char *path, const char *bytes, size_t length, char delimiter,
                           tl_csv *table, tl_error *error);
+
+/* The same for a table that may hold no numbers, but has a header. That is the first of the rows,
+ * under any delimiter, whose cells `rate` highest; it gives 0 for what can be no column's name. */
+typedef int tl_csv_rater(const char *cell);
+tl_status tl_csv_parse_headed(const char *path, const char *bytes, size_t length,
+                              tl_csv_rater *rate, tl_csv *table, tl_error *error);
 void tl_csv_free(tl_csv *table);
 
 /* Finds a column by its header, in any letter case, or by its number counted from 1. `*column`
@@ -33,6 +39,9 @@ tl_status tl_csv_find(tl_csv *table, const char *name, size_t *column, tl_error 
 
 /* A cell of the data, as text. It lasts as long as the table. */
 const char *tl_csv_text(const tl_csv *table, size_t row, size_t column);
+
+/* The same as a finite number, with the decimal mark that the table uses. */
+tl_status tl_csv_value(tl_csv *table, size_t row, size_t column, double *value, tl_error *error);
 
 /* Whether most of a column's cells are numbers. */
 bool tl_csv_is_numeric(const tl_csv *table, size_t column);
