@@ -1,4 +1,5 @@
 /* talus plot: series over time, as a picture or in the terminal. */
+#define _GNU_SOURCE
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>

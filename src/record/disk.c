@@ -1,3 +1,4 @@
+#define _GNU_SOURCE
 #include "record/disk.h"
 
 #include <errno.h>

@@ -1,3 +1,4 @@
+#define _GNU_SOURCE
 #include "record/journal_scan.h"
 
 #include <inttypes.h>

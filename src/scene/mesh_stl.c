@@ -1,4 +1,5 @@
 /* STL, as text or binary. Normals are not read: writers often leave them zero or wrong. */
+#define _GNU_SOURCE
 #include "scene/mesh_reader.h"
 
 #include <string.h>

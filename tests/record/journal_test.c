@@ -1,4 +1,5 @@
 /* The journal and the HDF5 file as stores of arrays, with no simulation. */
+#define _GNU_SOURCE
 #include <fcntl.h>
 #include <hdf5.h>
 #include <stdlib.h>

@@ -31,7 +31,7 @@ AARCH64_CC = aarch64-linux-gnu-gcc
 AARCH64_RUN = qemu-aarch64
 AARCH64_FILES = $(tests_world_same_bits_SOURCES) $(libcore_a_SOURCES) \
     tests/base/dice.h tests/base/lanes_kernel.c tests/base/lanes_kernel.h tests/geometry/shapes.h
-AARCH64_COMPILE = $(AARCH64_CC) -D_GNU_SOURCE -I$(srcdir)/src -I$(srcdir)/tests \
+AARCH64_COMPILE = $(AARCH64_CC) $(FEATURES) -I$(srcdir)/src -I$(srcdir)/tests \
     $(filter-out $(SANITIZE),$(AM_CFLAGS))
 # Only the kernels are optimised: the rest takes longer to optimise than to emulate.
 tests/world/same_bits_aarch64: $(AARCH64_FILES)

@@ -1,3 +1,4 @@
+#define _GNU_SOURCE
 #include "view/export/print.h"
 
 /* `magnitude` / 10^decimals, without zeros at the end of the fraction. */

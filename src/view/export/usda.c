@@ -1,6 +1,7 @@
 /* USD as text. A time code is one recorded frame. All the samples of an attribute must stand
  * together, so each attribute gathers in a spool while the frames go by. A body that moves
  * is an instance of a model, which refers to a shape. */
+#define _GNU_SOURCE
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,4 +1,5 @@
 /* MP4: raw frames sent to an ffmpeg process, which no shell starts. */
+#define _GNU_SOURCE
 #include "view/render/movie.h"
 
 #include <errno.h>
