@@ -38,10 +38,11 @@ static void build_matches(const tl_cursor *item, tl_expect_def *def)
     }
     double *times = columns.values[0];
     double *values = columns.values[1];
+    const double unit = columns.degrees ? TL_DEGREE : 1; /* a recording's angles are radians */
     for (size_t i = 0; i < columns.rows; i++) {
         if (!isnan(times[i]) && !isnan(values[i])) {
             times[def->match_count] = times[i] + entry.shift;
-            values[def->match_count++] = values[i];
+            values[def->match_count++] = values[i] * unit;
         }
     }
     def->match_times = times;

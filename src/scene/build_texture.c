@@ -122,25 +122,21 @@ static bool read_picture(making *job, const double size[2])
     return read || fail(job, fault.line, fault.message);
 }
 
-static bool has_column(tl_csv *table, const char *name, size_t *column)
-{
-    tl_error error;
-    return tl_csv_find(table, name, column, &error) == TL_OK;
-}
-
 /* Writes zeros if the file has no column of either name. */
 static bool read_column(const making *job, tl_csv *table, const char *name, const char *other,
                         double *values)
 {
     size_t column = 0;
     tl_error error;
-    if (!has_column(table, name, &column) && !has_column(table, other, &column)) {
+    name = tl_csv_has(table, name) ? name : other;
+    if (!tl_csv_has(table, name)) {
         for (size_t row = 0; row < table->row_count; row++) {
             values[row] = 0;
         }
         return true;
     }
-    bool read = tl_csv_column(table, column, false, values, &error) == TL_OK ||
+    bool read = (tl_csv_find(table, name, &column, &error) == TL_OK &&
+                 tl_csv_column(table, column, false, values, &error) == TL_OK) ||
                 fail(job, table->fault.line, error.message);
     for (size_t row = 0; read && row < table->row_count; row++) {
         read =
@@ -225,10 +221,9 @@ static bool read_vectors(making *job, tl_csv *table)
     return read;
 }
 
-static bool has_any(tl_csv *table, const char *const *names)
+static bool has_any(const tl_csv *table, const char *const *names)
 {
-    size_t column = 0;
-    while (*names != NULL && !has_column(table, *names, &column)) {
+    while (*names != NULL && !tl_csv_has(table, *names)) {
         names++;
     }
     return *names != NULL;

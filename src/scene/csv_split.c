@@ -1,5 +1,6 @@
 #include "scene/csv_split.h"
 
+#include <ctype.h>
 #include <limits.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -90,6 +91,16 @@ static bool read_quoted(splitter *split)
     return true;
 }
 
+/* Between spaces, the unit of "time (s)" belongs to the name before it. Goes to its bracket. */
+static bool pass_unit(splitter *split, const char *cell)
+{
+    const char *next = split->at + strspn(split->at, " ");
+    const bool unit = split->delimiter == ' ' && (*next == '(' || *next == '[') &&
+                      isalpha((unsigned char)cell[0]);
+    split->at = unit ? next : split->at;
+    return unit;
+}
+
 static const char *read_cell(splitter *split, tl_arena *arena)
 {
     split->at = skip_padding(split, split->at);
@@ -97,7 +108,7 @@ static const char *read_cell(splitter *split, tl_arena *arena)
         return trimmed_copy(arena, tl_buffer_text(&split->cell), split->cell.length);
     }
     const char *start = split->at;
-    for (; !ends_cell(split, *split->at); split->at++) {
+    for (; !ends_cell(split, *split->at) || pass_unit(split, start); split->at++) {
         if (split->at[0] == '#' && split->at[1] == ' ' &&
             (split->at == start || split->at[-1] == ' ')) {
             const char *cell = trimmed_copy(arena, start, (size_t)(split->at - start));
@@ -162,12 +173,14 @@ static void split_by(const char *text, char delimiter, size_t most_rows, tl_csv_
     free(split.cells);
 }
 
-/* Two points for each row that splits into numbers alone, and one for a row with some. */
+/* Two points for each row that splits into numbers alone, and one for a row with some. A header
+ * as wide as the first of them breaks a tie, such as "0,1 101,3" makes. */
 static size_t score(const char *text, char delimiter)
 {
     tl_csv_grid grid;
     split_by(text, delimiter, SAMPLE_ROWS, &grid);
     size_t points = 0;
+    bool headed = false;
     for (size_t i = 0; i < grid.count; i++) {
         const tl_csv_row *row = &grid.rows[i];
         size_t filled = 0;
@@ -175,11 +188,12 @@ static size_t score(const char *text, char delimiter)
             filled += !tl_csv_is_gap(row->cells[column]);
         }
         if (!row->comment && row->count > 1 && row->numbers > 0) {
+            headed |= points == 0 && i > 0 && row[-1].numbers == 0 && row[-1].count == row->count;
             points += row->numbers == filled ? 2 : 1;
         }
     }
     tl_csv_grid_free(&grid);
-    return points;
+    return 2 * points + headed;
 }
 
 void tl_csv_split(const char *text, tl_csv_grid *grid)

@@ -211,12 +211,18 @@ static bool find_named_columns(const tl_cursor *names, tl_csv *table, size_t cou
     return all;
 }
 
+static bool find_usual_column(tl_csv *table, const char *usual, size_t *column)
+{
+    tl_error error;
+    const bool brief = strcmp(usual, "time") == 0 && !tl_csv_has(table, usual);
+    return tl_csv_find(table, brief ? "t" : usual, column, &error) == TL_OK;
+}
+
 static bool find_usual_columns(const tl_cursor *record, tl_csv *table, const char *const *usual,
                                size_t count, size_t *found)
 {
-    tl_error error;
     size_t named = 0;
-    while (named < count && tl_csv_find(table, usual[named], &found[named], &error) == TL_OK) {
+    while (named < count && find_usual_column(table, usual[named], &found[named])) {
         named++;
     }
     if (named == count) {
@@ -231,7 +237,7 @@ static bool find_usual_columns(const tl_cursor *record, tl_csv *table, const cha
     }
     for (size_t i = 0; i < count && numeric == count; i++) {
         size_t column = 0;
-        misplaced |= tl_csv_find(table, usual[i], &column, &error) == TL_OK && column != found[i];
+        misplaced |= find_usual_column(table, usual[i], &column) && column != found[i];
     }
     if (count == 1 && numeric != 1) {
         return tl_cursor_fail(
@@ -261,6 +267,7 @@ static bool read_columns(const tl_cursor *record, tl_csv *table, const size_t *f
     for (size_t i = 0; i < count; i++) {
         tl_error error;
         columns->radians = columns->radians || tl_csv_is_in_radians(table, found[i]);
+        columns->degrees |= tl_csv_unit_of(table, found[i]) == TL_CSV_UNIT_DEGREES;
         columns->values[i] = tl_arena_allocate(arena, table->row_count, sizeof(double));
         if (tl_csv_column(table, found[i], allow_gaps, columns->values[i], &error) != TL_OK) {
             return report_table(record, table, &error);
@@ -296,7 +303,8 @@ bool tl_files_columns(const tl_cursor *record, const char *const *usual, size_t 
 static bool parse_lone_column(const char *path, const tl_asset *asset, tl_csv *table)
 {
     tl_error error;
-    bool lone = tl_csv_parse_by(path, asset->bytes, asset->length, ';', table, &error) == TL_OK &&
+    bool lone = tl_csv_parse_as(path, asset->bytes, asset->length,
+                                (tl_csv_options){.delimiter = ';'}, table, &error) == TL_OK &&
                 table->column_count == 1 && strchr(table->names[0], ',') == NULL;
     if (lone) {
         double *values = tl_allocate(table->row_count, sizeof *values);

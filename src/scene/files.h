@@ -40,7 +40,7 @@ typedef struct tl_columns {
     double *values[4]; /* in the loader's arena */
     const int *lines;  /* [rows] */
     const char *path;
-    bool radians; /* whether the file marks one of them so */
+    bool radians, degrees; /* whether the file marks one of them so */
 } tl_columns;
 
 /* Reads the `file` and `columns` of `record`, and keeps the file as an asset. There must be a

@@ -4,9 +4,8 @@
 #include <string.h>
 #include <strings.h>
 
-#include "scene/csv_number.h"
-#include "scene/csv_split.h"
-#include "scene/encoding.h"
+#include "scene/csv.h"
+#include "scene/file_kind.h"
 
 bool tl_heights_allocate(tl_heights *heights, double columns, double rows, tl_file_fault *fault)
 {
@@ -132,106 +131,34 @@ static bool read_esri(tl_scan *scan, tl_height_file *file)
 
 /* ---- CSV ---- */
 
-static bool is_heights(const tl_csv_row *row)
+static bool read_columns(tl_csv *table, tl_heights *heights, tl_file_fault *fault)
 {
-    size_t gaps = 0;
-    for (size_t i = 0; i < row->count; i++) {
-        gaps += tl_csv_is_gap(row->cells[i]);
+    if (!tl_heights_allocate(heights, (double)(table->column_count - table->first_column),
+                             (double)table->row_count, fault)) {
+        return false;
     }
-    return 2 * (row->numbers + gaps) > row->count;
-}
-
-/* An empty cell, then 0, 1, 2 and so on: how pandas heads a table, whose rows it numbers too. */
-static bool numbers_columns(const tl_csv_row *row)
-{
-    bool counts = row->count > 2 && row->cells[0][0] == '\0';
-    for (size_t i = 1; counts && i < row->count; i++) {
-        double value = 0;
-        counts = tl_csv_number(row->cells[i], '.', &value) && value == (double)(i - 1);
-    }
-    return counts;
-}
-
-/* The rows of heights, and where they are in each. */
-typedef struct csv_layout {
-    const tl_csv_row **rows;
-    size_t count;
-    size_t first_column, end_column;
-    char mark; /* the decimal one */
-} csv_layout;
-
-static bool find_rows(const tl_csv_grid *grid, csv_layout *layout, tl_file_fault *fault)
-{
-    bool point = false;
-    bool comma = false;
-    for (size_t i = 0; i < grid->count; i++) {
-        const tl_csv_row *row = &grid->rows[i];
-        if (layout->count == 0 && row->count <= 3 && strcasecmp(row->cells[0], "x") == 0 &&
-            row->count > 1 && !row->comment) {
-            return tl_file_fault_set(fault, row->line,
-                                     "this is a list of points, not a grid of heights alone");
-        }
-        if (row->comment || (layout->count == 0 && !is_heights(row))) {
-            continue;
-        }
-        if (layout->count == 0 && layout->first_column == 0 && numbers_columns(row)) {
-            layout->first_column = 1;
-            continue;
-        }
-        layout->rows[layout->count++] = row;
-        layout->end_column = row->count > layout->end_column ? row->count : layout->end_column;
-        for (size_t column = 0; column < row->count; column++) {
-            point = point || strchr(row->cells[column], '.') != NULL;
-            comma = comma || strchr(row->cells[column], ',') != NULL;
+    double *values = tl_allocate(heights->rows, sizeof *values);
+    tl_error error;
+    bool read = true;
+    for (size_t column = 0; read && column < heights->columns; column++) {
+        read = tl_csv_column(table, table->first_column + column, true, values, &error) == TL_OK;
+        for (size_t row = 0; row < heights->rows; row++) {
+            heights->values[row * heights->columns + column] = values[row];
         }
     }
-    layout->mark = comma && !point ? ',' : '.';
-    return layout->end_column > layout->first_column ||
-           tl_file_fault_set(fault, 0, "the file has no rows of numbers");
-}
-
-static bool read_csv_row(const csv_layout *layout, const tl_csv_row *row, double *values,
-                         tl_file_fault *fault)
-{
-    if (row->width < layout->end_column) {
-        return tl_file_fault_set(fault, row->line,
-                                 "this row has %zu cells, but another has %zu; NaN marks a hole",
-                                 row->width, layout->end_column);
-    }
-    for (size_t column = layout->first_column; column < layout->end_column; column++) {
-        const char *cell = tl_csv_cell(row, column);
-        double value = NAN;
-        if (tl_csv_number(cell, layout->mark, &value) ? isinf(value) : !tl_csv_is_gap(cell)) {
-            return tl_file_fault_set(fault, row->line, "\"%.80s\" in column %zu is not a height",
-                                     cell, column + 1);
-        }
-        *values++ = value;
-    }
-    return true;
+    free(values);
+    return read || tl_file_fault_set(fault, table->fault.line, "%s", error.message);
 }
 
 static bool read_csv(const char *bytes, size_t length, tl_heights *heights, tl_file_fault *fault)
 {
-    tl_buffer text = {0};
-    if (!tl_encoding_decode(bytes, length, &text) || strlen(tl_buffer_text(&text)) < text.length) {
-        tl_buffer_free(&text);
-        return tl_file_fault_set(fault, 0, "this is no PNG, CSV or ESRI ASCII grid");
-    }
-    if (tl_encoding_valid_length(&text) < text.length) {
-        tl_encoding_from_windows(&text);
-    }
-    tl_csv_grid grid;
-    tl_csv_split(tl_buffer_text(&text), &grid);
-    tl_buffer_free(&text);
-    csv_layout layout = {.rows = tl_allocate(grid.count, sizeof(const tl_csv_row *))};
-    bool read = find_rows(&grid, &layout, fault) &&
-                tl_heights_allocate(heights, (double)(layout.end_column - layout.first_column),
-                                    (double)layout.count, fault);
-    for (size_t i = 0; read && i < layout.count; i++) {
-        read = read_csv_row(&layout, layout.rows[i], heights->values + i * heights->columns, fault);
-    }
-    free(layout.rows);
-    tl_csv_grid_free(&grid);
+    tl_csv table;
+    tl_error error;
+    const bool read = tl_csv_parse_as("", bytes, length, (tl_csv_options){.matrix = true}, &table,
+                                      &error) == TL_OK
+                          ? read_columns(&table, heights, fault)
+                          : tl_file_fault_set(fault, table.fault.line, "%s", error.message);
+    tl_csv_free(&table);
     return read;
 }
 
@@ -241,6 +168,11 @@ bool tl_height_file_read(const char *bytes, size_t length, tl_height_file *file,
     *file = (tl_height_file){0};
     if (length >= 4 && memcmp(bytes, "\x89PNG", 4) == 0) {
         return tl_height_file_read_png(bytes, length, 0, file, fault);
+    }
+    const char *kind = tl_file_kind(bytes, length);
+    if (kind != NULL) {
+        return tl_file_fault_set(fault, 0, "this is %s; save it as PNG, CSV or an ESRI ASCII grid",
+                                 kind);
     }
     tl_scan scan = tl_scan_start(bytes, length, fault);
     tl_scan ahead = scan;

@@ -24,19 +24,19 @@ enum {
 };
 
 /* Each column's header, and others that it may have. */
-static const char *const headers[COLUMNS][3] = {{"x", "position.x"},
-                                                {"y", "position.y"},
-                                                {"z", "position.z"},
-                                                {"rx", "rotation.x", "rotation_x"},
-                                                {"ry", "rotation.y", "rotation_y"},
-                                                {"rz", "rotation.z", "rotation_z"},
+static const char *const headers[COLUMNS][4] = {{"x", "position.x", "position_x", "position x"},
+                                                {"y", "position.y", "position_y", "position y"},
+                                                {"z", "position.z", "position_z", "position z"},
+                                                {"rx", "rotation.x", "rotation_x", "rotation x"},
+                                                {"ry", "rotation.y", "rotation_y", "rotation y"},
+                                                {"rz", "rotation.z", "rotation_z", "rotation z"},
                                                 {"qx", "quaternion.x"},
                                                 {"qy", "quaternion.y"},
                                                 {"qz", "quaternion.z"},
                                                 {"qw", "quaternion.w"},
-                                                {"sx", "scale.x", "scale_x"},
-                                                {"sy", "scale.y", "scale_y"},
-                                                {"sz", "scale.z", "scale_z"},
+                                                {"sx", "scale.x", "scale_x", "scale x"},
+                                                {"sy", "scale.y", "scale_y", "scale y"},
+                                                {"sz", "scale.z", "scale_z", "scale z"},
                                                 {"scale"},
                                                 {"prototype"},
                                                 {"enabled"}};
@@ -46,6 +46,7 @@ typedef struct reader {
     tl_loader *loader;
     const char *path;
     const tl_pattern *usual;
+    tl_csv_options options;
     tl_csv table;               /* of one part of the file, under its header */
     int skipped;                /* lines between the two */
     ptrdiff_t columns[COLUMNS]; /* -1 for those that it lacks */
@@ -76,22 +77,14 @@ static bool fail(const reader *file, int line, const char *message)
 /* The column that a header means, whatever its letter case and its unit; or -1. */
 static int meaning_of(const char *header)
 {
-    char bare[16] = "";
-    size_t length = strcspn(header, "([");
-    while (length > 0 && header[length - 1] == ' ') {
-        length--;
-    }
-    for (size_t i = 0; i < length && length < sizeof bare; i++) {
-        bare[i] = (char)tolower((unsigned char)header[i]);
-    }
     for (int column = 0; column < COLUMNS; column++) {
-        for (size_t i = 0; i < 3 && headers[column][i] != NULL; i++) {
-            if (strcmp(bare, headers[column][i]) == 0) {
+        for (size_t i = 0; i < 4 && headers[column][i] != NULL; i++) {
+            if (tl_csv_heading_likeness(header, headers[column][i]) > 0) {
                 return column;
             }
         }
     }
-    return strcmp(bare, "rotation") == 0 ? ROTATION + 2 : -1;
+    return tl_csv_heading_likeness(header, "rotation") > 0 ? ROTATION + 2 : -1;
 }
 
 static bool check_columns(const reader *file)
@@ -275,7 +268,7 @@ static int read_part(reader *file, const char *bytes, size_t length)
     };
     tl_error error;
     int faults = 0;
-    if (tl_csv_parse(file->path, bytes, length, &file->table, &error) != TL_OK) {
+    if (tl_csv_parse_as(file->path, bytes, length, file->options, &file->table, &error) != TL_OK) {
         faults += !fail(file, file->table.fault.line, error.message);
     } else if (!find_columns(file) || !read_numbers(file)) {
         faults++;
@@ -312,6 +305,19 @@ static size_t measure_part(const char *text, size_t length, int *lines)
     return length;
 }
 
+/* Whether a prototype has a name such as "max", which then starts a row like any other. */
+static bool has_summary_name(const tl_loader *loader)
+{
+    const tl_pair *section = tl_node_find(loader->root, "prototypes");
+    const tl_node *map = section != NULL ? section->value : NULL;
+    for (size_t i = 0; map != NULL && map->kind == TL_NODE_MAP && i < map->count; i++) {
+        if (tl_csv_is_summary_word(map->pairs[i].key->text)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* A long file is read in parts, since a parsed row takes ten times the room of an instance. */
 void tl_instance_table_read(tl_baker *baker, const tl_cursor *item, const tl_pattern *usual)
 {
@@ -325,7 +331,8 @@ void tl_instance_table_read(tl_baker *baker, const tl_cursor *item, const tl_pat
     reader file = {.baker = baker,
                    .loader = item->loader,
                    .path = tl_files_path(item->loader, asset->name),
-                   .usual = usual};
+                   .usual = usual,
+                   .options.keep_summaries = has_summary_name(item->loader)};
     int lines = 0;
     size_t done = measure_part(bytes, length, &lines);
     const int first = read_part(&file, bytes, done);

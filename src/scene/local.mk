@@ -49,6 +49,9 @@ libio_a_SOURCES += \
     src/scene/compose.c src/scene/compose.h \
     src/scene/copy_formulas.c src/scene/copy_formulas.h \
     src/scene/csv.c src/scene/csv.h \
+    src/scene/csv_heading.c src/scene/csv_heading.h \
+    src/scene/csv_layout.c src/scene/csv_layout.h src/scene/csv_matrix.c \
+    src/scene/file_kind.c src/scene/file_kind.h \
     src/scene/csv_number.c src/scene/csv_number.h \
     src/scene/csv_split.c src/scene/csv_split.h \
     src/scene/cursor.c src/scene/cursor.h \

@@ -7,6 +7,7 @@ COMMAND_TESTS = \
     tests/cli/test_characters.py \
     tests/cli/test_check.py \
     tests/cli/test_cluster_command.py \
+    tests/cli/test_saved_files.py \
     tests/cli/test_scatter.py \
     tests/cli/test_cloth.py \
     tests/cli/test_mutual_contact.py \

@@ -34,6 +34,15 @@ TEST(tables_as_people_save_them_read_like_clean_ones)
         "# t h\n0 1.5\n1 -1200\n",
         "t | H \n0 | 1.5\n1 | -1200 # late\n",
         "t (s),h (m)\n0,1.5\n1,-1200\n",
+        "t (s)  h (m)\n0 1.5\n1 -1200\n",
+        "'t','h'\n0,1.5\n1,-1200\n",
+        "t_s,h / m\n0,1.5\n1,-1200\n",
+        "t,h [ms^-1]\n0,1.5\n1,-1200\n",
+        "h,t\nlevel,clock\n1.5,0\n-1200,1\n",
+        "Origin,3,4\nt,h\n0,1.5\n1,-1200\n",
+        "//t,h\n2\n0,1.5\n1,-1200\n",
+        "name,h\na,1.5\nb,-1200\nTotal:,-1198.5\nMean,-599.25\n",
+        "t,h\n0,1.5\n1,-1200\nExported by,Jane\n",
         "t,h\ns,m\n0,1.5\nt,h\n1,-1200\n",
         "note,h,t\n\"two\nlines, \"\"quoted\"\"\",1.5,0\nH\xf6he,-1200,1\n",
     };
@@ -42,6 +51,16 @@ TEST(tables_as_people_save_them_read_like_clean_ones)
         ck_assert_msg(read_column(files[i], strlen(files[i]), "h", values) == TL_OK, "%s: %s",
                       files[i], fault.message);
         ck_assert_msg(values[0] == 1.5 && values[1] == -1200, "%s", files[i]);
+    }
+}
+
+TEST(only_a_true_unit_is_taken_for_one)
+{
+    static const char *const plain[] = {
+        "x_min",    "q_in",     "z/h",         "x_bar",        "h2",        "g",
+        "x (left)", "time (t)", "torque (Nm)", "depth (in m)", "probes.h.x"};
+    for (size_t i = 0; i < TL_COUNT(plain); i++) {
+        ck_assert_msg(tl_csv_heading_unit(plain[i]) <= TL_CSV_UNIT_SI, "%s", plain[i]);
     }
 }
 
@@ -65,8 +84,18 @@ TEST(a_doubtful_table_is_refused_with_line_and_value)
         {"t,h\n0,1\n1,2,5\n", "data.csv:3", "3 cells"},
         {"t,h\n0,1.o\n1,2\n", "data.csv:2", "\"1.o\""},
         {"t,h\n0,1\n1,2 cm\n", "data.csv:3", "SI"},
-        {"t,h\ns,mm\n0,1\n1,2\n", "data.csv:2", "in mm"},
+        {"t,h\ns,mm\n0,1\n1,2\n", "data.csv:2", "in \"mm\""},
         {"t,h (mm)\n0,1\n1,2\n", "data.csv:1", "\"h (mm)\""},
+        {"t,h_mm\n0,1\n1,2\n", "data.csv:1", "\"h_mm\""},
+        {"t,h in cm\n0,1\n1,2\n", "data.csv:1", "\"h in cm\""},
+        {"t,H [KM/H]\n0,1\n1,2\n", "data.csv:1", "not plain SI"},
+        {"t,h (cm above bed)\n0,1\n1,2\n", "data.csv:1", "not plain SI"},
+        {"# t h\n# s \xb5m\n0 1\n1 2\n", "data.csv:2", "\"\u00b5m\""},
+        {"lap time h\n0 1\n1 2\n", "data.csv:1", "more words"},
+        {"t;h\n0;980\n1;1.020\n", "data.csv:3", "may have decimals"},
+        {"t,h\n0,1\nnoon;2\n", "data.csv:3", "no value"},
+        {"0,1,2\n0.5,1.0,2.0\n1.5,1.0,2.0\n", "data.csv:1", "the numbers of the columns"},
+        {"PK\3\4 xl/workbook.xml", "data.csv", "an Excel workbook"},
         {"h,t\n#DIV/0!,1\n1,2\n", "data.csv:2", "#DIV/0!"},
         {"t,h\n0,1\n1,\n", "data.csv:3", "no value"},
         {"t,h\n0,1\n1,1e999\n", "data.csv:3", "too large"},

@@ -53,7 +53,7 @@ TEST(a_column_whose_header_names_another_unit_is_refused)
 {
     const char *const scene = "{duration: 1, gravity: {file: g.csv}}";
     assert_contains(FAULTS(scene, .files = LIST("g.csv", "t [ms],x,y,z\n0,0,0,0\n1,0,0,0")),
-                    "g.csv:1:0: column 1 is in [ms], but units are SI");
+                    "g.csv:1:0: the unit of column 1, in \"t [ms]\", is not plain SI");
     LOAD(scene, .files = LIST("g.csv", "t [s],x,y,z\n0,0,0,0\n1,0,0,0"));
 }
 

@@ -208,6 +208,9 @@ TEST(grids_of_heights_read_alike_in_all_their_dialects)
         " 1.0e+00 2.5e+00 nan\n 4 5 6\n",
         "a\tb\tc\n1\t2.5\t#N/A\n4\t5\t6\n",
         ",0,1,2\n0,1.0,2.5,\n1,4.0,5.0,6.0\n",
+        "\"\",\"V1\",\"V2\",\"V3\"\n\"1\",1,2.5,NA\n\"2\",4,5,6\n",
+        ",,Survey,,\n,,1,2.5,\n,,4,5,6\n,,Source: lab,,\n",
+        "north,1,2.5,\nsouth,4,5,6\nTotal,5,7.5,6\n",
         "ncols 3\nnrows 2\nxllcorner 0\nyllcorner 0\ncellsize 1\n1 2.5 -9999 4\n5 6\n",
         "NCOLS 3\r\nNROWS 2\r\nXLLCENTER 0,5\r\nYLLCENTER 0\r\nDX 1\r\nDY 2\r\n"
         "NODATA_value -3.4028234663852885981e+38\r\n1 2,5 -3.402823e+38\r\n4 5 6\r\n",
@@ -222,6 +225,28 @@ TEST(grids_of_heights_read_alike_in_all_their_dialects)
         const double *v = file.heights.values;
         ck_assert_msg(file.heights.columns == 3 && file.heights.rows == 2, "%zu", i);
         ck_assert_msg(v[0] == 1 && v[1] == 2.5 && isnan(v[2]) && v[3] == 4 && v[5] == 6, "%zu", i);
+        free(file.heights.values);
+    }
+}
+
+TEST(what_is_more_than_a_grid_of_heights_in_metres_is_refused)
+{
+    static const char *const cases[][2] = {
+        {"lon,lat,elevation\n0,0,1\n1,0,2\n", "1: this is a list of points"},
+        {"0 5 1\n1 5 2\n2 5 1\n0 4 3\n1 4 2\n2 4 7\n", "1: this is a list of points"},
+        {",0.5,1,1.5\n10,1,2,7\n20,4,3,6\n", "1: this row and the first column look like"},
+        {"height (mm)\n1\n2\n", "1: the unit of column 1"},
+        {"1,2\n3\n4,5\n", "2: this row has 1 cells"},
+        {"\xff\xd8\xff\xe0", "0: this is a JPEG image"},
+    };
+    for (size_t i = 0; i < TL_COUNT(cases); i++) {
+        tl_height_file file;
+        tl_file_fault fault;
+        ck_assert_msg(!tl_height_file_read(cases[i][0], strlen(cases[i][0]), &file, &fault), "%s",
+                      cases[i][1]);
+        char report[600];
+        snprintf(report, sizeof report, "%d: %s", fault.line, fault.message);
+        assert_contains(report, cases[i][1]);
         free(file.heights.values);
     }
 }

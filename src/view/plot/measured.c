@@ -4,9 +4,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/buffer.h"
+#include "base/elementary.h"
 #include "base/file.h"
 #include "scene/csv.h"
 
@@ -24,14 +24,9 @@ typedef struct table_reader {
 /* "H2", "h2 (m)" and "probes.H2" all name probes.H2. */
 static bool names(const char *header, const char *path)
 {
-    size_t length = strcspn(header, "([");
-    while (length > 0 && header[length - 1] == ' ') {
-        length--;
-    }
     const char *dot = strchr(path, '.');
-    return strcmp(header, path) == 0 ||
-           (strlen(path) == length && strncasecmp(header, path, length) == 0) ||
-           (dot != NULL && strlen(dot + 1) == length && strncasecmp(header, dot + 1, length) == 0);
+    return tl_csv_heading_likeness(header, path) > 0 ||
+           (dot != NULL && tl_csv_heading_likeness(header, dot + 1) > 0);
 }
 
 static size_t series_named(const table_reader *in, size_t column)
@@ -69,9 +64,10 @@ static tl_status find_columns(table_reader *in, tl_error *error)
 
 static size_t time_column(const tl_csv *table)
 {
+    const char *name = tl_csv_has(table, "time") ? "time" : "t";
     size_t first = NONE;
     for (size_t i = 0; i < table->column_count; i++) {
-        if (names(table->names[i], "time")) {
+        if (names(table->names[i], name)) {
             return i;
         }
         first = first == NONE && tl_csv_is_numeric(table, i) ? i : first;
@@ -113,7 +109,18 @@ static tl_status read_column(table_reader *in, size_t column, double scale, doub
                              const double **result, tl_error *error)
 {
     double *values = tl_arena_allocate(&in->chart->storage, in->table.row_count, sizeof *values);
-    TL_TRY(tl_csv_column(&in->table, column, true, values, error));
+    in->table.any_unit = scale != 1;
+    if (tl_csv_column(&in->table, column, true, values, error) != TL_OK) {
+        if (scale == 1 && tl_csv_unit_of(&in->table, column) == TL_CSV_UNIT_FOREIGN) {
+            const size_t length = strlen(error->message);
+            snprintf(error->message + length, sizeof error->message - length,
+                     "; convert it with --scale");
+        }
+        return error->status;
+    }
+    if (scale == 1 && tl_csv_unit_of(&in->table, column) == TL_CSV_UNIT_DEGREES) {
+        scale = TL_PI / 180; /* a recording's angles are radians */
+    }
     for (size_t i = 0; i < in->table.row_count; i++) {
         values[i] = values[i] * scale + shift;
     }

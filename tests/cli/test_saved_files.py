@@ -1,0 +1,149 @@
+"""Files as people, spreadsheets and other tools save them give the clean file's result, or a
+message that names the cause."""
+
+import re
+from pathlib import Path
+from typing import Any, Callable
+
+import pytest
+
+Rows = list[list[str]]
+
+TABLES = {
+    "track": "time,x,y,z 0,0,0,1250.25 0.01,0.125,-0.25,1250.5 0.02,0.375,-0.5,1251",
+    "points": "x,y,z 10.125,0.25,1.5 -10.5,1.25,1200.75 11.375,-2.5,0.5",
+    "rocks": "prototype,x,y,z oak,21.5,-2.25,0 pine,1200.5,3,0.125 oak,24,5.75,0",
+    "weights": "vertex,weight 0,0.25 1,0.5 2,1 3,0.125",
+    "gauge": "time,value 0,1.5 0.01,1250.25 0.02,-0.375",
+    "vectors": "x,y,fx,fy -20,-20,1.5,-2 20.5,-20,0.25,1200.5 -20,20.5,3,0.125 20.5,20.5,-4.5,1",
+    "heights": "a,b,c 1.5,2.25,-0.5 4,1250.5,6.125",
+}
+SCENE = """
+    duration: 0.02
+    step: 0.01
+    prototypes: {oak: {shape: {type: sphere, radius: 1}}, pine: {shape: {type: sphere, radius: 2}}}
+    clusters: {wood: {instances: [{file: rocks.csv}]}}
+    bodies:
+      cart: {shape: {type: sphere, radius: 0.1}, motion: {position: {file: track.csv}}}
+      land: {position: [50, 0, 0], shape: {type: heightfield, file: heights.csv, size: [2, 1]}}
+    fluids: {water: {spacing: 0.1, particles: {file: points.csv}}}
+    deformables:
+      rope: {type: rope, from: [0, 9, 0], to: [1, 9, 0], segments: 3,
+             goal: {strength: 0.5, weights: weights.csv}}
+    fields: {map: {type: texture, file: vectors.csv, strength: 1e-3}}
+    probes:
+      down: {type: ray, repeat: [3, 2], position: [49.1 + 0.9 * i, 0.8 * j - 0.4, 2000],
+             direction: [0, 0, -1]}
+    expect: [{series: bodies.cart.position.z, matches: {file: gauge.csv}, within: 1e9}]
+"""
+
+
+def text(rows: Rows, between: str = ",", end: str = "\n") -> str:
+    return "".join(between.join(row) + end for row in rows)
+
+
+def numbers(rows: Rows, spell: Callable[[str], str]) -> Rows:
+    return [[spell(cell) if cell[-1].isdigit() else cell for cell in row] for row in rows]
+
+
+def local(rows: Rows, thousands: str, decimals: str) -> Rows:
+    marks = str.maketrans({",": thousands, ".": decimals})
+    return numbers(rows, lambda cell: f"{float(cell):,g}".translate(marks))
+
+
+def headed(rows: Rows, spell: Callable[[str], str]) -> Rows:
+    return [[spell(name) for name in rows[0]], *rows[1:]]
+
+
+def quoted(rows: Rows) -> Rows:
+    return [[f'"{cell}"' for cell in row] for row in rows]
+
+
+def unit(name: str) -> str:
+    return {"time": "s", "fx": "N", "fy": "N"}.get(name, "m" if len(name) == 1 else "-")
+
+
+def as_sheet(rows: Rows) -> Rows:
+    """With a title, empty rows and columns, and a note."""
+    blank = [""] * len(rows[0])
+    rows = [["Höhe, März"] + blank[1:], blank, *rows, blank, ["Source: lab"] + blank[1:]]
+    return [["", *row, "", ""] for row in rows]
+
+
+def with_totals(rows: Rows) -> Rows:
+    return rows + [[word] + ["7.5"] * (len(rows[0]) - 1) for word in ("Total", "Average")]
+
+
+FORMS: dict[str, Callable[[Rows], bytes]] = {
+    "excel": lambda rows: text(quoted(local(rows, ",", ".")), end="\r\n").encode("utf-8-sig"),
+    "german": lambda rows: text(as_sheet(local(rows, ".", ",")), ";", "\r\n").encode("cp1252"),
+    "french": lambda rows: text(local(rows, "\u202f", ","), "\t").encode("utf-16"),
+    "swiss": lambda rows: ("sep=;\n" + text(local(rows, "'", "."), ";")).encode(),
+    "old mac": lambda rows: text(headed(rows, str.upper), " , ", "\r").encode(),
+    "typeset": lambda rows: text(numbers(rows, lambda cell: cell.replace("-", "\u2212")),
+                                 "\u00a0|\u00a0").encode(),
+    "units": lambda rows: text(headed(rows, lambda name: f"{name} ({unit(name)})"), "  ").encode(),
+    "row of units": lambda rows: text([rows[0], [*map(unit, rows[0])], *rows[1:]]).encode(),
+    "totals": lambda rows: text(with_totals(rows)).encode(),
+    "pandas": lambda rows: text([[str(i - 1) if i else "", *row]
+                                 for i, row in enumerate(rows)]).encode(),
+    "numpy": lambda rows: ("# " + text(numbers(rows, lambda cell: f"{float(cell):.18e}"),
+                                       " ")).encode(),
+}
+
+
+def save_tables(form: Callable[[Rows], bytes] = lambda rows: text(rows).encode()) -> None:
+    for name, table in TABLES.items():
+        Path(f"{name}.csv").write_bytes(form([row.split(",") for row in table.split()]))
+
+
+def results(talus: Any) -> list[str]:
+    run = talus("run", talus.scene(SCENE), "-f", "-o", "a.h5", "--threads", 1)
+    talus("plot", "a.h5", "bodies.cart.position.z", "--against", "gauge.csv", "-f", "-o", "a.svg")
+    return [re.findall("RMS.*", run.stdout + run.stderr)[0],
+            re.sub(r"gauge\.csv[^<]*", "", "".join(re.findall("<path.*", Path("a.svg").read_text()))),
+            talus("hash", "a.h5").stdout, talus("dump", "a.h5", "probes").stdout,
+            talus("cluster", "bake", "scene.yaml", "--csv").stdout]
+
+
+def test_every_kind_of_table_reads_alike_however_it_is_saved(talus: Any) -> None:
+    save_tables()
+    clean = results(talus)
+    for name, form in FORMS.items():
+        save_tables(form)
+        assert results(talus) == clean, name
+
+
+@pytest.mark.parametrize("content, cause", [
+    (lambda table: re.sub(r"(?m)(?<=[a-z])$", " (mm)", table, 1).encode(), ":1: error: the unit"),
+    (lambda table: b"PK\3\4\0\0xl/workbook.xml", "this is an Excel workbook")], ids=["mm", "xlsx"])
+def test_every_kind_of_table_is_refused_alike(talus: Any, content: Any, cause: str) -> None:
+    for name, table in TABLES.items():
+        Path(f"{name}.csv").write_bytes(content(table.replace(" ", "\n")))
+    lines = talus("check", talus.scene(SCENE), status=2).stderr.splitlines()
+    for name in TABLES:
+        assert any(f"{name}.csv" in line and cause in line for line in lines), name
+
+
+def test_a_prototype_may_have_the_name_of_a_summary(talus: Any) -> None:
+    Path("a.csv").write_text("prototype,x,y\nmax,1,2\nmax,3,4\n")
+    scene = talus.scene("""
+        duration: 1
+        prototypes: {max: {shape: {type: sphere, radius: 1}}}
+        clusters: {all: {instances: [{file: a.csv}]}}""")
+    assert talus("cluster", "bake", scene, "--csv").stdout.count("max") == 2
+
+
+def test_measured_degrees_become_radians_and_other_units_need_a_scale(talus: Any) -> None:
+    Path("a.csv").write_text("rate (deg/s),t\n90,0\n90,0.02\n")
+    talus.record("""
+        duration: 0.02
+        bodies: {top: {type: dynamic, shape: {type: sphere, radius: 1}, angular_velocity: [0, 0, 90]}}
+        expect:
+          - {series: bodies.top.angular_velocity.z, matches: {file: a.csv, columns: [t, rate]},
+             within: 1%}""")
+    words = "plot", "scene.h5", "bodies.top.angular_velocity.z", "--against", "a.csv"
+    wanted = talus(*words).stdout
+    Path("a.csv").write_text("time (ms),rate (rad/s)\n0,1.5707963267948966\n20,1.5707963267948966\n")
+    assert "--scale" in talus(*words, status=2).stderr
+    assert talus(*words, "--scale", "0.001,1").stdout == wanted
