@@ -7,6 +7,8 @@
 #include "base/memory.h"
 #include "cli/console.h"
 #include "cli/load.h"
+#include "scene/encoding.h"
+#include "scene/file_kind.h"
 
 enum {
     HASH_DIGITS = 16
@@ -53,18 +55,31 @@ static bool parse_entry(char *line, tl_hash_entry *entry)
     return *path != '\0';
 }
 
+/* PowerShell saves what is printed as UTF-16. */
+static tl_status read_text(const char *path, tl_buffer *text, tl_error *error)
+{
+    tl_buffer bytes = {0};
+    tl_status status = tl_load_bytes(path, "list", &bytes, error);
+    const char *kind = tl_file_kind(tl_buffer_text(&bytes), bytes.length);
+    if (status == TL_OK &&
+        (kind != NULL || !tl_encoding_decode(tl_buffer_text(&bytes), bytes.length, text) ||
+         strlen(tl_buffer_text(text)) < text->length)) {
+        status = tl_fail_at(error, TL_BAD_INPUT, (tl_place){.file = tl_load_name(path)},
+                            "this is %s, so it is no list of hashes",
+                            kind != NULL ? kind : "not a text file");
+    }
+    tl_buffer_free(&bytes);
+    return status;
+}
+
 tl_status tl_hash_list_read(const char *path, tl_hash_list *list, tl_error *error)
 {
     *list = (tl_hash_list){0};
     tl_place place = {.file = tl_load_name(path)};
-    TL_TRY(tl_load_bytes(path, "list", &list->text, error));
+    TL_TRY(read_text(path, &list->text, error));
     char *rest = list->text.bytes;
-    if (rest != NULL && strncmp(rest, "\xef\xbb\xbf", 3) == 0) {
-        rest += 3;
-    }
     for (char *line = strsep(&rest, "\n"); line != NULL; line = strsep(&rest, "\n")) {
         place.line++;
-        line[strcspn(line, "\r")] = '\0';
         line += strspn(line, " \t");
         if (*line == '\0' || *line == '#') {
             continue;

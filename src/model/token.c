@@ -9,6 +9,7 @@
 #include "base/text.h"
 
 static const char unicode_minus[] = "\u2212";
+static const char en_dash[] = "\u2013"; /* a word processor's minus */
 
 static bool is_digit(char c)
 {
@@ -128,7 +129,8 @@ tl_token tl_token_scan(const char *text)
 bool tl_token_is(tl_token token, const char *text)
 {
     if (token.length == sizeof unicode_minus - 1 &&
-        memcmp(token.start, unicode_minus, token.length) == 0) {
+        (memcmp(token.start, unicode_minus, token.length) == 0 ||
+         memcmp(token.start, en_dash, token.length) == 0)) {
         return strcmp(text, "-") == 0;
     }
     return (token.start[0] | 0x20) == (text[0] | 0x20) && strlen(text) == token.length &&

@@ -234,7 +234,7 @@ static bool read_file(making *job, const double size[2])
     static const char *const coordinates[] = {"x", "y", "z", NULL};
     static const char *const components[] = {"fx", "fy", "fz", "u", "v", "w", NULL};
     const tl_asset *asset = job->asset;
-    if (asset->length > 0 && (unsigned char)asset->bytes[0] == 0x89) {
+    if (tl_height_file_is_image(asset->bytes, asset->length)) {
         return read_picture(job, size);
     }
     tl_csv table;

@@ -10,6 +10,7 @@
 #include "base/random.h"
 #include "base/turn.h"
 #include "scene/cluster_ground.h"
+#include "scene/file_kind.h"
 #include "scene/files.h"
 #include "scene/height_file.h"
 #include "scene/tables_clusters.h"
@@ -113,12 +114,14 @@ static bool read_mask(scatter *job)
         return false;
     }
     const char *path = tl_files_path(at.loader, asset->name);
-    if (asset->length < 4 || memcmp(asset->bytes, "\211PNG", 4) != 0) {
-        return tl_cursor_fail(&at, "must be a PNG image, which \"%.500s\" is not", path);
+    if (!tl_height_file_is_image(asset->bytes, asset->length)) {
+        const char *kind = tl_file_kind(asset->bytes, asset->length);
+        return tl_cursor_fail(&at, "must be a PNG image or a PGM, but \"%.500s\" is %s", path,
+                              kind != NULL ? kind : "neither");
     }
     tl_height_file image;
     tl_file_fault fault = {0};
-    const bool read = tl_height_file_read_png(asset->bytes, asset->length, 0, &image, &fault);
+    const bool read = tl_height_file_read(asset->bytes, asset->length, &image, &fault);
     job->mask = image.heights;
     return read || tl_cursor_fail(&at, "cannot use \"%.500s\": %s", path, fault.message);
 }

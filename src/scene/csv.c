@@ -79,6 +79,12 @@ static void take_layout(tl_csv *table)
     table->lines = lines;
 }
 
+/* Its vertices and faces would pass for rows of a table. */
+static bool is_obj(const char *text)
+{
+    return strstr(text, "\nv ") != NULL && strstr(text, "\nf ") != NULL;
+}
+
 static tl_status split_bytes(tl_csv *table, const char *bytes, size_t length, char delimiter,
                              tl_error *error)
 {
@@ -89,7 +95,10 @@ static tl_status split_bytes(tl_csv *table, const char *bytes, size_t length, ch
     tl_buffer text = {0};
     const bool is_text =
         tl_encoding_decode(bytes, length, &text) && strlen(tl_buffer_text(&text)) == text.length;
-    if (is_text) {
+    const char *fault = !is_text                        ? "not a text file; save it as CSV"
+                        : is_obj(tl_buffer_text(&text)) ? "an OBJ mesh, not CSV"
+                                                        : NULL;
+    if (fault == NULL) {
         if (tl_encoding_valid_length(&text) < text.length) {
             tl_encoding_from_windows(&text);
         }
@@ -100,7 +109,7 @@ static tl_status split_bytes(tl_csv *table, const char *bytes, size_t length, ch
         }
     }
     tl_buffer_free(&text);
-    return is_text ? TL_OK : fail(table, 0, error, "this is not a text file; save it as CSV");
+    return fault == NULL ? TL_OK : fail(table, 0, error, "this is %s", fault);
 }
 
 tl_status tl_csv_parse(const char *path, const char *bytes, size_t length, tl_csv *table,

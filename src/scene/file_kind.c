@@ -42,6 +42,8 @@ static const signature signatures[] = {
     {BYTES("II+\0"), NULL, "a TIFF or GeoTIFF image"},
     {BYTES("MM\0*"), NULL, "a TIFF or GeoTIFF image"},
     {BYTES("RIFF"), "WEBPVP8", "a WebP image"},
+    {BYTES("P6\n"), NULL, "a PPM image"},
+    {BYTES("P3\n"), "\n255", "a PPM image"},
     {BYTES("v/1\1"), NULL, "an OpenEXR image"},
     {BYTES("\x93NUMPY"), NULL, "a NumPy array"},
     {BYTES("\x89HDF\r\n"), NULL, "an HDF5 file, such as a recording"},
@@ -58,6 +60,7 @@ static const signature signatures[] = {
     {BYTES("ISO-10303-21"), NULL, "a STEP model"},
     {BYTES("OFF\n"), NULL, "an OFF mesh"},
     {BYTES("OFF\r"), NULL, "an OFF mesh"},
+    {BYTES("solid "), "endfacet", "an STL mesh"},
     {BYTES("ply\n"), "end_header", "a PLY file"},
     {BYTES("ply\r"), "end_header", "a PLY file"},
     {BYTES("# vtk DataFile"), NULL, "a VTK file"},
@@ -68,7 +71,7 @@ static const signature signatures[] = {
     {BYTES("<!DOCTYPE html"), NULL, "a web page"},
     {BYTES("<!doctype html"), NULL, "a web page"},
     {BYTES("<html"), NULL, "a web page"},
-    {BYTES("version https://git-lfs"), NULL, "a Git LFS pointer"}};
+    {BYTES("version https://git-lfs"), NULL, "a Git LFS pointer (git lfs pull gets its file)"}};
 
 /* "BM" starts text too, but then no four zeros follow the file's size. */
 static bool is_bitmap(const char *bytes, size_t length)

@@ -162,12 +162,23 @@ static bool read_csv(const char *bytes, size_t length, tl_heights *heights, tl_f
     return read;
 }
 
+bool tl_height_file_is_image(const char *bytes, size_t length)
+{
+    return tl_height_file_is_pgm(bytes, length) ||
+           (length >= 4 && memcmp(bytes, "\x89PNG", 4) == 0);
+}
+
 bool tl_height_file_read(const char *bytes, size_t length, tl_height_file *file,
                          tl_file_fault *fault)
 {
     *file = (tl_height_file){0};
-    if (length >= 4 && memcmp(bytes, "\x89PNG", 4) == 0) {
-        return tl_height_file_read_png(bytes, length, 0, file, fault);
+    if (tl_height_file_is_image(bytes, length)) {
+        return tl_height_file_is_pgm(bytes, length)
+                   ? tl_height_file_read_pgm(bytes, length, file, fault)
+                   : tl_height_file_read_png(bytes, length, 0, file, fault);
+    }
+    if (tl_height_file_is_npy(bytes, length)) {
+        return tl_height_file_read_npy(bytes, length, file, fault);
     }
     const char *kind = tl_file_kind(bytes, length);
     if (kind != NULL) {

@@ -36,6 +36,20 @@ static void ignore(png_structp png, png_const_charp message)
     (void)message;
 }
 
+/* Editors often save greys as red, green and blue. A single grey has no slope, so it is meant as a
+ * colour. */
+static bool has_colour(const png_byte *pixels, size_t count, size_t pixel_bytes, size_t depth)
+{
+    bool plain = true;
+    for (const png_byte *at = pixels; at < pixels + count * pixel_bytes; at += pixel_bytes) {
+        if (memcmp(at, at + depth, 2 * depth) != 0) {
+            return true;
+        }
+        plain = plain && memcmp(at, pixels, depth) == 0;
+    }
+    return plain;
+}
+
 static bool read_pixels(png_structp png, png_infop info, png_job *job, tl_heights *heights)
 {
     png_set_read_fn(png, job, take_bytes);
@@ -53,7 +67,9 @@ static bool read_pixels(png_structp png, png_infop info, png_job *job, tl_height
         png_read_row(png, job->pixels + i % heights->rows * row_bytes, NULL);
     }
     const bool deep = job->file->deep = png_get_bit_depth(png, info) == 16;
-    job->file->coloured = png_get_channels(png, info) >= 3;
+    job->file->coloured = png_get_channels(png, info) >= 3 &&
+                          has_colour(job->pixels, heights->rows * heights->columns,
+                                     row_bytes / heights->columns, deep ? 2 : 1);
     for (size_t i = 0; i < heights->rows * heights->columns; i++) {
         const png_byte *pixel =
             job->pixels + i * (row_bytes / heights->columns) + job->channel * (deep ? 2 : 1);

@@ -67,7 +67,7 @@ libio_a_SOURCES += \
     src/scene/form_heights.c \
     src/scene/form_points.c \
     src/scene/height_file.c src/scene/height_file.h \
-    src/scene/height_png.c \
+    src/scene/height_npy.c src/scene/height_pgm.c src/scene/height_png.c \
     src/scene/imports.c src/scene/imports.h \
     src/scene/imports_bodies.c \
     src/scene/imports_deformables.c \

@@ -6,6 +6,7 @@
 
 #include "geometry/triangulate.h"
 #include "scene/encoding.h"
+#include "scene/file_kind.h"
 #include "scene/mesh_reader.h"
 
 enum {
@@ -15,6 +16,13 @@ enum {
 
 /* No unit makes a coordinate so large, and products of a few stay finite. */
 static const double farthest_vertex = 1e30;
+
+double tl_mesh_integer(const char *bytes, size_t size, bool is_signed, bool big_endian)
+{
+    const uint64_t bits = tl_mesh_bits(bytes, size, big_endian);
+    const uint64_t sign = is_signed ? UINT64_C(1) << (8 * size - 1) % 64 : 0;
+    return (bits & sign) != 0 ? -(double)(2 * sign - bits) : (double)bits;
+}
 
 double tl_mesh_float(const char *bytes, size_t size, bool big_endian)
 {
@@ -188,20 +196,21 @@ static bool starts_with_word(const char *bytes, size_t length, const char *keywo
 
 static bool read_format(tl_mesh_reader *reader, const char *name, const char *bytes, size_t length)
 {
-    static const char pointer[] = "version https://git-lfs";
     const char *ending = strrchr(name, '.') != NULL ? strrchr(name, '.') : "";
     if (length == 0) {
         return TL_SCAN_FAIL(&reader->scan, "the file is empty");
-    }
-    if (length >= strlen(pointer) && memcmp(bytes, pointer, strlen(pointer)) == 0) {
-        return TL_SCAN_FAIL(&reader->scan, "this is a Git LFS pointer, not the file it stands for");
     }
     reader->unshared =
         tl_mesh_is_binary_stl(bytes, length) || starts_with_word(bytes, length, "solid");
     if (reader->unshared) {
         return tl_mesh_read_stl(reader, bytes, length);
     }
-    if (starts_with_word(bytes, length, "ply") || strcasecmp(ending, ".ply") == 0) {
+    const bool ply = starts_with_word(bytes, length, "ply");
+    const char *kind = tl_file_kind(bytes, length);
+    if (kind != NULL && !ply) {
+        return TL_SCAN_FAIL(&reader->scan, "this is %s, and no OBJ, STL or PLY file", kind);
+    }
+    if (ply || strcasecmp(ending, ".ply") == 0) {
         return tl_mesh_read_ply(reader, bytes, length);
     }
     if (strcasecmp(ending, ".stl") == 0) {

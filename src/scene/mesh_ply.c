@@ -171,13 +171,9 @@ static bool read_value(ply_file *file, const ply_type *type, const char *what, d
     if ((size_t)(scan->end - scan->at) < type->size) {
         return TL_SCAN_FAIL(scan, "the file ends before all that its header lists");
     }
-    if (type->is_float) {
-        *value = tl_mesh_float(scan->at, type->size, file->big_endian);
-    } else {
-        const uint64_t bits = tl_mesh_bits(scan->at, type->size, file->big_endian);
-        const uint64_t sign = type->is_signed ? UINT64_C(1) << (8 * type->size - 1) % 64 : 0;
-        *value = (bits & sign) != 0 ? -(double)(2 * sign - bits) : (double)bits;
-    }
+    *value = type->is_float
+                 ? tl_mesh_float(scan->at, type->size, file->big_endian)
+                 : tl_mesh_integer(scan->at, type->size, type->is_signed, file->big_endian);
     scan->at += type->size;
     return true;
 }

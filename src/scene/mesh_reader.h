@@ -65,6 +65,9 @@ static inline uint64_t tl_mesh_bits(const char *bytes, size_t size, bool big_end
     return bits;
 }
 
+/* An integer of 1 to 8 bytes. */
+double tl_mesh_integer(const char *bytes, size_t size, bool is_signed, bool big_endian);
+
 /* A float of 4 or 8 bytes. */
 double tl_mesh_float(const char *bytes, size_t size, bool big_endian);
 

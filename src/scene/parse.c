@@ -100,6 +100,9 @@ static tl_node *parse_scalar(parser *p, const tl_node *spot)
     } else if (node->plain && (strcmp(text, "~") == 0 || strcasecmp(text, "null") == 0)) {
         node->kind = TL_NODE_NULL;
     }
+    if (node->plain) {
+        tl_syntax_check_typography(p->diagnostics, node);
+    }
     return !node->plain || tl_syntax_check_spaces(p->diagnostics, p->text.bytes, node) ? node
                                                                                        : NULL;
 }

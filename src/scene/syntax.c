@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "scene/encoding.h"
+#include "scene/file_kind.h"
 
 static const char hard_space[] = "\u00a0";
 static const char hard_space_message[] =
@@ -82,6 +83,12 @@ static void join_json_surrogates(char *text)
 bool tl_syntax_prepare(tl_diagnostics *diagnostics, const tl_origin *origin, const char *bytes,
                        size_t length, tl_buffer *text)
 {
+    const char *kind = tl_file_kind(bytes, length);
+    if (kind != NULL) {
+        tl_diagnostics_error(diagnostics, (tl_place){origin->name, 0, 0},
+                             "this is %s, so it is no scene", kind);
+        return false;
+    }
     const bool whole = tl_encoding_decode(bytes, length, text);
     const size_t valid = tl_encoding_valid_length(text);
     if (whole && valid == text->length) {
@@ -119,8 +126,42 @@ static const char *find_hard_space(const char *text, const char *end)
     return NULL;
 }
 
-static const char *hint_for(const yaml_parser_t *parser, const char *line, const char *at)
+static bool starts_curly_quote(const char *text)
 {
+    return strncmp(text, "\u201c", 3) == 0 || strncmp(text, "\u201e", 3) == 0 ||
+           strncmp(text, "\u2018", 3) == 0;
+}
+
+static bool starts_bullet(const char *text)
+{
+    return strncmp(text, "\u2013 ", 4) == 0 || strncmp(text, "\u2014 ", 4) == 0 ||
+           strncmp(text, "\u2022 ", 4) == 0;
+}
+
+/* What a word processor has put in place of YAML's own marks, in a line before `end`. */
+static const char *hint_for_typography(const char *line, const char *end)
+{
+    if (starts_bullet(line + strspn(line, " "))) {
+        return "; an item of a list starts with a plain -, not a long dash or a bullet";
+    }
+    for (const char *at = line; at < end; at++) {
+        if (starts_curly_quote(at)) {
+            return "; YAML takes only straight quotes, not curly ones";
+        }
+    }
+    return NULL;
+}
+
+static const char *hint_for(const yaml_parser_t *parser, const char *text, const char *line,
+                            const char *at)
+{
+    const size_t number = parser->problem_mark.line;
+    const char *before = line_start(text, number - (number > 0));
+    const char *typography = hint_for_typography(line, at);
+    typography = typography != NULL ? typography : hint_for_typography(before, before);
+    if (typography != NULL) {
+        return typography;
+    }
     if (strncmp(at, "```", 3) == 0) {
         return "; remove the ``` lines of Markdown";
     }
@@ -174,11 +215,11 @@ void tl_syntax_explain(tl_diagnostics *diagnostics, const tl_origin *origin, con
         tl_diagnostics_error(diagnostics, place_of(origin, text, at),
                              "this is not valid YAML: %s %s that starts on line %zu%s",
                              parser->problem, parser->context, parser->context_mark.line + 1,
-                             hint_for(parser, line, at));
+                             hint_for(parser, text, line, at));
     } else {
         tl_diagnostics_error(diagnostics, place_of(origin, text, at),
                              "this is not valid YAML: %s%s", parser->problem,
-                             hint_for(parser, line, at));
+                             hint_for(parser, text, line, at));
     }
 }
 
@@ -197,4 +238,24 @@ bool tl_syntax_check_spaces(tl_diagnostics *diagnostics, const char *text, const
         tl_diagnostics_error(diagnostics, place, hard_space_message);
     }
     return !misplaced;
+}
+
+void tl_syntax_check_typography(tl_diagnostics *diagnostics, const tl_node *scalar)
+{
+    static const char *const unseen[][2] = {
+        {"\u200b", "a zero-width space (U+200B) is part of this text; remove it"},
+        {"\ufeff", "a byte order mark (U+FEFF) is part of this text; remove it"}};
+    if (starts_curly_quote(scalar->text)) {
+        tl_diagnostics_add(diagnostics, true, tl_node_place(scalar),
+                           "curly quotes are part of this text; YAML quotes with straight ones");
+    }
+    if (starts_bullet(scalar->text)) {
+        tl_diagnostics_add(diagnostics, true, tl_node_place(scalar),
+                           "this is text, since an item of a list starts with a plain -");
+    }
+    for (size_t i = 0; i < TL_COUNT(unseen); i++) {
+        if (strstr(scalar->text, unseen[i][0]) != NULL) {
+            tl_diagnostics_add(diagnostics, true, tl_node_place(scalar), unseen[i][1]);
+        }
+    }
 }

@@ -17,4 +17,7 @@ void tl_syntax_explain(tl_diagnostics *diagnostics, const tl_origin *origin, con
 /* Reports a non-breaking space in a plain scalar that stands where YAML needs a plain one. */
 bool tl_syntax_check_spaces(tl_diagnostics *diagnostics, const char *text, const tl_node *scalar);
 
+/* Warns of what a word processor or a web page leaves in a plain scalar, making it another name. */
+void tl_syntax_check_typography(tl_diagnostics *diagnostics, const tl_node *scalar);
+
 #endif

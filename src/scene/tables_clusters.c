@@ -67,7 +67,7 @@ static const tl_key scatter_keys[] = {
     {"density", TL_KEY_NUMBER, FIELD(tl_scatter_entry, density), .unit = "1/m^2", RANGE(0, 1e12),
      .required = true, .help = "Instances on a square metre in plan, or in 2D on a metre"},
     {"mask", TL_KEY_FILE, .otherwise = "full everywhere",
-     .help = "A PNG image over the area, with its top row at +y; its first channel multiplies "
+     .help = "A PNG or PGM image over the area, with its top row at +y; its first channel multiplies "
              "the density"},
     {"threshold", TL_KEY_NUMBER, FIELD(tl_scatter_entry, threshold), RANGE(0, 1), .fallback = "0",
      .help = "There are instances only where the mask is above this"},

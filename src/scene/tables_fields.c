@@ -82,7 +82,7 @@ static const tl_key field_keys[] = {
      .help = "The distance of balance, a picture's width and perhaps its height, how far ahead a "
              "guide leads, where boids begin to slow, an eddy's size, or how far a flow is averaged"},
     {"file", TL_KEY_FILE, .variants = IS(TEXTURE),
-     .help = "A PNG, a grid of heights, or a CSV file of the vectors at the nodes of a grid"},
+     .help = "An image, a grid of heights, or a CSV file of the vectors at the nodes of a grid"},
     {"expressions", TL_KEY_FORMULAS, OWN(expressions), RANGE(-1e30, 1e30), .variables = "txyz",
      .variants = IS(TEXTURE), .help = "The vector at each point of its own frame, in place of file"},
     {"points", TL_KEY_VECTOR, .list = true, COORDINATES, .required = true,

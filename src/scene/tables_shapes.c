@@ -70,7 +70,7 @@ static const tl_key shape_keys[] = {
      .fallback = "128", .variants = BIT(TL_SHAPE_REVOLVE),
      .help = "The flat strips that make one turn, in 3D"},
     {"file", TL_KEY_FILE, .variants = MODELS | TERRAIN,
-     .help = "An OBJ, STL or PLY file; for a heightfield, a PNG, CSV or ESRI ASCII grid"},
+     .help = "An OBJ, STL or PLY file; for a heightfield, a PNG, PGM, NumPy, CSV or ESRI ASCII grid"},
     {"up", TL_KEY_WORD, FIELD(tl_shape_entry, up), WORDS("x", "y", "z"), .fallback = "z",
      .variants = MODELS,
      .help = "The axis of the file that is turned to point up"},

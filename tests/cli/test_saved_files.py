@@ -1,11 +1,17 @@
 """Files as people, spreadsheets and other tools save them give the clean file's result, or a
 message that names the cause."""
 
+import io
 import re
+import struct
+import zipfile
+import zlib
 from pathlib import Path
 from typing import Any, Callable
 
+import numpy as np
 import pytest
+from PIL import Image
 
 Rows = list[list[str]]
 
@@ -147,3 +153,113 @@ def test_measured_degrees_become_radians_and_other_units_need_a_scale(talus: Any
     Path("a.csv").write_text("time (ms),rate (rad/s)\n0,1.5707963267948966\n20,1.5707963267948966\n")
     assert "--scale" in talus(*words, status=2).stderr
     assert talus(*words, "--scale", "0.001,1").stdout == wanted
+
+
+# ---- Grids and images ----
+
+GREYS = np.array([[0, 85, 255, 170], [255, 0, 170, 85], [85, 170, 0, 0]])
+SURVEY = """
+    duration: 0.01
+    bodies:
+      land: {shape: {type: heightfield, file: grid, size: [3, 2]}}
+      ball: {type: dynamic, position: [0.3, 0.2, 500], shape: {type: sphere, radius: 0.1}}
+    fields: {map: {type: texture, file: grid, size: [3, 2]}}
+    probes:
+      down: {type: ray, repeat: [4, 3], position: [0.9 * i - 1.4, 0.9 * j - 0.9, 400],
+             direction: [0, 0, -1]}
+"""
+
+
+def surveyed(talus: Any, content: bytes) -> str:
+    Path("grid").write_bytes(content)
+    return talus("dump", talus.record(SURVEY, "-f"), "probes", "bodies.ball.velocity").stdout
+
+
+def saved(write: Callable[[io.BytesIO], Any]) -> bytes:
+    stream = io.BytesIO()
+    write(stream)
+    return stream.getvalue()
+
+
+def picture(mode: str, kind: str = "png") -> bytes:
+    return saved(lambda to: Image.fromarray(GREYS.astype(np.uint8)).convert(mode).save(to, kind))
+
+
+def packed_png(bits: int, colour_type: int, **chunks: bytes) -> bytes:
+    levels = np.repeat(GREYS * (2**bits - 1) // 255, 3 if colour_type == 2 else 1, axis=1)
+    rows = [int("".join(f"{level:0{bits}b}" for level in row), 2).to_bytes(
+        len(row) * bits // 8, "big") for row in levels]
+    parts = {"IHDR": struct.pack(">II5B", 4, 3, bits, colour_type, 0, 0, 0), **chunks,
+             "IDAT": zlib.compress(b"".join(b"\0" + row for row in rows)), "IEND": b""}
+    return b"\x89PNG\r\n\x1a\n" + b"".join(
+        struct.pack(">I", len(data)) + name.encode() + data
+        + struct.pack(">I", zlib.crc32(name.encode() + data)) for name, data in parts.items())
+
+
+def npy(values: Any, version: Any = None) -> bytes:
+    return saved(lambda to: np.lib.format.write_array(to, values, version))
+
+
+def test_a_grey_image_reads_alike_in_any_depth_and_format(talus: Any) -> None:
+    images = [
+        picture("RGB"), picture("LA"), picture("L", "ppm"), packed_png(16, 2),
+        packed_png(2, 0, gAMA=struct.pack(">I", 45455), tRNS=b"\0\1"), packed_png(4, 0),
+        packed_png(2, 3, PLTE=bytes(np.repeat([0, 85, 170, 255], 3).tolist())),
+        b"P5\n# GIMP\n4 3\n65535\n" + (GREYS * 257).astype(">u2").tobytes(),
+        b"P2\r\n4 3 # size\r\n3\r\n" + " ".join(map(str, GREYS.ravel() // 85)).encode()]
+    clean = surveyed(talus, picture("L"))
+    for number, image in enumerate(images):
+        assert surveyed(talus, image) == clean, number
+
+
+def test_a_numpy_array_reads_alike_in_any_order_and_type(talus: Any) -> None:
+    heights = GREYS // 2 - 60
+    clean = surveyed(talus, saved(lambda to: np.savetxt(to, heights)))
+    for kind, order, version in (("<f8", "C", None), (">f4", "F", (2, 0)), ("<f2", "C", (3, 0)),
+                                 ("i1", "F", None), (">i2", "C", None), ("<i8", "F", None)):
+        assert surveyed(talus, npy(heights.astype(kind, order), version)) == clean, kind
+
+
+def workbook(to: io.BytesIO) -> None:
+    with zipfile.ZipFile(to, "w") as archive:
+        archive.writestr("xl/workbook.xml", "<workbook/>")
+
+
+@pytest.mark.parametrize("content, cause", [
+    (picture("L", "jpeg"), "this is a JPEG image"), (picture("L", "tiff"), "this is a TIFF"),
+    (picture("L", "bmp"), "this is a BMP image"), (saved(workbook), "this is an Excel workbook"),
+    (saved(lambda to: np.savez(to, GREYS)), "an archive of NumPy arrays"),
+    (b"# cube\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n", "this is an OBJ mesh"),
+    (picture("L", "ppm")[:-1], "this PGM is cut short"), (npy(GREYS)[:-1], "array is cut short"),
+    (b"P2 2 2 9\n1 2\n3 10", "grid:3: error: a pixel must be a whole number from 0 to 9"),
+    (npy(np.zeros((2, 2, 3))), "has 3 dimensions"), (npy(GREYS + 1j), 'holds "<c16"'),
+    (npy(GREYS + np.inf), "[0, 0] is infinite")], ids=lambda value: str(value)[:12])
+def test_a_file_that_is_no_grid_is_named(talus: Any, content: bytes, cause: str) -> None:
+    Path("grid").write_bytes(content)
+    assert cause in talus("check", talus.scene(SURVEY), status=2).stderr
+
+
+# ---- Scenes and lists of hashes ----
+
+@pytest.mark.parametrize("content, status, message", [
+    ("gravity: [0, \u22121, \u20139.81]", 0, ""),
+    ("bodies: {\u201cball\u201d: {shape: {type: plane}}}", 0, ":2:10: warning: curly quotes"),
+    ("title: \u201cRun 3: wet\u201d", 2, "only straight quotes"),
+    ("expect:\n  \u2013 series: a\n    near: 1", 2, "starts with a plain -"),
+    ("\u200bstep: 0.1", 2, ":2:1: warning: a zero-width space")])
+def test_what_a_word_processor_leaves_in_a_scene_is_named(
+        talus: Any, content: str, status: int, message: str) -> None:
+    report = talus("check", talus.scene(f"duration: 1\n{content}\n"), status=status).stderr
+    assert message in report and bool(message) == bool(report)
+
+
+def test_a_scene_in_rich_text_is_named(talus: Any) -> None:
+    assert "rich text" in talus("check", talus.scene(r"{\rtf1\ansi duration: 1}"), status=2).stderr
+
+
+def test_a_list_of_hashes_may_be_in_any_unicode_with_any_line_ending(talus: Any) -> None:
+    lines = 2 * talus("hash", talus.record("duration: 0.01", name="caf\u00e9")).stdout
+    for encoding, ending in ("utf-16", "\r\n"), ("utf-8-sig", "\r"):
+        Path("list").write_bytes(lines.replace("\n", ending).encode(encoding))
+        assert talus("hash", "--check", "list").stdout.count("OK") == 2
+    assert "HDF5" in talus("hash", "--check", "caf\u00e9.h5", status=2).stderr
