@@ -147,7 +147,7 @@ void tl_text_csv(tl_buffer *out, const char *text)
 void tl_text_printable(tl_buffer *out, const char *text)
 {
     for (uint32_t c = tl_text_next(&text); c != 0; c = tl_text_next(&text)) {
-        const bool control = c < 0x20 || (c >= 0x7f && c < 0xa0);
+        const bool control = c < 0x20 || (c >= 0x7f && c < 0xa0) || c == 0x2028 || c == 0x2029;
         tl_text_append_character(out, control ? REPLACEMENT : c);
     }
 }

@@ -2,12 +2,14 @@
 message that names the cause."""
 
 import io
+import json
 import re
 import struct
 import zipfile
 import zlib
 from pathlib import Path
 from typing import Any, Callable
+from urllib.parse import unquote
 
 import numpy as np
 import pytest
@@ -263,3 +265,14 @@ def test_a_list_of_hashes_may_be_in_any_unicode_with_any_line_ending(talus: Any)
         Path("list").write_bytes(lines.replace("\n", ending).encode(encoding))
         assert talus("hash", "--check", "list").stdout.count("OK") == 2
     assert "HDF5" in talus("hash", "--check", "caf\u00e9.h5", status=2).stderr
+
+
+def test_a_name_cannot_end_a_line_of_obj_or_the_header_of_ply(talus: Any) -> None:
+    name = "\u00e9 5% end_header\u2028v 1 2 3"
+    scene = {"duration": 0.01, "bodies": {name: {"shape": {"type": "box", "size": [1, 1, 1]}}}}
+    recording = talus.record(json.dumps(scene))
+    talus("export", recording, "-o", "a.obj")
+    assert "v 1 2 3" not in Path("a.obj").read_text("utf-8").splitlines()
+    talus("export", recording, "-o", "a.ply")
+    header = Path("a.ply").read_bytes().split(b"end_header")[0].decode("ascii")
+    assert f"comment body 0 {name}\n" in unquote(header) and "element face" in header

@@ -1,7 +1,6 @@
 /* Binary PLY: all actors as one cloud or mesh, in world coordinates. */
 #include <string.h>
 
-#include "base/text.h"
 #include "record/layout.h"
 #include "view/export/print.h"
 #include "view/export/writers.h"
@@ -92,6 +91,17 @@ static void write_properties(FILE *out, const tl_stage *stage)
     }
 }
 
+/* As in a URL. A header is ASCII, and some readers end it wherever they find "end_header". */
+static void escape_name(tl_buffer *out, const char *name)
+{
+    for (; *name != '\0'; name++) {
+        const unsigned char byte = (unsigned char)*name;
+        const bool plain =
+            byte >= ' ' && byte <= '~' && byte != '%' && strncmp(name, "end_header", 10) != 0;
+        tl_buffer_print(out, plain ? "%c" : "%%%02X", byte);
+    }
+}
+
 tl_status tl_write_ply(tl_stage *stage, size_t frame, tl_outputs *outputs, tl_error *error)
 {
     FILE *out = outputs->latest->stream;
@@ -116,7 +126,7 @@ tl_status tl_write_ply(tl_stage *stage, size_t frame, tl_outputs *outputs, tl_er
                 : actor->kind == TL_ACTOR_DEFORMABLE ? "deformable"
                                                      : "fluid",
                 actor->source);
-        tl_print_text(out, tl_text_printable, actor->name);
+        tl_print_text(out, escape_name, actor->name);
         fputs("\n", out);
     }
     fprintf(out, "element vertex %zu\n", vertex_count);
