@@ -239,10 +239,10 @@ static bool read_file(making *job, const double size[2])
     }
     tl_csv table;
     tl_error error;
-    const bool listed =
-        tl_csv_parse(job->path, asset->bytes, asset->length, &table, &error) == TL_OK &&
-        has_any(&table, coordinates);
-    const bool read = !listed ? read_picture(job, size)
+    const bool parsed =
+        tl_csv_parse(job->path, asset->bytes, asset->length, &table, &error) == TL_OK;
+    const bool read = !has_any(&table, coordinates) ? read_picture(job, size)
+                      : !parsed                     ? fail(job, table.fault.line, error.message)
                       : has_any(&table, components)
                           ? read_vectors(job, &table)
                           : TL_FAIL_AT_KEY(job->field, "file",

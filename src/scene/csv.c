@@ -128,6 +128,38 @@ static tl_status fail_without_rows(tl_csv *table, tl_error *error)
                                last->line, last->cells[tl_csv_first_filled(last)]);
 }
 
+static bool has_all_units(const tl_csv *table, bool matrix)
+{
+    for (size_t column = table->first_column; column < table->column_count; column++) {
+        if ((matrix || tl_csv_is_numeric(table, column)) &&
+            tl_csv_unit_of(table, column) == TL_CSV_UNIT_UNKNOWN) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* A title, or a heading merged over several columns, gives the unit of those that have none. */
+static tl_status check_titles(tl_csv *table, bool matrix, tl_error *error)
+{
+    const tl_csv_layout *layout = &table->storage->layout;
+    for (const tl_csv_row *row = table->storage->grid.rows; row < layout->data[0]; row++) {
+        const bool title = row != layout->header && row != layout->units && row != layout->upper &&
+                           row->numbers == 0;
+        for (size_t i = 0; title && i < row->count; i++) {
+            if (tl_csv_title_unit(row->cells[i]) == TL_CSV_UNIT_FOREIGN) {
+                return has_all_units(table, matrix)
+                           ? TL_OK
+                           : fail(table, row->line, error,
+                                  "the unit in \"%.80s\" is not plain SI (m, kg, s); if the "
+                                  "numbers are SI, remove it",
+                                  row->cells[i]);
+            }
+        }
+    }
+    return TL_OK;
+}
+
 tl_status tl_csv_parse_as(const char *path, const char *bytes, size_t length,
                           tl_csv_options options, tl_csv *table, tl_error *error)
 {
@@ -139,13 +171,14 @@ tl_status tl_csv_parse_as(const char *path, const char *bytes, size_t length,
     if (!(options.matrix ? tl_csv_lay_out_matrix(&storage->grid, &storage->layout, &fault)
                          : tl_csv_lay_out_table(&storage->grid, options.keep_summaries,
                                                 &storage->layout, &fault))) {
+        take_layout(table);
         return fail(table, fault.line, error, "%s", fault.message);
     }
     if (storage->layout.row_count == 0) {
         return fail_without_rows(table, error);
     }
     take_layout(table);
-    return TL_OK;
+    return options.rescaled ? TL_OK : check_titles(table, options.matrix, error);
 }
 
 /* Spaces part the words of a title too, so with them every cell must be a name. */

@@ -22,7 +22,8 @@ typedef struct tl_csv {
     struct tl_csv_storage *storage;
 } tl_csv;
 
-/* `path` names the file in errors, and must outlive the table. Free the table either way. */
+/* `path` names the file in errors, and must outlive the table. Free the table either way. After
+ * a fault in a row it has the rows before that one. */
 tl_status tl_csv_parse(const char *path, const char *bytes, size_t length, tl_csv *table,
                        tl_error *error);
 
@@ -30,6 +31,7 @@ typedef struct tl_csv_options {
     char delimiter;      /* 0 to find it */
     bool matrix;         /* whether it is a grid of numbers, and no table of named columns */
     bool keep_summaries; /* whether "Total" or "max" may start a last row of data, as a name */
+    bool rescaled;       /* whether the caller converts units, so that a title may name any */
 } tl_csv_options;
 
 tl_status tl_csv_parse_as(const char *path, const char *bytes, size_t length,

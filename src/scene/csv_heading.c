@@ -1,5 +1,6 @@
 #include "scene/csv_heading.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
@@ -156,6 +157,29 @@ tl_csv_unit tl_csv_heading_unit(const char *heading)
         unit = latest(unit, bracket > 0 ? read_unit(at + bracket, true) : unit_after(at));
     }
     return unit;
+}
+
+tl_csv_unit tl_csv_title_unit(const char *title)
+{
+    const char *word = strrchr(title, ' ');
+    word = word != NULL ? word + 1 : title;
+    const bool announced = MARK_AT(word, opening) > 0 || (word - title >= 2 && word[-2] == ':') ||
+                           (word - title >= 4 && strncmp(word - 4, " in ", 4) == 0);
+    return announced && strpbrk(title, "0123456789") == NULL
+               ? read_unit(word + MARK_AT(word, opening), false)
+               : TL_CSV_UNIT_UNKNOWN;
+}
+
+bool tl_csv_heading_has_word(const char *heading, const char *name)
+{
+    const size_t length = strlen(name);
+    for (const char *at = heading; *at != '\0'; at++) {
+        if ((at == heading || !isalnum((unsigned char)at[-1])) &&
+            strncasecmp(at, name, length) == 0 && !isalnum((unsigned char)at[length])) {
+            return true;
+        }
+    }
+    return false;
 }
 
 int tl_csv_heading_likeness(const char *heading, const char *name)

@@ -1,5 +1,6 @@
 #include "scene/files.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -218,6 +219,42 @@ static bool find_usual_column(tl_csv *table, const char *usual, size_t *column)
     return tl_csv_find(table, brief ? "t" : usual, column, &error) == TL_OK;
 }
 
+static bool report_table(const tl_cursor *record, const tl_csv *table, const tl_error *error)
+{
+    tl_diagnostics_add(&record->loader->diagnostics, false, table->fault, error->message);
+    return false;
+}
+
+/* Whether the header shows that another column than `found` is the usual one, as "pos y" does. */
+static bool is_misplaced(tl_csv *table, const char *usual, size_t found)
+{
+    size_t column = 0;
+    if (find_usual_column(table, usual, &column)) {
+        return column != found;
+    }
+    while (column < table->column_count &&
+           !(tl_csv_is_numeric(table, column) &&
+             tl_csv_heading_has_word(table->names[column], usual))) {
+        column++;
+    }
+    return column < table->column_count && !tl_csv_heading_has_word(table->names[found], usual);
+}
+
+/* A column such as "0.5 m" is more likely meant as numbers than missing. */
+static bool check_near_numbers(const tl_cursor *record, tl_csv *table)
+{
+    for (size_t column = 0; column < table->column_count; column++) {
+        const char *cell = tl_csv_text(table, 0, column);
+        tl_error error;
+        if (!tl_csv_is_numeric(table, column) && !isalpha((unsigned char)cell[0]) &&
+            strpbrk(cell, "0123456789") != NULL &&
+            tl_csv_value(table, 0, column, &(double){0}, &error) != TL_OK) {
+            return report_table(record, table, &error);
+        }
+    }
+    return true;
+}
+
 static bool find_usual_columns(const tl_cursor *record, tl_csv *table, const char *const *usual,
                                size_t count, size_t *found)
 {
@@ -236,8 +273,10 @@ static bool find_usual_columns(const tl_cursor *record, tl_csv *table, const cha
         }
     }
     for (size_t i = 0; i < count && numeric == count; i++) {
-        size_t column = 0;
-        misplaced |= find_usual_column(table, usual[i], &column) && column != found[i];
+        misplaced |= is_misplaced(table, usual[i], found[i]);
+    }
+    if (numeric < count && !check_near_numbers(record, table)) {
+        return false;
     }
     if (count == 1 && numeric != 1) {
         return tl_cursor_fail(
@@ -249,12 +288,6 @@ static bool find_usual_columns(const tl_cursor *record, tl_csv *table, const cha
                           "needs \"columns\" to say which %zu to read, in order: its file has %zu "
                           "of numbers",
                           count, numeric);
-}
-
-static bool report_table(const tl_cursor *record, const tl_csv *table, const tl_error *error)
-{
-    tl_diagnostics_add(&record->loader->diagnostics, false, table->fault, error->message);
-    return false;
 }
 
 static bool read_columns(const tl_cursor *record, tl_csv *table, const size_t *found, size_t count,

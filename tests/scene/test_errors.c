@@ -57,6 +57,16 @@ TEST(a_column_whose_header_names_another_unit_is_refused)
     LOAD(scene, .files = LIST("g.csv", "t [s],x,y,z\n0,0,0,0\n1,0,0,0"));
 }
 
+TEST(columns_are_not_taken_in_order_against_their_headers_or_cells)
+{
+    const char *const scene = "{duration: 1, gravity: {file: g.csv}}";
+    assert_contains(FAULTS(scene, .files = LIST("g.csv", "t,acc_y,acc_x,acc_z\n0,0,0,0")),
+                    "needs \"columns\"");
+    assert_contains(FAULTS(scene, .files = LIST("g.csv", "t,a,b,c\n0,0,0,9 g\n1,0,0,9 g")),
+                    "g.csv:2:0: \"9 g\"");
+    LOAD(scene, .files = LIST("g.csv", "t,acc_x,acc_y,acc_z\n0,0,0,0"));
+}
+
 TEST(an_unknown_key_gets_a_suggestion_and_a_later_one_does_not)
 {
     static const char *const cases[][2] = {

@@ -169,7 +169,10 @@ tl_status tl_chart_read_measured(tl_chart *chart, const tl_measured_source *sour
     if (status != TL_OK) {
         snprintf(error->place, sizeof error->place, "%s", source->path);
     } else {
-        status = tl_csv_parse(source->path, tl_buffer_text(&bytes), bytes.length, &in.table, error);
+        const tl_csv_options options = {.rescaled =
+                                            source->time_scale != 1 || source->value_scale != 1};
+        status = tl_csv_parse_as(source->path, tl_buffer_text(&bytes), bytes.length, options,
+                                 &in.table, error);
     }
     if (status == TL_OK) {
         status = add_columns(&in, error);
