@@ -14,6 +14,10 @@
 #include "scene/encoding.h"
 #include "scene/file_kind.h"
 
+enum {
+    MOST_WORDS = 100 /* of a header that is not aligned, that are searched for a unit */
+};
+
 struct tl_csv_storage {
     const char *path;
     tl_csv_grid grid;
@@ -397,7 +401,9 @@ static void consider(stated_unit *stated, const tl_csv_row *row, size_t column, 
 static stated_unit find_unit(const tl_csv *table, size_t column)
 {
     const tl_csv_layout *layout = &table->storage->layout;
-    const size_t end = layout->unaligned ? layout->header->count : column + 1;
+    const size_t end = !layout->unaligned                   ? column + 1
+                       : layout->header->count < MOST_WORDS ? layout->header->count
+                                                            : MOST_WORDS;
     stated_unit stated = {TL_CSV_UNIT_UNKNOWN, "", 0};
     for (size_t i = layout->unaligned ? 0 : column; i < end; i++) {
         consider(&stated, layout->units, i, true);
@@ -417,8 +423,7 @@ bool tl_csv_is_in_radians(const tl_csv *table, size_t column)
     return tl_csv_unit_of(table, column) == TL_CSV_UNIT_RADIANS;
 }
 
-tl_status tl_csv_column(tl_csv *table, size_t column, bool allow_gaps, double *values,
-                        tl_error *error)
+tl_status tl_csv_check_unit(tl_csv *table, size_t column, tl_error *error)
 {
     const stated_unit stated = find_unit(table, column);
     if (stated.unit == TL_CSV_UNIT_FOREIGN && !table->any_unit) {
@@ -426,6 +431,13 @@ tl_status tl_csv_column(tl_csv *table, size_t column, bool allow_gaps, double *v
                     "the unit of column %zu, in \"%.80s\", is not plain SI (m, kg, s)", column + 1,
                     stated.cell);
     }
+    return TL_OK;
+}
+
+tl_status tl_csv_column(tl_csv *table, size_t column, bool allow_gaps, double *values,
+                        tl_error *error)
+{
+    TL_TRY(tl_csv_check_unit(table, column, error));
     for (size_t i = 0; i < table->row_count; i++) {
         if (!tl_csv_is_gap(tl_csv_text(table, i, column))) {
             TL_TRY(tl_csv_value(table, i, column, &values[i], error));

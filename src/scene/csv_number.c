@@ -95,7 +95,8 @@ bool tl_csv_is_gap(const char *cell)
 {
     static const char *const words[] = {"",     "nan",  "-nan", "na",     "n/a",   "#n/a",
                                         "null", "none", "-",    "\u2013", "\u2014"};
-    for (size_t i = 0; i < TL_COUNT(words); i++) {
+    const bool digit = cell[0] >= '0' && cell[0] <= '9';
+    for (size_t i = 0; !digit && i < TL_COUNT(words); i++) {
         if (strcasecmp(cell, words[i]) == 0) {
             return true;
         }

@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "scene/csv.h"
+#include "scene/csv_number.h"
 #include "scene/file_kind.h"
 
 bool tl_heights_allocate(tl_heights *heights, double columns, double rows, tl_file_fault *fault)
@@ -131,23 +132,31 @@ static bool read_esri(tl_scan *scan, tl_height_file *file)
 
 /* ---- CSV ---- */
 
-static bool read_columns(tl_csv *table, tl_heights *heights, tl_file_fault *fault)
+/* Row by row, as the cells lie in memory. */
+static tl_status read_cells(tl_csv *table, double *values, tl_error *error)
 {
-    if (!tl_heights_allocate(heights, (double)(table->column_count - table->first_column),
-                             (double)table->row_count, fault)) {
-        return false;
+    for (size_t column = table->first_column; column < table->column_count; column++) {
+        TL_TRY(tl_csv_check_unit(table, column, error));
     }
-    double *values = tl_allocate(heights->rows, sizeof *values);
-    tl_error error;
-    bool read = true;
-    for (size_t column = 0; read && column < heights->columns; column++) {
-        read = tl_csv_column(table, table->first_column + column, true, values, &error) == TL_OK;
-        for (size_t row = 0; row < heights->rows; row++) {
-            heights->values[row * heights->columns + column] = values[row];
+    for (size_t row = 0; row < table->row_count; row++) {
+        for (size_t column = table->first_column; column < table->column_count;
+             column++, values++) {
+            *values = NAN;
+            if (!tl_csv_is_gap(tl_csv_text(table, row, column))) {
+                TL_TRY(tl_csv_value(table, row, column, values, error));
+            }
         }
     }
-    free(values);
-    return read || tl_file_fault_set(fault, table->fault.line, "%s", error.message);
+    return TL_OK;
+}
+
+static bool read_matrix(tl_csv *table, tl_heights *heights, tl_file_fault *fault)
+{
+    tl_error error;
+    return tl_heights_allocate(heights, (double)(table->column_count - table->first_column),
+                               (double)table->row_count, fault) &&
+           (read_cells(table, heights->values, &error) == TL_OK ||
+            tl_file_fault_set(fault, table->fault.line, "%s", error.message));
 }
 
 static bool read_csv(const char *bytes, size_t length, tl_heights *heights, tl_file_fault *fault)
@@ -156,7 +165,7 @@ static bool read_csv(const char *bytes, size_t length, tl_heights *heights, tl_f
     tl_error error;
     const bool read = tl_csv_parse_as("", bytes, length, (tl_csv_options){.matrix = true}, &table,
                                       &error) == TL_OK
-                          ? read_columns(&table, heights, fault)
+                          ? read_matrix(&table, heights, fault)
                           : tl_file_fault_set(fault, table.fault.line, "%s", error.message);
     tl_csv_free(&table);
     return read;

@@ -108,8 +108,7 @@ def save_tables(form: Callable[[Rows], bytes] = lambda rows: text(rows).encode()
 def results(talus: Any) -> list[str]:
     run = talus("run", talus.scene(SCENE), "-f", "-o", "a.h5", "--threads", 1)
     talus("plot", "a.h5", "bodies.cart.position.z", "--against", "gauge.csv", "-f", "-o", "a.svg")
-    return [re.findall("RMS.*", run.stdout + run.stderr)[0],
-            re.sub(r"gauge\.csv[^<]*", "", "".join(re.findall("<path.*", Path("a.svg").read_text()))),
+    return [re.findall("RMS.*", run.stdout + run.stderr)[0], Path("a.svg").read_text("utf-8"),
             talus("hash", "a.h5").stdout, talus("dump", "a.h5", "probes").stdout,
             talus("cluster", "bake", "scene.yaml", "--csv").stdout]
 
@@ -146,13 +145,14 @@ def test_measured_degrees_become_radians_and_other_units_need_a_scale(talus: Any
     Path("a.csv").write_text("rate (deg/s),t\n90,0\n90,0.02\n")
     talus.record("""
         duration: 0.02
-        bodies: {top: {type: dynamic, shape: {type: sphere, radius: 1}, angular_velocity: [0, 0, 90]}}
+        bodies:
+          top: {type: dynamic, shape: {type: sphere, radius: 1}, angular_velocity: [0, 0, 90]}
         expect:
           - {series: bodies.top.angular_velocity.z, matches: {file: a.csv, columns: [t, rate]},
              within: 1%}""")
     words = "plot", "scene.h5", "bodies.top.angular_velocity.z", "--against", "a.csv"
     wanted = talus(*words).stdout
-    Path("a.csv").write_text("time (ms),rate (rad/s)\n0,1.5707963267948966\n20,1.5707963267948966\n")
+    Path("a.csv").write_text(f"time (ms),rate (rad/s)\n0,{np.pi / 2}\n20,{np.pi / 2}\n")
     assert "--scale" in talus(*words, status=2).stderr
     assert talus(*words, "--scale", "0.001,1").stdout == wanted
 

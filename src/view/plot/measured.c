@@ -131,11 +131,15 @@ static tl_status read_column(table_reader *in, size_t column, double scale, doub
 /* "gauges.csv: H2", or the file's name alone if it has no other column of values. */
 static void write_label(const table_reader *in, size_t column, tl_buffer *out)
 {
+    size_t numeric = 0;
+    for (size_t i = 0; i < in->table.column_count && numeric <= 2; i++) {
+        numeric += tl_csv_is_numeric(&in->table, i);
+    }
     const char *slash = strrchr(in->source->path, '/');
     tl_buffer_append_text(out, slash != NULL ? slash + 1 : in->source->path);
-    if (in->table.column_count > 2 && in->table.names[column][0] != '\0') {
+    if (numeric > 2 && in->table.names[column][0] != '\0') {
         tl_buffer_print(out, ": %s", in->table.names[column]);
-    } else if (in->table.column_count > 2) {
+    } else if (numeric > 2) {
         tl_buffer_print(out, ": column %zu", column + 1);
     }
 }
