@@ -80,6 +80,8 @@ TEST_EXTENSIONS = .py
 PY_LOG_COMPILER = $(srcdir)/tests/cli/pytest.sh
 EXTRA_DIST += $(COMMAND_TESTS) tests/cli/conftest.py tests/cli/exported.py tests/cli/pytest.sh \
     tests/cli/crossings.py \
+    tests/cli/ell.obj \
+    tests/cli/random_scenes.py \
     tests/cli/recorded.py
 $(COMMAND_TESTS:.py=.log): | test-tools
 
