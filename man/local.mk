@@ -27,4 +27,5 @@ dist_man_MANS += \
     man/talus-scene.5 \
     man/talus-vehicles.7 \
     man/talus-shallow.7 \
+    man/talus-sweep.1 \
     man/talus-schema.1

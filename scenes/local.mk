@@ -92,6 +92,8 @@ EXAMPLE_FILES = \
     scenes/examples/terrain.yaml \
     scenes/examples/tide.yaml \
     scenes/examples/top-up.yaml \
+    scenes/examples/toss.csv \
+    scenes/examples/toss.yaml \
     scenes/examples/trapdoor.yaml \
     scenes/examples/tumble.yaml \
     scenes/examples/twisted-rod.yaml \
@@ -131,3 +133,8 @@ EXTRA_DIST += \
     scenes/examples/pictures/valley.png \
     scenes/examples/pictures/water-wheel.png \
     scenes/examples/pictures/woods.png
+
+# Job scripts for Slurm, which `make check-slurm` runs.
+jobsdir = $(examplesdir)/jobs
+dist_jobs_DATA = \
+    scenes/jobs/long-run.sh

@@ -19,6 +19,7 @@ enum {
 };
 
 static tl_output_file *volatile open_files;
+static void (*sync_notice)(void);
 
 tl_status tl_file_status(int error_number)
 {
@@ -242,13 +243,26 @@ tl_status tl_file_create_sole(tl_output_file *file, const char *path, bool force
     return create(file, path, force, true, error);
 }
 
+void tl_file_on_sync(void (*notify)(void))
+{
+    sync_notice = notify;
+}
+
+static bool sync_stream(FILE *stream)
+{
+    if (sync_notice != NULL) {
+        sync_notice();
+    }
+    return fsync(fileno(stream)) == 0 || errno == EINVAL;
+}
+
 /* Returns the errno of the first thing that failed, or 0. */
 static int close_stream(tl_output_file *file)
 {
     int cause = 0;
     if (fflush(file->stream) != 0 || ferror(file->stream)) {
         cause = errno != 0 ? errno : EIO;
-    } else if (file->target != NULL && fsync(fileno(file->stream)) != 0 && errno != EINVAL) {
+    } else if (file->target != NULL && !sync_stream(file->stream)) {
         cause = errno;
     }
     if (fclose(file->stream) != 0 && cause == 0) {

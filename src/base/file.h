@@ -62,6 +62,9 @@ void tl_file_discard(tl_output_file *file);
 tl_status tl_file_save(const char *path, bool force, const void *bytes, size_t length,
                        tl_error *error);
 
+/* Has `notify` called whenever an output is written, and only waits for the disk. */
+void tl_file_on_sync(void (*notify)(void));
+
 /* Removes the temporaries of all open outputs, for a process about to end. Safe in a signal
  * handler. */
 void tl_file_abandon_all(void);

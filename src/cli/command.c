@@ -6,7 +6,6 @@
 #include "base/text.h"
 #include "cli/help.h"
 #include "cli/options.h"
-#include "scene/key.h"
 
 #define COMMAND(name) extern const tl_command tl_command_##name;
 #include "cli/commands.def"
@@ -40,9 +39,7 @@ tl_status tl_command_find(const char *name, const tl_command **command, tl_error
     }
     const char *nearest = tl_text_nearest(name, names, count);
     const char *extension = strrchr(name, '.');
-    if (tl_word_is_among("sweep", name)) {
-        tl_fail(error, TL_BAD_INPUT, "the command \"%s\" is not in this version of talus", name);
-    } else if (extension != NULL) {
+    if (extension != NULL) {
         const bool recording = strcmp(extension, ".h5") == 0 || strcmp(extension, ".partial") == 0;
         tl_fail(error, TL_BAD_INPUT, "unknown command \"%s\"; did you mean \"talus %s %s\"?", name,
                 recording ? "info" : "run", name);

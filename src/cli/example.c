@@ -53,6 +53,18 @@ static tl_status read_built_in(void *context, const char *path, uint64_t limit, 
     return tl_fail(error, TL_BAD_INPUT, "it is not among the examples");
 }
 
+/* NAME.csv goes with NAME.yaml even if that does not read it: it is a table of cases to sweep. */
+static void note_cases(example *found)
+{
+    const size_t length = strlen(found->name);
+    for (size_t i = 0; i < tl_example_file_count; i++) {
+        const char *name = tl_example_files[i].name;
+        if (strncmp(name, found->name, length) == 0 && strcmp(name + length, ".csv") == 0) {
+            note_file(found, i);
+        }
+    }
+}
+
 static tl_status describe(size_t index, tl_arena *arena, example *found)
 {
     const tl_example_file *file = &tl_example_files[index];
@@ -64,6 +76,7 @@ static tl_status describe(size_t index, tl_arena *arena, example *found)
     tl_scene scene = {0};
     const tl_status status = tl_scene_load(&source, &scene);
     if (status == TL_OK) {
+        note_cases(found);
         found->title = tl_arena_copy(arena, scene.model.title, strlen(scene.model.title));
         found->dimensions = scene.model.dimensions;
     } else {

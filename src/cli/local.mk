@@ -28,6 +28,25 @@ libcli_a_SOURCES += \
     src/cli/stopwatch.c src/cli/stopwatch.h \
     src/cli/simulate.c src/cli/simulate.h
 
+# Sweeps
+libcli_a_SOURCES += \
+    src/cli/sweep/case_table.c src/cli/sweep/case_table.h \
+    src/cli/sweep/cases.c src/cli/sweep/cases.h \
+    src/cli/sweep/collect.c src/cli/sweep/collect.h \
+    src/cli/sweep/crew.c src/cli/sweep/crew.h \
+    src/cli/sweep/folder.c src/cli/sweep/folder.h \
+    src/cli/sweep/ledger.c src/cli/sweep/ledger.h \
+    src/cli/sweep/notices.c src/cli/sweep/notices.h \
+    src/cli/sweep/result.c src/cli/sweep/result.h \
+    src/cli/sweep/scenes.c src/cli/sweep/scenes.h \
+    src/cli/sweep/slurm.c src/cli/sweep/slurm.h \
+    src/cli/sweep/summary.c src/cli/sweep/summary.h \
+    src/cli/sweep/tables.c src/cli/sweep/tables.h \
+    src/cli/sweep/trial.c src/cli/sweep/trial.h \
+    src/cli/sweep/values.c src/cli/sweep/values.h \
+    src/cli/sweep/worker.c src/cli/sweep/worker.h \
+    src/cli/sweep.c src/cli/sweep/sweep.h
+
 # Writing scenes
 libcli_a_SOURCES += \
     src/cli/check.c src/cli/check_bodies.c src/cli/check_bodies.h \

@@ -77,7 +77,10 @@ tl_status tl_machine_open(int threads, tl_machine *machine, tl_error *error)
 {
     *machine = (tl_machine){0};
     TL_TRY(tl_simd_choose(getenv("TALUS_SIMD"), &machine->simd, error));
-    const tl_cgroup_limits limits = tl_cgroup_read("/proc/self");
+    static tl_cgroup_limits limits; /* read once: that is a tenth of a small case of a sweep */
+    static bool known;
+    limits = known ? limits : tl_cgroup_read("/proc/self");
+    known = true;
     machine->memory = usable_memory(limits.memory);
     machine->pool = tl_pool_create(threads > 0 ? threads : default_threads(limits.cpus));
     return TL_OK;

@@ -14,6 +14,7 @@ typedef struct builder {
     tl_hdf5_file file;
     hid_t link_creation;
     hid_t group_creation;
+    hid_t dataset_creation[2]; /* by whether it is tiled; a new list costs a fifth of a dataset */
     tl_encoder encoder;
     tl_buffer items[TL_MOST_JOBS]; /* what each job encodes */
     tl_buffer unpadded;
@@ -86,13 +87,13 @@ static bool write_group(const builder *b, const tl_node *node)
     return H5Gclose(group) >= 0 && written;
 }
 
-static hid_t creation_list(const transfer *t, hid_t type)
+static hid_t creation_list(const builder *b, const transfer *t, hid_t type)
 {
     const tl_dataset *target = &t->target;
     const hsize_t chunk[TL_MOST_RANK] = {target->chunk[0], target->chunk[1], target->chunk[2],
                                          target->chunk[3]};
-    const hid_t creation = H5Pcreate(H5P_DATASET_CREATE);
-    H5Pset_obj_track_times(creation, false);
+    const hid_t creation = b->dataset_creation[t->tiled];
+    H5Premove_filter(creation, H5Z_FILTER_ALL);
     H5Pset_chunk(creation, target->rank, chunk);
     const tl_pipeline pipeline = tl_codec_pipeline(t->codec, target);
     const unsigned level = (unsigned)t->codec.level;
@@ -125,10 +126,9 @@ static hid_t create_dataset(const builder *b, const transfer *t)
     const hid_t type =
         target->text ? tl_hdf5_text_type(target->item_size) : tl_hdf5_type(target->type);
     const hid_t space = H5Screate_simple(target->rank, shape, most);
-    const hid_t creation = creation_list(t, type);
+    const hid_t creation = creation_list(b, t, type);
     const hid_t id =
         H5Dcreate2(b->file.id, target->path, type, space, b->link_creation, creation, H5P_DEFAULT);
-    H5Pclose(creation);
     H5Sclose(space);
     if (target->text) {
         H5Tclose(type);
@@ -297,8 +297,15 @@ static tl_status build(builder *b, int descriptor, tl_error *error)
     H5Pset_char_encoding(b->link_creation, H5T_CSET_UTF8);
     b->group_creation = H5Pcreate(H5P_GROUP_CREATE);
     tl_hdf5_set_up_group(b->group_creation);
+    for (size_t i = 0; i < TL_COUNT(b->dataset_creation); i++) {
+        b->dataset_creation[i] = H5Pcreate(H5P_DATASET_CREATE);
+        H5Pset_obj_track_times(b->dataset_creation[i], false);
+    }
     if (status == TL_OK) {
         status = tl_store_walk(b->plan->source, "", write_node, b, error);
+    }
+    for (size_t i = 0; i < TL_COUNT(b->dataset_creation); i++) {
+        H5Pclose(b->dataset_creation[i]);
     }
     H5Pclose(b->group_creation);
     H5Pclose(b->link_creation);

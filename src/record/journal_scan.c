@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "record/disk.h"
-
 enum {
     HEADER_WINDOW = 4096,   /* bytes read at once, for the headers that may lie in them */
     SEARCH_WINDOW = 1 << 18 /* bytes searched at once */
@@ -31,7 +29,7 @@ static tl_status read_into(const tl_store *store, uint64_t offset, size_t size, 
                            tl_error *error)
 {
     tl_buffer_truncate(out, 0);
-    const int failure = tl_disk_read(store->file, tl_buffer_extend(out, size), size, offset);
+    const int failure = tl_store_fetch(store, tl_buffer_extend(out, size), size, offset);
     return failure == 0 ? TL_OK : tl_store_unreadable(store, failure, error);
 }
 

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "record/disk.h"
 #include "record/journal_scan.h"
 #include "record/layout.h"
 #include "record/store.h"
@@ -256,7 +255,7 @@ static tl_status read_piece(const tl_store *store, const stored *data, const str
     const uint64_t *chunk = data->node->dataset.chunk;
     const tl_entry *entry = &piece->entry;
     piece->offset = s->pieces[index].offset;
-    const int failure = tl_disk_read(store->file, &piece->entry, sizeof *entry, piece->offset);
+    const int failure = tl_store_fetch(store, &piece->entry, sizeof *entry, piece->offset);
     if (failure != 0) {
         return tl_store_unreadable(store, failure, error);
     }

@@ -15,8 +15,9 @@
 #define HDF5_MAGIC "\x89HDF\r\n\x1a\n"
 
 enum {
-    BEST_RATIO = 1 << 15, /* zstd needs four bytes for a block of 128 KiB */
-    LEAST_NODE_SIZE = 16  /* bytes of a file */
+    BEST_RATIO = 1 << 15,    /* zstd needs four bytes for a block of 128 KiB */
+    SMALL_JOURNAL = 1 << 18, /* bytes */
+    LEAST_NODE_SIZE = 16     /* bytes of a file */
 };
 
 static tl_status refuse(const tl_store *store, tl_error *error, const char *lead,
@@ -54,6 +55,15 @@ tl_status tl_store_unreadable(const tl_store *store, int failure, tl_error *erro
                       strerror(failure));
 }
 
+int tl_store_fetch(const tl_store *store, void *bytes, size_t size, uint64_t offset)
+{
+    if (offset >= store->whole.length || size > store->whole.length - offset) {
+        return tl_disk_read(store->file, bytes, size, offset);
+    }
+    memcpy(bytes, store->whole.bytes + offset, size);
+    return 0;
+}
+
 static bool begins_with(int file, const char *magic)
 {
     char bytes[TL_MAGIC_SIZE];
@@ -82,6 +92,10 @@ static tl_status open_backend(tl_store *store, tl_error *error)
     }
     if (begins_with(store->file, TL_JOURNAL_MAGIC)) {
         store->is_journal = true;
+        const size_t size = store->size <= SMALL_JOURNAL ? store->size : 0;
+        if (tl_disk_read(store->file, tl_buffer_extend(&store->whole, size), size, 0) != 0) {
+            tl_buffer_free(&store->whole); /* the failure comes again, to one who can report it */
+        }
         return tl_journal_store_open(store, error);
     }
     return tl_store_refuse(store, error, "not a talus recording: it is %s",
@@ -124,6 +138,7 @@ void tl_store_close(tl_store *store)
     for (size_t i = 0; i < TL_CACHED_BLOCKS; i++) {
         tl_buffer_free(&store->blocks[i].bytes);
     }
+    tl_buffer_free(&store->whole);
     close(store->file);
     tl_decoder_free(&store->decoder);
     tl_lookup_free(&store->paths);

@@ -73,7 +73,11 @@ struct tl_store {
     tl_decoder decoder;
     tl_block blocks[TL_CACHED_BLOCKS];
     uint64_t uses;
+    tl_buffer whole; /* the bytes of a small journal, which has hundreds of entries all the same */
 };
+
+/* As tl_disk_read of the store's file. */
+int tl_store_fetch(const tl_store *store, void *bytes, size_t size, uint64_t offset);
 
 /* Whether the open file begins as an HDF5 file or a journal does. */
 bool tl_store_recognizes(int file);

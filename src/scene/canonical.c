@@ -290,6 +290,13 @@ static bool is_spent(const tl_cursor *record, const char *name)
                      strcmp(name, "avoid_overlap") == 0);
 }
 
+/* So that a run has the same bytes with and without --seed 0. */
+static bool is_default_seed(const tl_cursor *record, const tl_pair *pair)
+{
+    return record->parent == NULL && strcmp(pair->key->text, "seed") == 0 &&
+           pair->value->kind == TL_NODE_SCALAR && strcmp(pair->value->text, "0") == 0;
+}
+
 static const tl_node *rewrite_map(const tl_cursor *at, bool resolve)
 {
     pair_list pairs = {0};
@@ -300,7 +307,8 @@ static const tl_node *rewrite_map(const tl_cursor *at, bool resolve)
     bool copies = false;
     for (size_t i = 0; i < at->node->count; i++) {
         const tl_pair *pair = &at->node->pairs[i];
-        if (pair->value->kind == TL_NODE_NULL || (resolve && is_spent(at, pair->key->text))) {
+        if (pair->value->kind == TL_NODE_NULL || is_default_seed(at, pair) ||
+            (resolve && is_spent(at, pair->key->text))) {
             continue;
         }
         const tl_cursor member = tl_cursor_pair(at, pair);

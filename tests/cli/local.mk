@@ -64,6 +64,8 @@ COMMAND_TESTS = \
     tests/cli/test_solids.py \
     tests/cli/test_sources.py \
     tests/cli/test_streams.py \
+    tests/cli/test_sweep.py \
+    tests/cli/test_sweep_resume.py \
     tests/cli/test_timeline.py \
     tests/cli/test_usage.py \
     tests/cli/test_view_deformables.py \
@@ -95,3 +97,14 @@ tests_cli_test_SOURCES = \
     tests/support/scratch.c tests/support/scratch.h \
     $(TEST_MAIN)
 tests_cli_test_LDADD = libcli.a $(TEST_LIBS)
+
+# Job scripts under a real Slurm, which the tests start for themselves. `make check` leaves it out.
+SLURM_TESTS = \
+    tests/cli/slurm/check_jobs.py
+EXTRA_DIST += $(SLURM_TESTS) tests/cli/slurm/cluster.py
+
+.PHONY: check-slurm
+check-slurm: talus$(EXEEXT)
+	TALUS='$(abs_builddir)/talus' PYTHON='$(PYTHON)' $(srcdir)/tests/cli/pytest.sh \
+	    --rootdir=$(srcdir)/tests/cli --confcutdir=$(srcdir)/tests/cli \
+	    $(SLURM_TESTS:%=$(srcdir)/%) $(SLURM_FLAGS)

@@ -39,7 +39,6 @@ def test_version_names_the_instruction_set_in_use(talus):
         ("rnu a.yaml", 'unknown command "rnu"; did you mean "run"?'),
         ("tank.yaml", 'did you mean "talus run tank.yaml"?'),
         ("-j 2 a.yaml", 'no command to go with "-j"'),
-        ("sweep a.yaml", 'the command "sweep" is not in this version'),
         ("replay a.h5 --budget=soon", "--budget"),
         ("run", "usage: talus run SCENE"),
         ("run a.yaml b.yaml", 'unexpected argument "b.yaml"'),
