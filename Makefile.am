@@ -104,3 +104,4 @@ include tests/record/local.mk
 include tests/view/local.mk
 include tests/cli/local.mk
 include tests/readers/local.mk
+include tests/fuzz/local.mk

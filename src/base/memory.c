@@ -5,9 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    ARENA_PAGE_BYTES = 1 << 16
-};
+/* For fuzzing, each allocation has its own page, so that AddressSanitizer sees where it ends. */
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+#define ARENA_PAGE_BYTES 0
+#else
+#define ARENA_PAGE_BYTES (1 << 16)
+#endif
 
 struct tl_arena_page {
     struct tl_arena_page *next;
