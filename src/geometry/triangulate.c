@@ -16,7 +16,8 @@ typedef struct corner {
     double x, y;
     uint32_t vertex;
     struct corner *before, *after;
-    struct corner *next_blocker; /* in the list of those that were not convex at the start */
+    struct corner *next_blocker;  /* in the list of those that were not convex at the start */
+    const struct corner *culprit; /* the blocker that last kept it from being an ear, or NULL */
     bool clipped;
 } corner;
 
@@ -30,16 +31,29 @@ static bool coincide(const corner *a, const corner *b)
     return a->x == b->x && a->y == b->y;
 }
 
-static bool is_ear(const corner *tip, const corner *blockers)
+static bool blocks(const corner *p, const corner *tip)
+{
+    const corner *a = tip->before;
+    const corner *c = tip->after;
+    return !p->clipped && turn(c, a, p) >= 0 && turn(a, tip, p) >= 0 && turn(tip, c, p) >= 0 &&
+           !coincide(p, a) && !coincide(p, tip) && !coincide(p, c);
+}
+
+/* A winding strip has ears only at its ends, so all its corners are tried for each. Asking the
+ * culprit first keeps that from taking the cube of their number. */
+static bool is_ear(corner *tip, const corner *blockers)
 {
     const corner *a = tip->before;
     const corner *c = tip->after;
     if (turn(a, tip, c) <= 0) {
         return coincide(a, tip) || coincide(tip, c);
     }
+    if (tip->culprit != NULL && blocks(tip->culprit, tip)) {
+        return false;
+    }
     for (const corner *p = blockers; p != NULL; p = p->next_blocker) {
-        if (!p->clipped && turn(c, a, p) >= 0 && turn(a, tip, p) >= 0 && turn(tip, c, p) >= 0 &&
-            !coincide(p, a) && !coincide(p, tip) && !coincide(p, c)) {
+        if (blocks(p, tip)) {
+            tip->culprit = p;
             return false;
         }
     }

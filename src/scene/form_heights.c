@@ -112,7 +112,7 @@ static bool allocate_cells(const tl_cursor *shape, tl_heights *heights)
         return false;
     }
     tl_file_fault fault;
-    if (!tl_heights_allocate(heights, cells[0] + 1, cells[1] + 1, &fault)) {
+    if (!tl_heights_allocate(heights, cells[0] + 1, cells[1] + 1, HUGE_VAL, &fault)) {
         tl_cursor_fail(&at, ": %s", fault.message);
         return false;
     }

@@ -8,11 +8,17 @@
 #include "scene/csv_number.h"
 #include "scene/file_kind.h"
 
-bool tl_heights_allocate(tl_heights *heights, double columns, double rows, tl_file_fault *fault)
+bool tl_heights_allocate(tl_heights *heights, double columns, double rows, double room,
+                         tl_file_fault *fault)
 {
     if (columns * rows > TL_MOST_HEIGHTS) {
         tl_file_fault_set(fault, 0, "%.10g by %.10g heights are too many; the most is %d", columns,
                           rows, TL_MOST_HEIGHTS);
+        return false;
+    }
+    if (columns * rows > room) {
+        tl_file_fault_set(fault, 0, "the file is cut short: it cannot hold %.10g by %.10g values",
+                          columns, rows);
         return false;
     }
     *heights = (tl_heights){(size_t)columns, (size_t)rows,
@@ -109,7 +115,8 @@ static bool read_esri(tl_scan *scan, tl_height_file *file)
 {
     double header[ESRI_KEYS];
     if (!read_esri_header(scan, header) || !place_esri(scan, header, file) ||
-        !tl_heights_allocate(&file->heights, header[NCOLS], header[NROWS], scan->fault)) {
+        !tl_heights_allocate(&file->heights, header[NCOLS], header[NROWS],
+                             (double)(scan->end - scan->at), scan->fault)) {
         return false;
     }
     const double nodata = isnan(header[NODATA]) ? -9999 : header[NODATA];
@@ -154,7 +161,7 @@ static bool read_matrix(tl_csv *table, tl_heights *heights, tl_file_fault *fault
 {
     tl_error error;
     return tl_heights_allocate(heights, (double)(table->column_count - table->first_column),
-                               (double)table->row_count, fault) &&
+                               (double)table->row_count, HUGE_VAL, fault) &&
            (read_cells(table, heights->values, &error) == TL_OK ||
             tl_file_fault_set(fault, table->fault.line, "%s", error.message));
 }

@@ -37,7 +37,9 @@ bool tl_height_file_read_npy(const char *bytes, size_t length, tl_height_file *f
 /* Whether the bytes start as a PNG or a PGM does. */
 bool tl_height_file_is_image(const char *bytes, size_t length);
 
-/* Allocates the values, unless they are too many. */
-bool tl_heights_allocate(tl_heights *heights, double columns, double rows, tl_file_fault *fault);
+/* Allocates the values, unless they are too many, or more than the `room` for them that the rest of
+ * the file has at best. */
+bool tl_heights_allocate(tl_heights *heights, double columns, double rows, double room,
+                         tl_file_fault *fault);
 
 #endif

@@ -87,7 +87,7 @@ static bool read_items(const char *bytes, size_t length, const array *layout, tl
     if ((double)length < layout->shape[0] * layout->shape[1] * (double)layout->size) {
         return tl_file_fault_set(fault, 0, "this NumPy array is cut short");
     }
-    if (!tl_heights_allocate(heights, layout->shape[1], layout->shape[0], fault)) {
+    if (!tl_heights_allocate(heights, layout->shape[1], layout->shape[0], (double)length, fault)) {
         return false;
     }
     for (size_t i = 0; i < heights->rows * heights->columns; i++) {

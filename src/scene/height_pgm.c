@@ -64,7 +64,7 @@ bool tl_height_file_read_pgm(const char *bytes, size_t length, tl_height_file *f
     return read_whole(&scan, "the width", 1, TL_MOST_HEIGHTS, &columns) &&
            read_whole(&scan, "the height", 1, TL_MOST_HEIGHTS, &rows) &&
            read_whole(&scan, "the value of white", 1, UINT16_MAX, &full) &&
-           tl_heights_allocate(&file->heights, columns, rows, fault) &&
+           tl_heights_allocate(&file->heights, columns, rows, (double)length, fault) &&
            (bytes[1] == '5' ? read_binary(&scan, full, &file->heights)
                             : read_text(&scan, full, &file->heights));
 }

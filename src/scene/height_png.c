@@ -5,6 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    BEST_RATIO = 1032 /* deflate needs two bits for a run of 258 bytes */
+};
+
 typedef struct png_job {
     const char *at, *end;
     tl_file_fault *fault;
@@ -53,9 +57,13 @@ static bool has_colour(const png_byte *pixels, size_t count, size_t pixel_bytes,
 static bool read_pixels(png_structp png, png_infop info, png_job *job, tl_heights *heights)
 {
     png_set_read_fn(png, job, take_bytes);
+    /* Texts and profiles may unpack to gigabytes. */
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
     png_read_info(png, info);
+    const double room = 8.0 * BEST_RATIO * (double)(job->end - job->at) /
+                        (png_get_bit_depth(png, info) * png_get_channels(png, info));
     if (!tl_heights_allocate(heights, png_get_image_width(png, info),
-                             png_get_image_height(png, info), job->fault)) {
+                             png_get_image_height(png, info), room, job->fault)) {
         return false;
     }
     png_set_expand(png);

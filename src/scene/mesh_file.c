@@ -11,7 +11,10 @@
 
 enum {
     MOST_SURFACES = UINT16_MAX,
-    MOST_FACE_CORNERS = 100000
+    MOST_FACE_CORNERS = 100000,
+    /* A long name counts anew for each surface that has it, so it could fill any memory. */
+    NAME_BYTES_AT_FIRST = 1 << 22,
+    NAME_BYTES_A_FACE = 512
 };
 
 /* No unit makes a coordinate so large, and products of a few stay finite. */
@@ -90,6 +93,7 @@ static void add_name(tl_mesh_reader *reader, tl_word name)
                                sizeof *reader->names);
     reader->names[reader->name_count++] = (tl_mesh_name){
         tl_arena_copy(reader->arena, text.bytes, text.length), (uint16_t)reader->surface};
+    reader->name_bytes += text.length + 2 * sizeof *reader->names;
     tl_buffer_free(&text);
 }
 
@@ -119,11 +123,15 @@ static void find_surface(tl_mesh_reader *reader)
     }
     bool fresh = false;
     size_t *surface = tl_memo_find(&reader->surfaces, reader->arena, &key, sizeof *surface, &fresh);
+    reader->name_bytes += key.length;
     tl_buffer_free(&key);
     reader->surface = *surface = fresh ? reader->surface_count++ : *surface;
     reader->labelled = true;
     if (fresh) {
         add_names(reader);
+    }
+    if (reader->name_bytes > NAME_BYTES_AT_FIRST + NAME_BYTES_A_FACE * reader->face_count) {
+        reader->surface_count = MOST_SURFACES + 1;
     }
 }
 
@@ -165,7 +173,7 @@ static tl_surface_names keep_names(const tl_mesh_reader *reader)
     return (tl_surface_names){names, surfaces, count, reader->surface_count};
 }
 
-/* A file with more surfaces than can be told apart has one, without a name. */
+/* A file with more surfaces or names than can be told apart has one, without a name. */
 static void make_triangles(const tl_mesh_reader *reader, tl_mesh_file *file)
 {
     const bool named = reader->surface_count <= MOST_SURFACES && reader->name_count > 0;

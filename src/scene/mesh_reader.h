@@ -40,6 +40,7 @@ typedef struct tl_mesh_reader {
     tl_memo surfaces;
     tl_mesh_name *names;
     size_t name_count, name_capacity;
+    size_t name_bytes; /* copied or compared so far */
 } tl_mesh_reader;
 
 bool tl_mesh_add_vertex(tl_mesh_reader *reader, tl_vec3 vertex);

@@ -23,13 +23,15 @@ build() {
 
 # The readers of single files may not take much more memory than a file of 4 kB can fill.
 fuzz() {
-    local more options=(-max_total_time="$seconds" -timeout=20 -artifact_prefix="faults/$1-"
-        -entropic_scale_per_exec_time=1 -print_final_stats=1)
+    local more options=(-max_total_time="$seconds" -timeout=20 -artifact_prefix="faults/$1-" -print_final_stats=1)
     read -ra more <<<"${FUZZ_OPTIONS:-}"
+    # A world has so many branches that weighing them would take longer than to run it.
+    local plain=(-entropic=0 -use_counters=0)
     case $1 in
-    scene | override | table | shape | import) options+=(-max_len=4096 -malloc_limit_mb=65536) ;;
+    scene | override | table | shape | pc2 | import)
+        options+=(-max_len=4096 -malloc_limit_mb=65536 "${plain[@]}") ;;
     journal) options+=(-max_len=100000 -malloc_limit_mb=1024) ;;
-    snapshot) options+=(-max_len=64 -malloc_limit_mb=256) ;;
+    snapshot) options+=(-max_len=64 -malloc_limit_mb=256 "${plain[@]}") ;;
     png) options+=(-max_len=512 -malloc_limit_mb=40) ;;
     *) options+=(-max_len=4096 -malloc_limit_mb=16) ;;
     esac

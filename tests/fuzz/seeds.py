@@ -18,6 +18,7 @@ import textwrap
 from pathlib import Path
 from typing import Any, Iterable, Iterator
 
+import numpy as np
 from PIL import Image
 
 SOURCE = Path(__file__).resolve().parents[2]
@@ -156,6 +157,13 @@ def png_files() -> Iterator[bytes]:
         yield out.getvalue()
 
 
+def npy_files() -> Iterator[bytes]:
+    for kind in "<f2", ">f8", "<i4":
+        out = io.BytesIO()
+        np.save(out, np.arange(6).reshape(2, 3).T.astype(kind))
+        yield out.getvalue()
+
+
 def encodings(*texts: str) -> list[bytes]:
     return [text.replace("\n", end).encode(encoding) for text in texts
             for encoding, end in [("utf-8", "\n"), ("utf-16", "\r\n")]]
@@ -174,7 +182,8 @@ def file_seeds() -> dict[str, Iterable[str | bytes]]:
         "ply": ply_files(),
         "shape": [chr(index) + text for index in range(8) for text in (TETRAHEDRON, CUBE)],
         "pc2": [struct.pack("<12s2i2fi18f", b"POINTCACHE2", 1, 3, 0, 1, 2, *range(18))],
-        "grid": encodings(ESRI, TABLES[7], ",0,1\n0,1.5,2\n1,3,NaN\n"),
+        "grid": encodings(ESRI, TABLES[7], ",0,1\n0,1.5,2\n1,3,NaN\n") + [
+            b"P2 2 2 # a\n9\n0 1 2 9\n", b"P5 2 1 65535\n\1\2\3\4", *npy_files()],
         "png": png_files(),
         "hash_list": ["0123456789abcdef  a.h5\n# b\r\n\\0123456789ABCDEF *c\\nd\n"],
         "series": ["probes.eye/1", "totals.momentum.x", 'fluids.water.bodies."a.b".force.z',

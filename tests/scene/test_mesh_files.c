@@ -252,3 +252,41 @@ TEST(what_is_more_than_a_grid_of_heights_in_metres_is_refused)
         free(file.heights.values);
     }
 }
+
+TEST(a_grid_takes_no_memory_for_values_that_its_file_cannot_hold)
+{
+    static const char esri[] = "ncols 4000\nnrows 4000\nxllcorner 0\nyllcorner 0\ncellsize 1\n1 2";
+    static const char pgm[] = "P2 4000 4000 255 1 2";
+    static const char png[] = "\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\x0f\xa0\0\0\x0f\xa0\x08\0\0\0\0"
+                              "\xcb\x14\xbc\xde\0\0\0\0IDAT";
+    const tl_word files[] = {{esri, sizeof esri - 1}, {pgm, sizeof pgm - 1}, {png, sizeof png - 1}};
+    for (size_t i = 0; i < TL_COUNT(files); i++) {
+        tl_height_file file;
+        tl_file_fault fault;
+        ck_assert(!tl_height_file_read(files[i].text, files[i].length, &file, &fault));
+        ck_assert_str_eq(fault.message,
+                         "the file is cut short: it cannot hold 4000 by 4000 values");
+        ck_assert_ptr_null(file.heights.values);
+    }
+}
+
+TEST(names_that_would_fill_the_memory_are_dropped)
+{
+    tl_buffer text = {0};
+    tl_buffer_append_text(&text, SQUARE_OBJ "g");
+    for (int i = 0; i < 1000; i++) {
+        tl_buffer_append_text(&text, " a");
+    }
+    for (int i = 0; i < 1000; i++) {
+        tl_buffer_print(&text, "\nusemtl m%d\nf 1 2 3", i);
+    }
+    tl_arena arena = {0};
+    tl_mesh_file file;
+    tl_file_fault fault;
+    ck_assert(read_mesh("a.obj", text.bytes, text.length, &arena, &file, &fault));
+    ck_assert_uint_eq(file.soup.facet_count, 1000);
+    ck_assert_uint_eq(file.names.count, 0);
+    tl_mesh_file_free(&file);
+    tl_arena_free(&arena);
+    tl_buffer_free(&text);
+}
