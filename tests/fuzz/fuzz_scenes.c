@@ -196,7 +196,7 @@ bool fuzz_table(const char *bytes, size_t length)
         "fluids: {a: {spacing: 0.1, particles: {file: input.csv}}}",
         "prototypes: {p: " BALL "}}\nclusters: {a: {instances: [{file: input.csv, prototype: p}]}}",
         "fields: {f: {type: texture, file: input.csv}}\nbodies: {a: " BALL "}}",
-        ROPE "{strength: 1, weights: {file: input.csv}}}}",
+        (ROPE "{strength: 1, weights: {file: input.csv}}}}"),
         "expect: [{series: totals.mass, matches: {file: input.csv}, within: 1%}]",
         "bodies: {a: {shape: {type: heightfield, file: input.csv, size: [2, 2]}}, b: " BALL "}}",
         "bodies: {a: {shape: {type: heightfield, file: input.asc}}, b: " BALL "}}"};

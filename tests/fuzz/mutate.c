@@ -68,7 +68,8 @@ static void splice(text *in, size_t start, size_t end, const char *part, size_t 
 /* The first place from `at` on whose byte is, or is not, in the set; else the length. */
 static size_t seek(const text *in, size_t at, const char *set, bool within)
 {
-    while (at < in->length && (memchr(set, in->bytes[at], strlen(set)) != NULL) != within) {
+    while (at < in->length &&
+           (in->bytes[at] != 0 && strchr(set, in->bytes[at]) != NULL) != within) {
         at++;
     }
     return at;
