@@ -206,7 +206,7 @@ bool fuzz_table(const char *bytes, size_t length)
 bool fuzz_shape(const char *bytes, size_t length)
 {
     static const char *const scenes[] = {
-        "bodies: {a: {shape: {type: mesh, file: input.obj}}, b: " BALL "}}",
+        ("bodies: {a: {shape: {type: mesh, file: input.obj}}, b: " BALL "}}"),
         "bodies: {a: {shape: {type: mesh, file: input.obj, simplify: 6}}}",
         "bodies: {a: {shape: {type: hull, file: input.obj}}, b: {shape: {type: plane}}}",
         "bodies: {a: {shape: {type: hulls, file: input.obj, max_hulls: 2}}}",

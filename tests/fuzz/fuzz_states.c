@@ -94,7 +94,8 @@ static void resize_table(tl_state_table *state, tl_state_array like, size_t coun
 
 static void apply(patch change, tl_state_table *state)
 {
-    tl_state_array *array = &state->arrays[change.array % tl_most(state->count, 1)];
+    FUZZ_REQUIRE(state->count > 0);
+    tl_state_array *array = &state->arrays[change.array % state->count];
     uint64_t dice = change.seed;
     const size_t counts[] = {0, array->count + 1, array->count - (array->count > 0)};
     const size_t size = tl_scalar_size(array->type);

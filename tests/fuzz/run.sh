@@ -23,7 +23,8 @@ build() {
 
 # The readers of single files may not take much more memory than a file of 4 kB can fill.
 fuzz() {
-    local more options=(-max_total_time="$seconds" -timeout=20 -artifact_prefix="faults/$1-" -print_final_stats=1)
+    local more options=(-max_total_time="$seconds" -timeout=20 -artifact_prefix="faults/$1-"
+        -print_funcs=0 -print_final_stats=1)
     read -ra more <<<"${FUZZ_OPTIONS:-}"
     # A world has so many branches that weighing them would take longer than to run it.
     local plain=(-entropic=0 -use_counters=0)
