@@ -418,6 +418,11 @@ tl_csv_unit tl_csv_unit_of(const tl_csv *table, size_t column)
     return find_unit(table, column).unit;
 }
 
+const char *tl_csv_unit_cell(const tl_csv *table, size_t column)
+{
+    return cell_over(table, table->storage->layout.units, column);
+}
+
 bool tl_csv_is_in_radians(const tl_csv *table, size_t column)
 {
     return tl_csv_unit_of(table, column) == TL_CSV_UNIT_RADIANS;

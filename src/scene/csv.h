@@ -64,7 +64,10 @@ bool tl_csv_is_numeric(const tl_csv *table, size_t column);
 tl_csv_unit tl_csv_unit_of(const tl_csv *table, size_t column);
 bool tl_csv_is_in_radians(const tl_csv *table, size_t column);
 
-/* Fails if it is not SI, degrees or radians, as tl_csv_column does. */
+/* A column's cell in the row of units, or "". */
+const char *tl_csv_unit_cell(const tl_csv *table, size_t column);
+
+/* Fails if a column's unit is not SI, degrees or radians, as tl_csv_column does. */
 tl_status tl_csv_check_unit(tl_csv *table, size_t column, tl_error *error);
 
 /* Whether a row that starts with this text sums up the rows above it. */

@@ -132,6 +132,21 @@ def test_every_kind_of_table_is_refused_alike(talus: Any, content: Any, cause: s
         assert any(f"{name}.csv" in line and cause in line for line in lines), name
 
 
+def test_a_table_of_cases_may_give_units_if_they_are_the_scenes(talus: Any) -> None:
+    scene = talus.scene("{duration: 0.01, parameters: {gap_mm: 1}, gravity: [0, 0, $gap_mm]}")
+
+    def sweep(table: str, folder: str, status: int = 0) -> str:
+        Path("a.csv").write_text(table)
+        done = talus("sweep", scene, "--cases", "a.csv", "-o", folder, "-j", 1, status=status)
+        return done.stderr if status else Path(folder, "cases.csv").read_text()
+
+    clean = sweep("step,parameters.gap_mm\n0.01,2\n", "clean")
+    assert sweep("step (s);parameters.gap_mm [-]\n0,01;2\nTotal;2\n", "headed") == clean
+    assert sweep("step,parameters.gap_mm\ns,-\n0.01,2\n", "row") == clean
+    for table in "step (ms),seed\n10,2\n", "step,seed\nms,-\n10,2\n":
+        assert "column 1 is in" in sweep(table, "refused", status=2)
+
+
 def test_a_prototype_may_have_the_name_of_a_summary(talus: Any) -> None:
     Path("a.csv").write_text("prototype,x,y\nmax,1,2\nmax,3,4\n")
     scene = talus.scene("""

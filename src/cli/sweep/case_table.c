@@ -13,6 +13,17 @@
 #include "scene/node.h"
 #include "scene/tables.h"
 
+/* The length of a heading without a unit in brackets after a space. Only that marks a unit here,
+ * since a parameter may be named gap_mm. */
+static size_t path_length(const char *name)
+{
+    const size_t length = strlen(name);
+    const char *unit = strrchr(name, length > 0 && name[length - 1] == ')' ? '(' : '[');
+    const bool marked = unit != NULL && unit > name && unit[-1] == ' ' &&
+                        strchr(")]", name[length - 1]) != NULL && !tl_name_is_private(name);
+    return marked ? (size_t)(unit - 1 - name) : length;
+}
+
 /* How much a cell looks like a path. A title may be one word that is a key, and a header may be
  * misspelt. */
 static int rate_name(const char *cell)
@@ -23,9 +34,9 @@ static int rate_name(const char *cell)
         }
     }
     char first[32];
-    const size_t length = strcspn(cell, ".[");
+    const size_t length = tl_least(strcspn(cell, ".["), path_length(cell));
     snprintf(first, sizeof first, "%.*s", (int)tl_least(length, sizeof first), cell);
-    const bool nested = cell[length] != '\0' && cell[length + 1] != '\0';
+    const bool nested = length + 1 < path_length(cell);
     if (tl_key_child(&tl_scene_key, first) != NULL || tl_name_is_private(first)) {
         return nested ? 3 : 2;
     }
@@ -93,6 +104,19 @@ static tl_status read_row(tl_csv *table, size_t row, tl_arena *arena, tl_case_ax
     return TL_OK;
 }
 
+static tl_status check_unit(const tl_csv *table, size_t column, const char *file, tl_error *error)
+{
+    const char *name = table->names[column];
+    const char *after = name + path_length(name);
+    const char *unit = after[0] != '\0' ? after + 1 : tl_csv_unit_cell(table, column);
+    if (tl_csv_cell_unit(unit) >= TL_CSV_UNIT_RADIANS && !tl_name_is_private(name)) {
+        return tl_fail_at(error, TL_BAD_INPUT, (tl_place){.file = file},
+                          "column %zu is in \"%.80s\", but a scene takes SI units and degrees",
+                          column + 1, unit);
+    }
+    return TL_OK;
+}
+
 static tl_status read_rows(tl_csv *table, tl_arena *arena, tl_case_axis *axis, tl_error *error)
 {
     axis->paths = tl_arena_allocate(arena, table->column_count, sizeof *axis->paths);
@@ -102,8 +126,9 @@ static tl_status read_rows(tl_csv *table, tl_arena *arena, tl_case_axis *axis, t
             return tl_fail_at(error, TL_BAD_INPUT, (tl_place){.file = axis->file},
                               "\"%.80s\" in the header is no path such as parameters.depth", name);
         }
+        TL_TRY(check_unit(table, column, axis->file, error));
         if (name[0] != '\0') {
-            axis->paths[axis->width++] = tl_arena_copy(arena, name, strlen(name));
+            axis->paths[axis->width++] = tl_arena_copy(arena, name, path_length(name));
         }
     }
     int *lines = tl_arena_allocate(arena, table->row_count, sizeof *lines);
