@@ -65,30 +65,38 @@ static void refuse_idle_keys(const tl_cursor *at, tl_body_type type)
     }
 }
 
-/* `own` is without the prototype's keys, which other bodies may have a use for. */
+/* `own` is without the prototype's keys, which other bodies may have a use for. A mass does no
+ * harm, and is only warned of. */
 static tl_idle_key *note_idle_key(const tl_cursor *own, tl_body_type type)
 {
-    static const char *const keys[] = {"damping",
-                                       "lock",
-                                       "sleep",
-                                       "field_weights",
-                                       "aerodynamics",
-                                       "charge",
-                                       "simulation_distance"};
-    const size_t count = TL_COUNT(keys) - (type == TL_BODY_KINEMATIC); /* which freezes too */
+    static const struct {
+        const char *name;
+        bool suits_kinematic, warning;
+    } keys[] = {{"damping", false, false},
+                {"lock", false, false},
+                {"sleep", false, false},
+                {"field_weights", false, false},
+                {"aerodynamics", false, false},
+                {"charge", false, false},
+                {"simulation_distance", true, false},
+                {"mass", true, true},
+                {"density", true, true},
+                {"inertia", true, true},
+                {"center_of_mass", true, true}};
     tl_loader *loader = own->loader;
     if (loader->expanded && tl_cursor_has(own, "prototype")) {
         return NULL;
     }
-    for (size_t i = 0; i < count; i++) {
-        const tl_cursor key = tl_cursor_key(own, keys[i]);
-        if (key.node != NULL) {
+    for (size_t i = 0; i < TL_COUNT(keys); i++) {
+        const tl_cursor key = tl_cursor_key(own, keys[i].name);
+        if (key.node != NULL && !(type == TL_BODY_KINEMATIC && keys[i].suits_kinematic)) {
             tl_buffer text = {0};
             tl_cursor_path(&key, &text);
             tl_buffer_append_text(&text, " does nothing on a body that is never dynamic");
             tl_idle_key *idle = tl_arena_allocate(&loader->arena, 1, sizeof *idle);
             idle->place = key.place;
             idle->message = tl_arena_copy(&loader->arena, text.bytes, text.length);
+            idle->warning = keys[i].warning;
             tl_buffer_free(&text);
             return idle;
         }
@@ -102,7 +110,7 @@ void tl_body_report_idle_keys(tl_loader *loader)
     for (size_t i = 0; i < roster->def_count; i++) {
         tl_idle_key *idle = roster->notes[i].idle;
         if (idle != NULL && !idle->settled) {
-            tl_diagnostics_add(&loader->diagnostics, false, idle->place, idle->message);
+            tl_diagnostics_add(&loader->diagnostics, idle->warning, idle->place, idle->message);
             idle->settled = true;
         }
     }

@@ -50,6 +50,8 @@ static void add_surface(const tl_cursor *at, void *context)
     const tl_stuff stuff = tl_build_stuff(at, &entry, list->shape);
     const tl_cursor filter = tl_cursor_key(at, "filter");
     TL_FORBID(&filter, "on a surface, since fields act on the whole body", "physical");
+    const tl_cursor material = tl_cursor_key(at, "material");
+    TL_WARN_IDLE(&material, "on a surface; the shape's gives the mass", "density");
     bool found = false;
     for (size_t i = 0; i < list->built->name_count; i++) {
         const size_t surface = list->built->named_surfaces[i];

@@ -178,6 +178,12 @@ static void build_matter(const tl_cursor *at, const tl_deformable_entry *entry, 
 {
     const tl_finish_entry finish = {{NAN, entry->friction, NAN, NAN}, true};
     const tl_stuff stuff = tl_build_stuff(at, &finish, NULL);
+    const tl_cursor material = tl_cursor_key(at, "material");
+    TL_WARN_IDLE(&material, "on a deformable", "restitution", "rolling_friction");
+    if (def->type != TL_DEFORMABLE_SOFT && def->type != TL_DEFORMABLE_SOLID) {
+        TL_WARN_IDLE(&material, "on what has no volume; give the density beside material",
+                     "density");
+    }
     const tl_bounds box = tl_bounds_of(net->vertices, net->vertex_count);
     const double size = tl_vec3_length(tl_vec3_sub(box.max, box.min));
     build_elasticity(entry, build_masses(at, entry, net, stuff.density, def), def);

@@ -177,6 +177,9 @@ static void build_by_type(const tl_cursor *at, const tl_field_entry *entry, cons
         field->damping = 0;
     } else if (field->type == TL_FIELD_DRAG && isnan(entry->linear)) {
         field->linear = tl_cursor_has(at, "quadratic") ? 0 : 1;
+    } else if (field->type == TL_FIELD_BOID && field->strength.formulas[0].constant > 0 &&
+               field->strength.formulas[0].expression == NULL) {
+        TL_FORBID(at, "on a predator; a negative strength makes a goal", "size");
     } else if (field->type == TL_FIELD_TEXTURE) {
         build_texture(at, size, field);
     } else if (field->type == TL_FIELD_CURVE_GUIDE) {
@@ -187,6 +190,38 @@ static void build_by_type(const tl_cursor *at, const tl_field_entry *entry, cons
     } else if (field->type == TL_FIELD_FLUID_FLOW) {
         field->size = sized ? size[0] : usual_cell * model->particles.spacing;
         build_flow(at, entry->fluid, model, field);
+    }
+}
+
+/* A field that is the same everywhere cannot be moved, nor one turned that is the same all round.
+ */
+static void warn_of_idle_placement(const tl_cursor *at, const tl_field_def *field)
+{
+    const tl_field_type type = field->type;
+    const tl_falloff *falloff = &field->falloff;
+    if (field->region != NULL || field->noise.amount > 0 || falloff->shape == TL_FALLOFF_CONE) {
+        return;
+    }
+    const tl_cursor motion = tl_cursor_key(at, "motion");
+    const bool fades = falloff->power != 0 || isfinite(falloff->max_distance);
+    const bool pushes = type == TL_FIELD_FORCE || type == TL_FIELD_CHARGE;
+    const bool resists = type == TL_FIELD_DRAG || type == TL_FIELD_FLUID_FLOW;
+    const bool axial = type == TL_FIELD_VORTEX || type == TL_FIELD_MAGNETIC;
+    const bool uniform = resists || type == TL_FIELD_WIND || type == TL_FIELD_MAGNETIC ||
+                         (pushes && field->directed);
+    if (uniform && !fades) {
+        const char *reason =
+            "to a field that is the same everywhere; give it a region or a falloff";
+        TL_WARN_IDLE(at, reason, "position");
+        TL_WARN_IDLE(&motion, reason, "position");
+    }
+    const bool radial = type == TL_FIELD_HARMONIC || type == TL_FIELD_LENNARD_JONES ||
+                        type == TL_FIELD_BOID || (pushes && !field->directed);
+    if (((radial || resists) && falloff->shape == TL_FALLOFF_SPHERE) ||
+        (axial && at->loader->dimensions == 2)) {
+        const char *reason = "to a field that is the same all round";
+        TL_WARN_IDLE(at, reason, "rotation", "quaternion");
+        TL_WARN_IDLE(&motion, reason, "rotation");
     }
 }
 
@@ -220,6 +255,7 @@ static void build_field(const tl_cursor *at, const tl_field_entry *entry, const 
     build_noise(at, &field->noise);
     build_region(at, field);
     build_by_type(at, entry, model, field);
+    warn_of_idle_placement(at, field);
 }
 
 static void add_field(const tl_cursor *at, void *context)

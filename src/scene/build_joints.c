@@ -114,7 +114,7 @@ static tl_vec3 usual_axis(const tl_model *model, const tl_joint_def *joint)
     return tl_vec3_length(arm) > TL_SHORTEST ? tl_vec3_normalize(arm) : up;
 }
 
-static void build_axes(const tl_cursor *at, const tl_joint_entry *entry, const tl_model *model,
+static bool build_axes(const tl_cursor *at, const tl_joint_entry *entry, const tl_model *model,
                        tl_joint_def *joint)
 {
     const bool flat = model->dimensions == 2;
@@ -129,8 +129,42 @@ static void build_axes(const tl_cursor *at, const tl_joint_entry *entry, const t
     if (tl_build_direction(at, "axis", &joint->axis) &&
         tl_build_direction(at, "axle", &joint->axle) && joint->type == TL_JOINT_WHEEL &&
         tl_vec3_length(tl_vec3_cross(joint->axis, joint->axle)) < least_axle_sine) {
-        tl_cursor_fail(at, "has its axis along its axle; a wheel's \"axis\" is its suspension's, "
-                           "up by default, and it spins about its \"axle\", [0, 1, 0] by default");
+        return tl_cursor_fail(
+            at, "has its axis along its axle; a wheel's \"axis\" is its suspension's, "
+                "up by default, and it spins about its \"axle\", [0, 1, 0] by default");
+    }
+    return true;
+}
+
+/* About every axis. `bare` is without limits or a spring. */
+static bool turns_freely(const tl_cursor *at, tl_joint_type type, bool bare)
+{
+    const bool flat = at->loader->dimensions == 2;
+    const bool driven = tl_cursor_has(at, "motor");
+    switch (type) {
+    case TL_JOINT_DISTANCE:
+        return true;
+    case TL_JOINT_BALL:
+        return bare && !driven;
+    case TL_JOINT_HINGE:
+        return flat && bare && !driven;
+    case TL_JOINT_WHEEL:
+        return flat && !driven;
+    case TL_JOINT_CYLINDRICAL:
+        return flat && !tl_cursor_has(at, "turn");
+    default:
+        return false;
+    }
+}
+
+static void warn_of_idle_keys(const tl_cursor *at, tl_joint_type type)
+{
+    const bool bare = !tl_cursor_has(at, "limits") && !tl_cursor_has(at, "spring");
+    if (turns_freely(at, type, bare)) {
+        TL_WARN_IDLE(at, "on a joint that turns freely, and so bears no torque", "break_torque");
+    }
+    if (type == TL_JOINT_WHEEL && bare) {
+        TL_WARN_IDLE(at, "without a spring or limits, since the suspension is then rigid", "axis");
     }
 }
 
@@ -149,7 +183,9 @@ static void add_joint(const tl_cursor *at, void *context)
     tl_names_claim(at, list->model, at->name);
     if (find_bodies(at, list->model, &joint) && read &&
         build_anchors(at, &entry, list->model, &joint)) {
-        build_axes(at, &entry, list->model, &joint);
+        if (build_axes(at, &entry, list->model, &joint)) {
+            warn_of_idle_keys(at, joint.type);
+        }
         tl_build_freedoms(at, &joint);
     }
     list->items = tl_reserve(list->items, &list->capacity, list->count + 1, sizeof joint);

@@ -55,8 +55,11 @@ static bool add_row(rows *list, const double numbers[4], tl_place place)
     list->values[list->count++] = span_of(&at).first == 2
                                       ? (tl_vec3){0, 0, numbers[1]}
                                       : (tl_vec3){numbers[1], numbers[2], numbers[3]};
-    return tl_read_in_range(&at, numbers[1]) && tl_read_in_range(&at, numbers[2]) &&
-           tl_read_in_range(&at, numbers[3]);
+    bool in_range = true;
+    for (size_t i = 1; in_range && i <= span_of(&at).count; i++) {
+        in_range = tl_read_in_range(&at, numbers[i]);
+    }
+    return in_range;
 }
 
 static bool read_keys(const tl_cursor *at, size_t width, rows *list)

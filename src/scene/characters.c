@@ -90,6 +90,8 @@ static void add_body(const tl_cursor *at, const character_entry *entry, const tl
                         .mass = tl_mass_of(&collider->shape, dimensions, entry->density),
                         .velocity = entry->body.velocity};
     tl_build_habits(at, &entry->body, model, &body);
+    const tl_cursor sleep = tl_cursor_key(at, "sleep");
+    TL_FORBID(&sleep, "on a character, which never turns", "angular_speed");
     body.locks = (dimensions == 3 ? 7U : 4U) * TL_LOCK_RX;
     if (body.starts_asleep && tl_vec3_length(body.velocity) > 0) {
         tl_cursor_fail(at, "starts asleep, so it cannot have a velocity");

@@ -199,6 +199,17 @@ bool tl_cursor_forbid(const tl_cursor *record, const char *reason, const char *c
     return clear;
 }
 
+void tl_cursor_warn_idle(const tl_cursor *record, const char *reason, const char *const *keys)
+{
+    const bool first_copy = record->copy == NULL || record->copy->numbers[3] == 0;
+    for (; first_copy && *keys != NULL; keys++) {
+        if (tl_cursor_has(record, *keys)) {
+            const tl_cursor key = tl_cursor_key(record, *keys);
+            tl_cursor_warn(&key, "does nothing %s", reason);
+        }
+    }
+}
+
 /* An entry that --set made, and that is not whole, may be a slip for one that was there. */
 static const char *suggest_entry(const tl_cursor *record)
 {

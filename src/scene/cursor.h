@@ -60,6 +60,11 @@ bool tl_cursor_forbid(const tl_cursor *record, const char *reason, const char *c
 #define TL_FORBID(record, reason, ...)                                                             \
     tl_cursor_forbid(record, reason, (const char *const[]){__VA_ARGS__, NULL})
 
+/* The same as a warning, for a key that all records of a kind take and that does no harm here. */
+void tl_cursor_warn_idle(const tl_cursor *record, const char *reason, const char *const *keys);
+#define TL_WARN_IDLE(record, reason, ...)                                                          \
+    tl_cursor_warn_idle(record, reason, (const char *const[]){__VA_ARGS__, NULL})
+
 /* Reports that a record needs `what`, unless one of its keys is unknown and may be meant for it.
  * Returns false. */
 bool tl_cursor_lacks(const tl_cursor *record, const char *what);

@@ -200,6 +200,8 @@ static void add_parts(const tl_cursor *at, void *context)
     tl_names_claim(at, walk->model, at->name);
     const tl_body_entry *entry = &doll.entry.body;
     const tl_finish finish = tl_build_stuff(at, &entry->finish, NULL).finish;
+    const tl_cursor material = tl_cursor_key(at, "material");
+    TL_WARN_IDLE(&material, "on a ragdoll; give its mass", "density");
     const tl_vec3 center = center_of(&doll);
     tl_body_def body = common_body(&doll, walk->model);
     tl_collider_def *colliders = tl_arena_allocate(&loader->arena, TL_SEGMENTS, sizeof *colliders);

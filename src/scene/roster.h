@@ -9,6 +9,7 @@
 typedef struct tl_idle_key {
     tl_place place;
     const char *message;
+    bool warning;
     bool settled; /* it is reported, or the timeline makes one of its bodies dynamic */
 } tl_idle_key;
 

@@ -33,6 +33,7 @@ COMMAND_TESTS = \
     tests/cli/test_hulls.py \
     tests/cli/test_imports.py \
     tests/cli/test_joints.py \
+    tests/cli/test_keys.py \
     tests/cli/test_layers.py \
     tests/cli/test_liquid_sleep.py \
     tests/cli/test_materials.py \
@@ -86,6 +87,11 @@ EXTRA_DIST += $(COMMAND_TESTS) tests/cli/conftest.py tests/cli/exported.py tests
     tests/cli/random_scenes.py \
     tests/cli/recorded.py
 $(COMMAND_TESTS:.py=.log): | test-tools
+
+check_PROGRAMS += tests/cli/observe
+tests_cli_observe_SOURCES = tests/cli/observe.c
+tests_cli_observe_LDADD = libcli.a $(TALUS_LIBS)
+EXTRA_DIST += tests/cli/key_cases.yaml
 
 check_PROGRAMS += tests/cli/test
 TESTS += tests/cli/test
