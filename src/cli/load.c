@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "cli/assets.h"
 #include "cli/console.h"
+#include "cli/machine.h"
 #include "cli/value.h"
 
 #define MOST_SCENE_BYTES (UINT64_C(256) << 20)
@@ -109,7 +110,8 @@ static tl_status parse_scene(const char *name, const tl_buffer *text, tl_scene_o
                                     .override_count = overrides.count,
                                     .read = read_named_file,
                                     .context = &options,
-                                    .read_snapshot = read_named_snapshot};
+                                    .read_snapshot = read_named_snapshot,
+                                    .usable_memory = tl_machine_memory};
     const tl_status status = tl_scene_load(&source, scene);
     tl_arena_free(&arena);
     return status;
@@ -147,6 +149,7 @@ tl_status tl_load_stored(tl_scene_source source, tl_scene_options options, tl_sc
     source.overrides = overrides.items;
     source.override_count = overrides.count;
     source.for_overrides = &disk;
+    source.usable_memory = tl_machine_memory;
     const tl_status status = tl_scene_load(&source, scene);
     tl_arena_free(&arena);
     return status;

@@ -65,11 +65,21 @@ static double memory_by_ulimit(void)
     return least != RLIM_INFINITY ? (double)least : HUGE_VAL;
 }
 
-static double usable_memory(double cgroup_memory)
+/* Read once: that is a tenth of a small case of a sweep. */
+static tl_cgroup_limits cgroup_limits(void)
+{
+    static tl_cgroup_limits limits;
+    static bool known;
+    limits = known ? limits : tl_cgroup_read("/proc/self");
+    known = true;
+    return limits;
+}
+
+double tl_machine_memory(void)
 {
     const long pages = sysconf(_SC_PHYS_PAGES);
     const double installed = pages > 0 ? (double)pages * (double)sysconf(_SC_PAGESIZE) : HUGE_VAL;
-    const double bytes = fmin(fmin(installed, cgroup_memory), memory_by_ulimit());
+    const double bytes = fmin(fmin(installed, cgroup_limits().memory), memory_by_ulimit());
     return isfinite(bytes) ? bytes : 0;
 }
 
@@ -77,12 +87,8 @@ tl_status tl_machine_open(int threads, tl_machine *machine, tl_error *error)
 {
     *machine = (tl_machine){0};
     TL_TRY(tl_simd_choose(getenv("TALUS_SIMD"), &machine->simd, error));
-    static tl_cgroup_limits limits; /* read once: that is a tenth of a small case of a sweep */
-    static bool known;
-    limits = known ? limits : tl_cgroup_read("/proc/self");
-    known = true;
-    machine->memory = usable_memory(limits.memory);
-    machine->pool = tl_pool_create(threads > 0 ? threads : default_threads(limits.cpus));
+    machine->memory = tl_machine_memory();
+    machine->pool = tl_pool_create(threads > 0 ? threads : default_threads(cgroup_limits().cpus));
     return TL_OK;
 }
 

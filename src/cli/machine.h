@@ -18,6 +18,9 @@
 tl_status tl_machine_open(int threads, tl_machine *machine, tl_error *error);
 void tl_machine_close(tl_machine *machine);
 
+/* The bytes that this process may use; 0 if nothing says. */
+double tl_machine_memory(void);
+
 /* The bytes that may still be written to the file system that holds `path`; infinite if unknown. */
 double tl_machine_free_disk(const char *path);
 

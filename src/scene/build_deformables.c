@@ -1,6 +1,7 @@
 /* Deformables: their place, mass and material. */
 #include "scene/build_deformable.h"
 
+#include "scene/appetite.h"
 #include "scene/build_body.h"
 #include "scene/build_fields.h"
 #include "scene/names.h"
@@ -200,6 +201,17 @@ static void build_matter(const tl_cursor *at, const tl_deformable_entry *entry, 
     refuse_idle_keys(at, def);
 }
 
+/* A vertex keeps a contact with each other that is within twice the radius. */
+static void check_own_contacts(const tl_cursor *at, const tl_deformable_def *def)
+{
+    const double bytes_a_contact = 150;
+    const double count = (double)def->vertex_count;
+    const double edges = 2 * def->radius / mean_edge(def);
+    const double near = def->face_count > 0 ? 3 * edges * edges : 2 * edges;
+    tl_appetite_check(at, count * tl_min(near, count) / 2, "contacts with itself at this radius",
+                      bytes_a_contact);
+}
+
 static void add_deformable(const tl_cursor *at, void *context)
 {
     deformable_list *list = context;
@@ -213,6 +225,9 @@ static void add_deformable(const tl_cursor *at, void *context)
                                          : tl_build_net(at, &entry, &net)) &&
         place_net(at, &net, &def)) {
         build_matter(at, &entry, &net, &def);
+        if (def.self_collision) {
+            check_own_contacts(at, &def);
+        }
         build_start(at, &entry, list->model, &def);
         tl_build_pins(at, list->model, &def);
         tl_build_goal(at, list->model, &def);

@@ -1,18 +1,22 @@
 /* Which keys give a deformable its mesh; grids and lines. */
 #include "scene/build_deformable.h"
 
+#include "scene/appetite.h"
 #include "scene/values.h"
 
 enum {
-    USUAL_CELLS = 20 /* along a line, or a grid's longer edge */
+    BYTES_A_VERTEX = 400, /* while its mesh is built */
+    USUAL_CELLS = 20      /* along a line, or a grid's longer edge */
 };
 
 bool tl_build_has_room(const tl_cursor *at, double vertex_count)
 {
     const double total = (double)at->loader->vertex_count + vertex_count;
-    return total <= TL_MOST_VERTICES ||
-           tl_cursor_fail(at, "brings the deformables to %.0f vertices; the most is %d", total,
-                          TL_MOST_VERTICES);
+    if (total > TL_MOST_VERTICES) {
+        return tl_cursor_fail(at, "brings the deformables to %.0f vertices; the most is %d", total,
+                              TL_MOST_VERTICES);
+    }
+    return tl_appetite_check(at, vertex_count, "vertices", BYTES_A_VERTEX);
 }
 
 static void join_in_order(tl_net *net)

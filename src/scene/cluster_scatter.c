@@ -9,6 +9,7 @@
 #include "base/elementary.h"
 #include "base/random.h"
 #include "base/turn.h"
+#include "scene/appetite.h"
 #include "scene/cluster_ground.h"
 #include "scene/file_kind.h"
 #include "scene/files.h"
@@ -121,7 +122,8 @@ static bool read_mask(scatter *job)
     }
     tl_height_file image;
     tl_file_fault fault = {0};
-    const bool read = tl_height_file_read(asset->bytes, asset->length, &image, &fault);
+    const double most = tl_appetite_memory(at.loader) / (2 * sizeof(double));
+    const bool read = tl_height_file_read_mask(asset->bytes, asset->length, most, &image, &fault);
     job->mask = image.heights;
     return read || tl_cursor_fail(&at, "cannot use \"%.500s\": %s", path, fault.message);
 }
@@ -313,6 +315,9 @@ static bool plan(scatter *job, int64_t first[2], int64_t last[2])
     const bool thinned = job->mask.values != NULL || job->ground != NULL;
     if (wanted > (thinned ? most_candidates : TL_MOST_INSTANCES)) {
         return tl_cursor_fail(job->at, "asks for %.3g instances; the most is 100 million", wanted);
+    }
+    if (!thinned && !tl_appetite_check(job->at, wanted, "instances", sizeof(tl_instance))) {
+        return false;
     }
     return candidates <= 2 * most_candidates ||
            tl_cursor_fail(job->at,

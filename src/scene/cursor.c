@@ -180,8 +180,25 @@ bool tl_cursor_fail(const tl_cursor *at, const char *format, ...)
     return false;
 }
 
+/* Whether an earlier copy has had a warning at this place. */
+static bool is_repetition(const tl_cursor *at)
+{
+    const tl_diagnostics *list = &at->loader->diagnostics;
+    for (size_t i = 0; at->copy != NULL && at->copy->numbers[3] > 0 && i < list->count; i++) {
+        const tl_place *place = &list->items[i].place;
+        if (list->items[i].warning && place->line == at->place.line &&
+            place->column == at->place.column && place->file == at->place.file) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void tl_cursor_warn(const tl_cursor *at, const char *format, ...)
 {
+    if (is_repetition(at)) {
+        return;
+    }
     va_list arguments;
     va_start(arguments, format);
     report(at, true, format, arguments);
@@ -201,8 +218,7 @@ bool tl_cursor_forbid(const tl_cursor *record, const char *reason, const char *c
 
 void tl_cursor_warn_idle(const tl_cursor *record, const char *reason, const char *const *keys)
 {
-    const bool first_copy = record->copy == NULL || record->copy->numbers[3] == 0;
-    for (; first_copy && *keys != NULL; keys++) {
+    for (; *keys != NULL; keys++) {
         if (tl_cursor_has(record, *keys)) {
             const tl_cursor key = tl_cursor_key(record, *keys);
             tl_cursor_warn(&key, "does nothing %s", reason);

@@ -4,18 +4,25 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "scene/appetite.h"
 #include "scene/files.h"
 #include "scene/height_file.h"
 #include "scene/values.h"
 
 enum {
-    USUAL_CELLS = 100
+    USUAL_CELLS = 100,
+    BYTES_A_HEIGHT = 250 /* with its two triangles and their tree */
 };
 
 static void make_mesh(tl_loader *loader, const tl_heights *heights, const double size[2],
                       tl_form *form)
 {
     tl_error error;
+    if (tl_appetite_weigh(loader, (double)(heights->columns * heights->rows), "heights",
+                          BYTES_A_HEIGHT, &error) != TL_OK) {
+        tl_form_fail(loader, form, 0, error.message);
+        return;
+    }
     for (size_t i = 0; i < heights->columns * heights->rows; i++) {
         if (fabs(heights->values[i]) > TL_LONGEST) {
             tl_fail(&error, TL_BAD_INPUT, "the height in row %zu, column %zu cannot be %.10g m",
@@ -112,6 +119,10 @@ static bool allocate_cells(const tl_cursor *shape, tl_heights *heights)
         return false;
     }
     tl_file_fault fault;
+    const double count = (cells[0] + 1) * (cells[1] + 1);
+    if (count <= TL_MOST_HEIGHTS && !tl_appetite_check(shape, count, "heights", BYTES_A_HEIGHT)) {
+        return false;
+    }
     if (!tl_heights_allocate(heights, cells[0] + 1, cells[1] + 1, HUGE_VAL, &fault)) {
         tl_cursor_fail(&at, ": %s", fault.message);
         return false;

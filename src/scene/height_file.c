@@ -11,9 +11,17 @@
 bool tl_heights_allocate(tl_heights *heights, double columns, double rows, double room,
                          tl_file_fault *fault)
 {
-    if (columns * rows > TL_MOST_HEIGHTS) {
-        tl_file_fault_set(fault, 0, "%.10g by %.10g heights are too many; the most is %d", columns,
-                          rows, TL_MOST_HEIGHTS);
+    return tl_heights_allocate_up_to(TL_MOST_HEIGHTS, heights, columns, rows, room, fault);
+}
+
+bool tl_heights_allocate_up_to(double most, tl_heights *heights, double columns, double rows,
+                               double room, tl_file_fault *fault)
+{
+    if (columns * rows > most) {
+        const bool mask = most != TL_MOST_HEIGHTS;
+        tl_file_fault_set(fault, 0, "%.10g by %.10g %s are too many; the most is %.0f%s", columns,
+                          rows, mask ? "pixels" : "heights", most,
+                          mask && most < TL_MOST_PIXELS ? " in this much memory" : "");
         return false;
     }
     if (columns * rows > room) {

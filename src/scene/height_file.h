@@ -6,7 +6,8 @@
 #include "scene/scan.h"
 
 enum {
-    TL_MOST_HEIGHTS = TL_MOST_FACETS / 2
+    TL_MOST_HEIGHTS = TL_MOST_FACETS / 2,
+    TL_MOST_PIXELS = 32768 * 32768 /* of a PNG mask */
 };
 
 typedef struct tl_height_file {
@@ -26,6 +27,10 @@ bool tl_height_file_read(const char *bytes, size_t length, tl_height_file *file,
 bool tl_height_file_read_png(const char *bytes, size_t length, int channel, tl_height_file *file,
                              tl_file_fault *fault);
 
+/* The same for an image that makes no mesh. As a PNG it may have up to `most` pixels. */
+bool tl_height_file_read_mask(const char *bytes, size_t length, double most, tl_height_file *file,
+                              tl_file_fault *fault);
+
 /* The same for the other formats that start with a signature. */
 bool tl_height_file_is_pgm(const char *bytes, size_t length);
 bool tl_height_file_read_pgm(const char *bytes, size_t length, tl_height_file *file,
@@ -41,5 +46,7 @@ bool tl_height_file_is_image(const char *bytes, size_t length);
  * the file has at best. */
 bool tl_heights_allocate(tl_heights *heights, double columns, double rows, double room,
                          tl_file_fault *fault);
+bool tl_heights_allocate_up_to(double most, tl_heights *heights, double columns, double rows,
+                               double room, tl_file_fault *fault);
 
 #endif

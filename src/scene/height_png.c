@@ -14,6 +14,7 @@ typedef struct png_job {
     tl_file_fault *fault;
     png_bytep pixels;
     size_t channel;
+    double most; /* pixels */
     tl_height_file *file;
 } png_job;
 
@@ -62,8 +63,8 @@ static bool read_pixels(png_structp png, png_infop info, png_job *job, tl_height
     png_read_info(png, info);
     const double room = 8.0 * BEST_RATIO * (double)(job->end - job->at) /
                         (png_get_bit_depth(png, info) * png_get_channels(png, info));
-    if (!tl_heights_allocate(heights, png_get_image_width(png, info),
-                             png_get_image_height(png, info), room, job->fault)) {
+    if (!tl_heights_allocate_up_to(job->most, heights, png_get_image_width(png, info),
+                                   png_get_image_height(png, info), room, job->fault)) {
         return false;
     }
     png_set_expand(png);
@@ -95,16 +96,32 @@ static bool try_reading(png_structp png, png_infop info, png_job *job, tl_height
     return read_pixels(png, info, job, heights);
 }
 
-bool tl_height_file_read_png(const char *bytes, size_t length, int channel, tl_height_file *file,
-                             tl_file_fault *fault)
+static bool run_job(png_job job)
 {
+    tl_height_file *file = job.file;
     *file = (tl_height_file){.image = true};
-    png_job job = {bytes, bytes + length, fault, NULL, (size_t)channel, file};
     png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, &job, give_up, ignore);
     png_infop info = png_create_info_struct(png);
     const bool read = info != NULL ? try_reading(png, info, &job, &file->heights)
-                                   : tl_file_fault_set(fault, 0, "libpng cannot start");
+                                   : tl_file_fault_set(job.fault, 0, "libpng cannot start");
     png_destroy_read_struct(&png, &info, NULL);
     free(job.pixels);
     return read;
+}
+
+bool tl_height_file_read_png(const char *bytes, size_t length, int channel, tl_height_file *file,
+                             tl_file_fault *fault)
+{
+    return run_job(
+        (png_job){bytes, bytes + length, fault, NULL, (size_t)channel, TL_MOST_HEIGHTS, file});
+}
+
+bool tl_height_file_read_mask(const char *bytes, size_t length, double most, tl_height_file *file,
+                              tl_file_fault *fault)
+{
+    if (tl_height_file_is_pgm(bytes, length)) {
+        return tl_height_file_read_pgm(bytes, length, file, fault);
+    }
+    most = tl_min(most, TL_MOST_PIXELS);
+    return run_job((png_job){bytes, bytes + length, fault, NULL, 0, most, file});
 }

@@ -91,7 +91,8 @@ static bool load_scene(const tl_cursor *at, tl_import *import)
                                     .text = yaml->values,
                                     .length = yaml->count,
                                     .read = read_bundled,
-                                    .context = &import->state};
+                                    .context = &import->state,
+                                    .usable_memory = loader->source->usable_memory};
     if (tl_scene_load_within(loader, &source, &import->scene) != TL_OK) {
         const tl_diagnostic *first = import->scene.diagnostics;
         while (first->warning &&

@@ -1,5 +1,6 @@
 libio_a_SOURCES += \
     src/scene/characters.c src/scene/characters.h \
+    src/scene/appetite.c src/scene/appetite.h \
     src/scene/anatomy.c src/scene/anatomy.h \
     src/scene/build.h \
     src/scene/build_bodies.c \

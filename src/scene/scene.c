@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "scene/appetite.h"
 #include "scene/build.h"
 #include "scene/build_fields.h"
 #include "scene/canonical.h"
@@ -53,6 +54,7 @@ static void build_model(tl_loader *loader, tl_scene *scene)
     tl_build_materials(&root);
     tl_prototypes_prepare(&root);
     tl_build_bodies(&root, model);
+    tl_appetite_check_crowd(loader, model);
     tl_build_timeline(&root, model);
     tl_build_clusters(&root, model);
     tl_prototypes_check_unused(&root);

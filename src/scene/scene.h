@@ -33,6 +33,7 @@ typedef struct tl_scene_source {
     tl_file_reader *read; /* for includes and assets */
     void *context;
     tl_snapshot_reader *read_snapshot; /* if NULL, `read` is asked for "PATH@TIME" or "PATH@end" */
+    double (*usable_memory)(void);     /* bytes, or 0 for no limit; may be NULL */
     /* If not NULL, its readers serve where `read` fails on a file that an override names. */
     const struct tl_scene_source *for_overrides;
 } tl_scene_source;

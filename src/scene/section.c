@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "scene/anatomy.h"
+#include "scene/appetite.h"
 #include "scene/tables.h"
 #include "scene/values.h"
 
@@ -63,10 +65,30 @@ static void check_name(const tl_cursor *section, const tl_cursor *entry)
     tl_entry_check_name(entry, name, may_be_copy);
 }
 
-/* Adds the section's copies to `*nodes`. */
-static bool check_section(const tl_cursor *section, double most_entries, double *nodes)
+/* What one entry of a section brings, at the least. */
+typedef struct entry_cost {
+    const char *section;
+    double bodies;
+    double bytes; /* in a run; one that is recorded under its name has buffers of its own */
+} entry_cost;
+
+static entry_cost cost_of(const char *section)
 {
-    double entries = 0;
+    static const entry_cost costs[] = {
+        {"bodies", 1, 500},  {"characters", 1, 5000}, {"ragdolls", TL_SEGMENTS, 50000},
+        {"probes", 0, 4000}, {"observers", 0, 10000}, {"deformables", 0, 15000}};
+    for (size_t i = 0; i < TL_COUNT(costs); i++) {
+        if (strcmp(costs[i].section, section) == 0) {
+            return costs[i];
+        }
+    }
+    return (entry_cost){section, 0, 300};
+}
+
+/* Adds the section's copies to `*nodes`, and their bodies to `*bodies`. */
+static bool check_section(const tl_cursor *section, double *nodes, double *bodies)
+{
+    const entry_cost cost = cost_of(section->name);
     for (size_t i = 0; i < section->node->count; i++) {
         const tl_pair *pair = &section->node->pairs[i];
         const tl_cursor entry = tl_cursor_pair(section, pair);
@@ -82,17 +104,21 @@ static bool check_section(const tl_cursor *section, double most_entries, double 
             continue;
         }
         const double count = made.counts[0] * made.counts[1] * made.counts[2];
-        entries += tl_cursor_has(&entry, "enabled") ? 0 : count;
+        const double certain = tl_cursor_has(&entry, "enabled") ? 0 : count;
+        *bodies += certain * cost.bodies;
         *nodes += (count - 1) * (double)entry.node->weight;
-        if (entries > most_entries) {
-            return tl_cursor_fail(&entry, "brings the %s to %.0f; the most is %.0f", section->name,
-                                  entries, most_entries);
+        if (*bodies > TL_MOST_BODIES) {
+            return tl_cursor_fail(&entry, "brings the bodies to %.0f; the most is %d", *bodies,
+                                  TL_MOST_BODIES);
         }
         if (*nodes > TL_MOST_NODES) {
             return tl_cursor_fail(&entry,
                                   "makes %.0f copies, which bring the scene to more than "
                                   "50 million nodes",
                                   count);
+        }
+        if (!tl_appetite_check(&entry, certain, "copies", cost.bytes)) {
+            return false;
         }
     }
     return true;
@@ -101,18 +127,18 @@ static bool check_section(const tl_cursor *section, double most_entries, double 
 bool tl_sections_check(const tl_cursor *root)
 {
     double nodes = (double)root->node->weight;
+    double bodies = 0;
     const tl_key_table *table = root->key->table;
     for (size_t i = 0; i < table->count; i++) {
         if (table->keys[i].type != TL_KEY_SECTION) {
             continue;
         }
         const tl_cursor section = tl_cursor_declared(root, &table->keys[i]);
-        const double most = strcmp(section.name, "bodies") == 0 ? TL_MOST_BODIES : INFINITY;
         if (section.node != NULL && !tl_cursor_is_map(&section)) {
             tl_cursor_fail(&section,
                            "must map names to entries, as in {name: ...}, without \"- \"");
         } else if (section.node != NULL && section.key->entry->type == TL_KEY_RECORD &&
-                   !check_section(&section, most, &nodes)) {
+                   !check_section(&section, &nodes, &bodies)) {
             return false;
         }
     }
@@ -150,6 +176,7 @@ static void visit_copies(const tl_cursor *entry, const tl_copies *made, tl_entry
     const size_t errors = loader->diagnostics.errors;
     const size_t count = tl_copies_count(made);
     tl_buffer name = {0};
+    tl_appetite appetite = {0};
     for (size_t n = 0; n < count && loader->diagnostics.errors == errors; n++) {
         const tl_copy numbers = tl_copies_at(made, n);
         tl_buffer_truncate(&name, 0);
@@ -161,6 +188,7 @@ static void visit_copies(const tl_cursor *entry, const tl_copies *made, tl_entry
             copy.name = tl_arena_copy(&loader->arena, name.bytes, name.length);
             visit(&copy, context);
         }
+        tl_appetite_watch(&appetite, entry, n + 1, count);
     }
     tl_buffer_free(&name);
 }

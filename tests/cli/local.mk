@@ -35,6 +35,7 @@ COMMAND_TESTS = \
     tests/cli/test_joints.py \
     tests/cli/test_keys.py \
     tests/cli/test_layers.py \
+    tests/cli/test_limits.py \
     tests/cli/test_liquid_sleep.py \
     tests/cli/test_materials.py \
     tests/cli/test_meshes.py \
