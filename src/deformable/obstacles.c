@@ -50,6 +50,7 @@ static void destroy(void *context)
     free(own->busy.items);
     free(own->pinches.items);
     free(own->struts.items);
+    free(own->nudges.items);
     free(own->saved_keys.items);
     free(own->saved_forces.items);
     free(own);

@@ -22,6 +22,13 @@ typedef struct tl_bond {
     tl_vec3 normal; /* towards the deformable */
 } tl_bond;
 
+/* What one contact gave a deformable while it lasted. */
+typedef struct tl_nudge {
+    size_t deformable, body; /* ids */
+    size_t vertex;           /* among all; that nearest to the contact */
+    tl_vec3 position, normal, impulse;
+} tl_nudge;
+
 /* A piece of a partner. */
 typedef struct tl_obstacle {
     size_t body; /* its id */
@@ -64,6 +71,10 @@ void tl_obstacles_add(tl_obstacles *own, size_t id, const tl_obstacle *obstacle)
 
 /* Here `own` may be NULL. */
 const tl_obstacle *tl_obstacles_of(const tl_obstacles *own, size_t id, size_t *count);
+
+/* Those since the last call, if the model's output has contacts. They last until the next round.
+ * `own` may be NULL. */
+const tl_nudge *tl_obstacles_take_nudges(tl_obstacles *own, size_t *count);
 
 /* Adds what another piece, or another round, gave. */
 void tl_bond_join(tl_bond *sum, const tl_bond *more);

@@ -206,6 +206,7 @@ struct tl_obstacles {
     tl_zone_list busy;  /* those with knots */
     TL_LIST_OF(tl_pinch_place) pinches;
     TL_LIST_OF(tl_strut) struts;
+    TL_LIST_OF(tl_nudge) nudges;
     TL_LIST_OF(uint64_t) saved_keys;
     TL_LIST_OF(tl_vec3) saved_forces;
 };
@@ -281,7 +282,7 @@ double tl_bounds_apart(tl_bounds a, tl_bounds b);
 void tl_zone_look(const tl_obstacles *own, tl_zone *zone, tl_look *look);
 
 /* obstacles_bonds.c: ends its contacts */
-void tl_zone_release(const tl_obstacles *own, tl_zone *zone);
+void tl_zone_release(tl_obstacles *own, tl_zone *zone);
 
 /* obstacles_memory.c */
 void tl_zone_remember(tl_zone *zone, double substep);

@@ -21,7 +21,8 @@ static void find_heed(tl_deformables *all)
     const tl_model *model = all->model;
     const unsigned kinds =
         1U << TL_EVENT_IMPACT | 1U << TL_EVENT_CONTACT_BEGIN | 1U << TL_EVENT_CONTACT_END;
-    all->partners.heeds_loads = (tl_model_wanted_events(model) & kinds) != 0;
+    all->partners.heeds_loads =
+        (tl_model_wanted_events(model) & kinds) != 0 || model->output.contacts;
     for (size_t i = 0; i < model->probe_count; i++) {
         const tl_probe_def *probe = &model->probes[i];
         all->partners.heeds_loads |=

@@ -150,7 +150,8 @@ const tl_quantity tl_vertex_columns[TL_VERTEX_COLUMNS] = {
 };
 
 const tl_quantity tl_contact_columns[TL_CONTACT_COLUMNS] = {
-    {"body", TL_INT64, TL_FORM_SCALAR, "1", "The lower of the two bodies' rows"},
+    {"body", TL_INT64, TL_FORM_SCALAR, "1",
+     "The lower of the two bodies' rows; instances and then deformables count down from -1"},
     {"other", TL_INT64, TL_FORM_SCALAR, "1", "The higher of the two bodies' rows"},
     {"position", TL_FLOAT64, TL_FORM_VECTOR, "m", "Point of contact"},
     {"normal", TL_FLOAT32, TL_FORM_VECTOR, "1", "Normal, from other towards body"},

@@ -117,12 +117,15 @@ const char *tl_recording_contact_name(const tl_recording *recording, int64_t row
     if (row >= 0) {
         return recording->bodies[row].name;
     }
-    const uint64_t number = (uint64_t)(-1 - row);
-    const tl_recorded_cluster *cluster = recording->clusters;
-    while (number - cluster->first >= cluster->instance_count) {
-        cluster++;
+    uint64_t number = (uint64_t)(-1 - row);
+    for (size_t i = 0; i < recording->cluster_count; i++) {
+        const tl_recorded_cluster *cluster = &recording->clusters[i];
+        if (number < cluster->instance_count) {
+            tl_buffer_truncate(text, 0);
+            tl_buffer_print(text, "%s/%" PRIu64, cluster->name, number);
+            return text->bytes;
+        }
+        number -= cluster->instance_count;
     }
-    tl_buffer_truncate(text, 0);
-    tl_buffer_print(text, "%s/%" PRIu64, cluster->name, number - cluster->first);
-    return text->bytes;
+    return recording->deformables[number].name;
 }

@@ -43,11 +43,7 @@ static tl_status load_outline(tl_recording *recording, const tl_node *node,
                                     .type = tl_reading_text(node, "type", ""),
                                     .radius = tl_reading_number(node, "radius", 0),
                                     .closed = tl_reading_number(node, "closed", 0) == 1,
-                                    .intersection = UINT64_MAX};
-    const tl_attribute *layers = tl_node_attribute(node, "intersection");
-    if (layers != NULL && layers->text == NULL && layers->type == TL_UINT64 && layers->count == 1) {
-        memcpy(&one->intersection, layers->values, sizeof one->intersection);
-    }
+                                    .intersection = tl_reading_layers(node)};
     if (!(one->radius > 0 && isfinite(one->radius))) {
         return tl_store_damaged(recording->store, error, "/%s has no sound radius", group);
     }

@@ -85,6 +85,7 @@ static tl_status load_fluid(tl_recording *recording, const tl_node *node, tl_rec
     fluid->spacing = tl_reading_number(node, "spacing", 0);
     fluid->density = tl_reading_number(node, "density", (double)NAN);
     fluid->particle_mass = tl_reading_number(node, "particle_mass", (double)NAN);
+    fluid->intersection = tl_reading_layers(node);
     if (!(fluid->spacing > 0 && isfinite(fluid->spacing))) {
         return tl_store_damaged(recording->store, error, "/%s has no sound spacing", group);
     }

@@ -103,7 +103,10 @@ tl_status tl_recording_contacts(tl_recording *recording, size_t frame, tl_contac
     const tl_recorded_cluster *clusters = NULL;
     size_t cluster_count = 0;
     TL_TRY(tl_recording_clusters(recording, &clusters, &cluster_count, error));
-    uint64_t below = 0; /* instances count down from -1 */
+    const tl_recorded_deformable *deformables = NULL;
+    size_t deformable_count = 0;
+    TL_TRY(tl_recording_deformables(recording, &deformables, &deformable_count, error));
+    uint64_t below = deformable_count; /* instances count down from -1, and then these */
     for (size_t i = 0; i < cluster_count; i++) {
         below += clusters[i].instance_count;
     }

@@ -139,3 +139,13 @@ tl_hash_text tl_reading_hash_text(uint64_t hash)
     snprintf(text.digits, sizeof text.digits, "%016" PRIx64, hash);
     return text;
 }
+
+uint64_t tl_reading_layers(const tl_node *node)
+{
+    const tl_attribute *found = tl_node_attribute(node, "intersection");
+    uint64_t layers = UINT64_MAX;
+    if (found != NULL && found->text == NULL && found->type == TL_UINT64 && found->count == 1) {
+        memcpy(&layers, found->values, sizeof layers);
+    }
+    return layers;
+}

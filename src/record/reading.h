@@ -100,6 +100,9 @@ tl_status tl_reading_offsets(tl_recording *recording, const char *group,
 const char *tl_reading_text(const tl_node *node, const char *name, const char *otherwise);
 double tl_reading_number(const tl_node *node, const char *name, double otherwise);
 
+/* A group's attribute `intersection`; all layers without one. */
+uint64_t tl_reading_layers(const tl_node *node);
+
 /* Refuses times that are not finite and rising. */
 tl_status tl_reading_check_times(const tl_recording *recording, const char *path,
                                  const double *times, size_t count, tl_error *error);

@@ -216,6 +216,7 @@ typedef struct tl_recorded_fluid {
     double spacing;         /* m, finite and above 0 */
     double density;         /* kg/m³ */
     double particle_mass;   /* kg */
+    uint64_t intersection;  /* its layers for rays */
     unsigned fields;        /* a bit for each tl_particle_field that was recorded */
     size_t frame_count;     /* frames that have particles; 0 if no field was recorded */
     const int64_t *frames;  /* [frame_count] their indices among all frames, rising */

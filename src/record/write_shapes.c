@@ -166,6 +166,9 @@ static bool is_layered(const tl_model *model)
         }
     }
     bool layered = false;
+    for (size_t i = 0; i < model->fluid_count; i++) {
+        layered |= tl_fluid_filter(&model->fluids[i])->intersection != UINT64_MAX;
+    }
     for (size_t i = 0; i < model->body_count + model->spawn_count && !layered; i++) {
         layered = has_layers(tl_model_body(model, i));
     }

@@ -86,6 +86,11 @@ static void start_fluid(tl_step_writer *writer, size_t index)
     tl_journal_attribute(journal, group, tl_attribute_number("spacing", TL_FLOAT64, &spacing));
     tl_journal_attribute(journal, group, tl_attribute_number("density", TL_FLOAT64, &def->density));
     tl_journal_attribute(journal, group, tl_attribute_number("particle_mass", TL_FLOAT64, &mass));
+    const uint64_t *layers = &tl_fluid_filter(def)->intersection;
+    if (*layers != UINT64_MAX) {
+        tl_journal_attribute(journal, group,
+                             tl_attribute_number("intersection", TL_UINT64, layers));
+    }
     tl_granular_write_material(journal, group, def);
 
     fluid_writer *fluid = &writer->fluids[index];

@@ -57,7 +57,6 @@ static void build_filter(const tl_cursor *fluid, tl_fluid_def *def)
     if (at.node != NULL) {
         tl_filter *filter = tl_arena_allocate(&fluid->loader->arena, 1, sizeof *filter);
         tl_build_filter(fluid, NULL, filter);
-        TL_FORBID(&at, "on a fluid, which no ray sees", "intersection");
         def->filter = filter;
     }
 }

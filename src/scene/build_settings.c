@@ -121,7 +121,9 @@ static void refuse_idle_output_keys(const tl_cursor *output, const tl_output_def
         tl_cursor_has(output, "particles_every")) {
         TL_FAIL_AT_KEY(output, "particles_every", "does nothing with particles: []");
     }
-    if (def->precision > 0 && (def->particle_fields >> TL_PARTICLE_POSITION & 1) == 0) {
+    if (def->precision > 0 && (def->particle_fields >> TL_PARTICLE_POSITION & 1) == 0 &&
+        !tl_cursor_has(output->parent, "deformables") &&
+        !tl_cursor_has(output->parent, "imports")) {
         TL_FAIL_AT_KEY(output, "precision", "does nothing unless particles lists position");
     }
 }

@@ -359,7 +359,7 @@ static const tl_key output_keys[] = {
      .help = "Whether the files that the scene reads are stored, or only named by checksum"},
     {"precision", TL_KEY_NUMBER, FIELD(tl_output_entry, precision), LENGTH, .word = "exact",
      .fallback = "exact",
-     .help = "Stored particle positions are rounded to within this length"},
+     .help = "Stored positions of particles and vertices are rounded to within this length"},
 };
 static const tl_key_table output_table = {"output", "output", KEYS(output_keys)};
 

@@ -106,7 +106,8 @@ static void read_load(const tl_world *world, tl_probe *probe)
 }
 
 /* The distance to the first particle within `reach`, or else `reach`. */
-static double cast_at_particles(const tl_probe *probe, const tl_particles *particles, double reach)
+static double cast_at_particles(const tl_model *model, const tl_probe *probe,
+                                const tl_particles *particles, double reach)
 {
     const double radius = particles->spacing / 2;
     for (size_t i = 0; i < particles->count; i++) {
@@ -114,7 +115,9 @@ static double cast_at_particles(const tl_probe *probe, const tl_particles *parti
         const double along = tl_vec3_dot(offset, probe->direction);
         const tl_vec3 across = tl_vec3_add_scaled(offset, probe->direction, -along);
         const double half_chord_squared = radius * radius - tl_vec3_dot(across, across);
-        if (half_chord_squared >= 0 && tl_probe_sees(probe, particles->fluid[i])) {
+        if (half_chord_squared >= 0 && tl_probe_sees(probe, particles->fluid[i]) &&
+            (tl_fluid_filter(&model->fluids[particles->fluid[i]])->intersection &
+             probe->def->intersection) != 0) {
             const double half_chord = sqrt(half_chord_squared);
             reach = along + half_chord < 0 ? reach : tl_min(reach, tl_max(along - half_chord, 0));
         }
@@ -131,10 +134,8 @@ static double read_ray(const tl_world *world, const tl_probe *probe)
         tl_rigid_cast(world->bodies.rigid, ray, def->intersection, def->body, &hit) >= 0;
     const double distance =
         tl_deformables_cast(world, ray, def->intersection, met ? hit.distance : HUGE_VAL);
-    return def->intersection != 0
-               ? cast_at_particles(probe, &world->granular.particles,
-                                   cast_at_particles(probe, &world->particles, distance))
-               : distance;
+    return cast_at_particles(world->model, probe, &world->granular.particles,
+                             cast_at_particles(world->model, probe, &world->particles, distance));
 }
 
 void tl_body_probe_sample(const tl_world *world, tl_probe *probe)

@@ -22,6 +22,7 @@ void tl_bonds_free(tl_bonds *bonds)
     free(bonds->before.items);
     free(bonds->awake);
     free(bonds->packed);
+    tl_presses_free(&bonds->presses);
 }
 
 static void add(tl_bond_list *list, tl_bond bond)
@@ -38,6 +39,7 @@ static uint64_t key_of(const tl_bond *bond)
 void tl_bonds_state(tl_world *world, tl_state_table *table)
 {
     tl_bonds *bonds = &world->bonds;
+    tl_presses_state(world, table);
     if (bonds->now.count == 0 || !world->deformables.partners.heeds_loads) {
         return;
     }
@@ -63,6 +65,7 @@ tl_status tl_bonds_restore(tl_world *world, const tl_state_table *saved, tl_erro
 {
     const tl_state_array *array = NULL;
     tl_bond_list *list = &world->bonds.now;
+    TL_TRY(tl_presses_restore(world, saved, error));
     if (tl_state_find(saved, state_name) == NULL) {
         return TL_OK;
     }
@@ -123,6 +126,7 @@ static void merge(tl_bond_list *list)
 void tl_bonds_add_round(tl_world *world)
 {
     const tl_deformables *all = &world->deformables;
+    tl_presses_add_round(world);
     for (size_t n = 0; n < all->awake_count; n++) {
         size_t count = 0;
         const tl_obstacle *obstacles =
@@ -240,6 +244,7 @@ void tl_bonds_end_step(tl_world *world)
     }
     merge(&bonds->now);
     report_changes(world);
+    tl_presses_end_step(world);
 }
 
 tl_screw tl_bonds_body_load(const tl_world *world, size_t body)

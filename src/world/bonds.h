@@ -3,6 +3,7 @@
 #define TALUS_WORLD_BONDS_H
 
 #include "deformable/obstacles.h"
+#include "world/presses.h"
 #include "world/world.h"
 
 enum {
@@ -24,6 +25,7 @@ typedef struct tl_bonds {
     tl_bond_list now, before;
     double *awake;  /* by id: s of this step */
     double *packed; /* the state, as it was last asked for */
+    tl_presses presses;
 } tl_bonds;
 
 void tl_bonds_init(tl_world *world);

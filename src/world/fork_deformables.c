@@ -84,6 +84,7 @@ void tl_fork_deformables(tl_state_table *table, const tl_world *old, const tl_mo
     renumber_rows(table, "deformables/supports", sizeof(tl_lesson) / sizeof(double), 0, old->model,
                   succession);
     renumber_rows(table, TL_UNHASHED "deformable_bonds", TL_BOND_WIDTH, 1, old->model, succession);
+    renumber_rows(table, TL_PRESSES_NAME, TL_PRESS_WIDTH, 1, old->model, succession);
     renumber_visits(table, old, model, succession);
     renew_laws(table, old, model);
 }

@@ -42,6 +42,7 @@ libcore_a_SOURCES += \
     src/world/partners.c src/world/partners.h src/world/partners_gather.c \
     src/world/parts.h \
     src/world/pour.c src/world/pour.h \
+    src/world/presses.c src/world/presses.h \
     src/world/probes.c src/world/probes.h \
     src/world/read_bodies.c \
     src/world/readout.c \

@@ -77,6 +77,7 @@ void tl_world_contacts(const tl_world *world, tl_contact_visitor *visit, void *c
 {
     contact_tour tour = {world, visit, context};
     tl_rigid_contacts(world->bodies.rigid, visit_contact, &tour);
+    tl_presses_visit(world, visit, context);
 }
 
 int64_t tl_world_births(const tl_world *world)

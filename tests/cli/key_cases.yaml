@@ -242,7 +242,15 @@ tables:
       events: {to: contact_begin, by: /events/kind}
       compression: {to: none, by: /fluids/water/position@chunk}
       assets: {to: hash, by: /scene/assets, scene: {bodies: {ball: {visual: ell.obj}}}}
-      precision: {to: 0.01, with: {compression: gzip}, by: /fluids/water/position}
+      precision:
+        to: 0.01
+        with: {compression: gzip}
+        by: /fluids/water/position
+        also:
+          vertices:
+            with: {compression: gzip, particles: []}
+            scene: {deformables: {it: *sheet}}
+            by: /deformables/it/position
   compression:
     keys:
       level: {from: 1, to: 9, scene: {output: {every: 0.01}, fluids: {water: {spacing: 0.05}}}}
@@ -700,7 +708,6 @@ tables:
       softness: 10
       max_speed: 0.5
       gravity_scale: 2
-      filter: {keys: {intersection: *refused}}
       field_weights: {with: {charge: 1}}
       charge: {to: 2, scene: *charged}
       simulation_distance: *distance

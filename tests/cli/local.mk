@@ -14,6 +14,7 @@ COMMAND_TESTS = \
     tests/cli/test_completion.py \
     tests/cli/test_coupling.py \
     tests/cli/test_deformable_contact.py \
+    tests/cli/test_deformable_contact_rows.py \
     tests/cli/test_deformable_forks.py \
     tests/cli/test_deformable_meshes.py \
     tests/cli/test_deformable_sleep.py \

@@ -184,5 +184,5 @@ def test_a_hundred_errors_are_shown_and_a_repeated_warning_once(talus):
     keys = "".join(f"key{number}: 1\n" for number in range(2000))
     lines = refusal(talus, talus.scene(keys)).splitlines()
     assert len(lines) == 101 and "more errors than the 100 shown" in "".join(lines)
-    talus.scene("duration: 0.01\nfields: {f: {type: drag, falloff: {min_distance: 1}, repeat: 9}}")
+    talus.scene("duration: 1\nfields: {f: {type: drag, falloff: {min_distance: 1}, repeat: 9}}")
     assert talus("run", "scene.yaml", "-j1").stderr.count("warning") == 1

@@ -294,10 +294,17 @@ def test_fluids_that_do_not_collide_share_one_space(talus, dimensions):
     assert run["totals/kinetic_energy"].max() < 0.002 * run["totals/potential_energy"][0]
 
 
-def test_a_fluid_has_no_layers_for_rays(talus):
-    scene = pool(2, {}, box(2, 0, 0, 1, 1), 1)
+def test_rays_see_a_fluid_only_on_its_layers(talus):
+    rays = {layer: {"type": "ray", "position": [0.125, 1], "direction": [0, -1],
+                    "filter": {"intersection": layer}} for layer in "ab"}
+    scene = pool(2, {}, box(2, 0, 0, 0.2, 0.2), 0.01, probes=rays)
     scene["fluids"]["water"]["filter"] = {"intersection": "a"}
-    assert "no ray sees" in talus("check", save(scene), status=2).stderr
+    talus("run", save(scene), "-o", "out.h5")
+    start = talus("dump", "out.h5", "probes.a", "probes.b", "--at", 0).stdout.splitlines()[1]
+    assert [float(value) for value in start.split(",")] == pytest.approx([0, 0.8, float("inf")])
+    for layer, seen in ("a", True), ("b", False):
+        found = talus("query", "out.h5", "--at", 0, "sphere", "0,0", 1, "--mask", layer).stdout
+        assert ("water" in found) == seen
 
 
 def test_rims_and_corners_keep_their_bits_on_every_instruction_set(talus, dimensions):

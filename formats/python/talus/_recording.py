@@ -477,14 +477,17 @@ class Recording:
         return contacts
 
     def _contact_names(self, column: str, rows: Array) -> Array:
-        """Negative rows are instances, which count down from -1 through all clusters."""
+        """Negative rows are instances, counting down from -1, and after them deformables."""
         firsts = numpy.cumsum([0] + [self.cluster(name).count for name in self.clusters])
-        if ((rows < -firsts[-1]) | (rows >= len(self.bodies))).any():
+        deformables = self.deformables
+        if ((rows < -firsts[-1] - len(deformables)) | (rows >= len(self.bodies))).any():
             raise self._reader.damaged(f"/contacts/{column} points outside what it indexes")
 
         def name(row: int) -> str:
             if row >= 0:
                 return self.bodies[row]
+            if row < -firsts[-1]:
+                return deformables[-1 - row - firsts[-1]]
             cluster = int(firsts.searchsorted(-1 - row, "right")) - 1
             return f"{self.clusters[cluster]}/{-1 - row - firsts[cluster]}"
 

@@ -216,7 +216,8 @@ tl_status tl_moment_read(tl_recording *recording, const tl_moment_choice *choice
     const size_t nearest = tl_frames_nearest(&frames, choice->time);
     size_t frame = nearest;
     for (size_t i = 0; i < count; i++) {
-        if (!is_chosen(choice, fluids[i].name)) {
+        if (!is_chosen(choice, fluids[i].name) ||
+            !tl_gaze_sees(choice->sight, (tl_recorded_surface){true, fluids[i].intersection})) {
             continue;
         }
         if (!has_field(&fluids[i], TL_PARTICLE_POSITION)) {
