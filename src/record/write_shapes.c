@@ -165,10 +165,12 @@ static bool is_layered(const tl_model *model)
             return true;
         }
     }
-    bool layered = false;
     for (size_t i = 0; i < model->fluid_count; i++) {
-        layered |= tl_fluid_filter(&model->fluids[i])->intersection != UINT64_MAX;
+        if (tl_fluid_filter(&model->fluids[i])->intersection != UINT64_MAX) {
+            return true;
+        }
     }
+    bool layered = false;
     for (size_t i = 0; i < model->body_count + model->spawn_count && !layered; i++) {
         layered = has_layers(tl_model_body(model, i));
     }

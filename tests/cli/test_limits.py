@@ -177,7 +177,8 @@ def test_scene_just_within_a_limit_is_accepted(talus, text):
     for number in range(1, 33):
         talus.scene(f"include: {number + 1}.yaml" if number < 32 else "seed: 1", f"{number}.yaml")
     save_black_png("large.png", 5001, rows=5001)  # more pixels than a heightfield may have
-    talus("check", talus.scene(f"duration: 1\n{text}\n"), preexec_fn=None if talus.sanitized else cap)
+    talus.scene(f"duration: 1\n{text}\n")
+    talus("check", "scene.yaml", preexec_fn=None if talus.sanitized else cap)
 
 
 def test_a_hundred_errors_are_shown_and_a_repeated_warning_once(talus):
