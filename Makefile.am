@@ -49,7 +49,7 @@ TEST_LIBS = $(TALUS_LIBS) $(CHECK_LIBS)
 
 # A sanitizer's own exit status, 1, would pass for one of ours.
 AM_TESTS_ENVIRONMENT = export TALUS='$(abs_builddir)/talus' PYTHON='$(PYTHON)' \
-    TALUS_SANITIZE='$(SANITIZE)' ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1 \
+    TALUS_SANITIZE='$(SANITIZE)' ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1:handle_sigill=1 \
     UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 \
     LSAN_OPTIONS='suppressions=$(abs_srcdir)/tests/support/leaks.txt:print_suppressions=0';
 

@@ -81,7 +81,7 @@ COMMAND_TESTS = \
     tests/cli/test_vehicles.py \
     tests/cli/test_view_bodies.py
 TESTS += $(COMMAND_TESTS)
-TEST_EXTENSIONS = .py
+TEST_EXTENSIONS = .py .share
 PY_LOG_COMPILER = $(srcdir)/tests/cli/pytest.sh
 EXTRA_DIST += $(COMMAND_TESTS) tests/cli/conftest.py tests/cli/exported.py tests/cli/pytest.sh \
     tests/cli/crossings.py \
@@ -94,6 +94,17 @@ check_PROGRAMS += tests/cli/observe
 tests_cli_observe_SOURCES = tests/cli/observe.c
 tests_cli_observe_LDADD = libcli.a $(TALUS_LIBS)
 EXTRA_DIST += tests/cli/key_cases.yaml
+# `make check` with the Python files dealt out to a few processes, since each takes half a second
+# to start. A share is a list of files.
+SHARES = 6
+SHARE_LOG_COMPILER = $(SHELL) -c 'xargs "$$0" <"$$1"' $(PY_LOG_COMPILER)
+.PHONY: check-in-shares
+check-in-shares: test-tools
+	@$(MKDIR_P) tests/cli && rm -f tests/cli/*.share
+	@printf '$(srcdir)/%s\n' $(filter %.py,$(TESTS)) | \
+	    split -n r/$(SHARES) -d --additional-suffix=.share - tests/cli/
+	@$(MAKE) check TESTS="$$(echo tests/cli/*.share $(filter-out %.py $(LEAVE_OUT),$(TESTS)))"
+CLEANFILES += tests/cli/*.share tests/cli/[0-9]*.log tests/cli/[0-9]*.trs
 
 check_PROGRAMS += tests/cli/test
 TESTS += tests/cli/test

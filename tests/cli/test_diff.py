@@ -145,8 +145,9 @@ def test_bodies_are_matched_by_name(talus):
 
 def test_the_one_that_moved_is_found_among_thousands_of_bodies(talus):
     posts = "bodies.post={{type: static, repeat: {}, shape: {{type: plane}}, position: [i, {}]}}"
-    a = talus.record(FALLING, "--set", posts.format(3000, -9), name="a")
-    b = talus.record(FALLING, "--set", posts.format(3001, "-9 - (i == 2345)"), name="b")
+    dry = "--set=fluids=null", "--set=probes=null"
+    a = talus.record(FALLING, *dry, "--set", posts.format(3000, -9), name="a")
+    b = talus.record(FALLING, *dry, "--set", posts.format(3001, "-9 - (i == 2345)"), name="b")
     found = differences(talus, a, b, "--only", "bodies")
     assert found.pop("bodies.post/2345.position")["worst"]["b"] == -10
     assert {path.split(".")[1] for path in found} == {"post/3000"}

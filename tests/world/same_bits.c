@@ -116,12 +116,24 @@ static bool agree(const char *found, const char *right)
     return equal;
 }
 
+/* An emulator and the sanitizers are some twenty times slower. They are there for the instructions
+ * and the accesses, so each instruction set runs once, unless TALUS_EFFORT asks for more. */
+static bool is_slow(void)
+{
+#ifdef TL_SANITIZED
+    return getenv("TALUS_EFFORT") == NULL;
+#else
+    return getenv("TALUS_EMULATED") != NULL;
+#endif
+}
+
 static bool machines_agree(const char *right)
 {
-    static const int thread_counts[] = {1, 2, 3, 8};
+    static const int thread_counts[] = {3, 1, 2, 8};
     bool all = true;
     for (tl_simd simd = 0; simd < TL_SIMD_COUNT; simd++) {
-        if (!tl_simd_available(simd)) {
+        const bool other_name = simd == TL_SIMD_BASELINE && tl_simd_available(TL_SIMD_NEON);
+        if (!tl_simd_available(simd) || other_name) {
             continue;
         }
         const char *fault = TL_VARIANT_FOR(lanes_fault, simd)();
@@ -129,8 +141,7 @@ static bool machines_agree(const char *right)
             fprintf(stderr, "FAIL %s: %s differs from scalar code\n", tl_simd_name(simd), fault);
             all = false;
         }
-        /* An emulator is slow, and is there for the instructions alone. */
-        const size_t counts = getenv("TALUS_EMULATED") != NULL ? 1 : TL_COUNT(thread_counts);
+        const size_t counts = is_slow() ? 1 : TL_COUNT(thread_counts);
         for (size_t i = 0; i < counts; i++) {
             tl_buffer found = describe_runs(simd, thread_counts[i]);
             const bool same = agree(found.bytes, right);

@@ -16,6 +16,7 @@ from ._errors import RecordingError, damaged
 from ._store import Array, Attribute, Block, Box, Dataset, Store, decode_text
 
 MAGIC = b"\x89HDF\r\n\x1a\n"
+OPEN_DATASETS = 32  # each keeps its last chunk, which the next frame is likely to be in
 
 
 @contextlib.contextmanager
@@ -99,6 +100,7 @@ def _attribute(value: Any) -> Attribute:
 class Hdf5Store(Store):
     def __init__(self, name: str, stream: BinaryIO):
         self._name = name
+        self._recent: dict[str, Dataset | None] = {}
         with _reading(name, ""):
             # Through a Python file HDF5 takes no lock, which cluster file systems may refuse.
             self._file = h5py.File(stream, "r")
@@ -139,10 +141,18 @@ class Hdf5Store(Store):
             return [name.decode("utf-8", "surrogateescape") for name in sorted(names)]
 
     def dataset(self, path: str) -> Dataset | None:
+        dataset = self._recent.pop(path, None) or self._open_dataset(path)
+        self._recent[path] = dataset
+        for old in list(self._recent)[:-OPEN_DATASETS]:
+            self._recent.pop(old, None)
+        return dataset
+
+    def _open_dataset(self, path: str) -> Dataset | None:
         with _reading(self._name, path):
             handle = self._open(path)
             is_dataset = isinstance(handle, h5py.h5d.DatasetID)
             return Hdf5Dataset(self._name, path, handle) if is_dataset else None
 
     def close(self) -> None:
+        self._recent.clear()
         self._file.close()
