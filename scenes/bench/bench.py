@@ -20,6 +20,7 @@ from ropes import ROPE_BENCHMARKS
 from sand import SAND_BENCHMARKS
 from shallow import SHALLOW_BENCHMARKS
 from sleepers import SLEEP_BENCHMARKS
+from sweeps import SWEEP_BENCHMARKS
 from table import HEADING, describe_machine
 from tanks_of_facets import FACET_BENCHMARKS
 from thick import HONEY_BENCHMARKS
@@ -28,7 +29,7 @@ from timing import Failure
 BENCHMARKS = {**LIQUID_BENCHMARKS, **FACET_BENCHMARKS, **SLEEP_BENCHMARKS, **HONEY_BENCHMARKS,
               **FLOAT_BENCHMARKS, **BODY_BENCHMARKS, **FRACTURE_BENCHMARKS,
               **CLOTH_BENCHMARKS, **ROPE_BENCHMARKS, **SHALLOW_BENCHMARKS, **SAND_BENCHMARKS,
-              **FOREST_BENCHMARKS}
+              **FOREST_BENCHMARKS, **SWEEP_BENCHMARKS}
 PEER_USERS = {"peer": "speed", "pile_peer": "pile", "pyramid_peer": "pyramid"}
 
 

@@ -49,6 +49,7 @@ EXTRA_DIST += \
     scenes/bench/sleepers.py \
     scenes/bench/sleeping-pool.yaml \
     scenes/bench/start-up.yaml \
+    scenes/bench/sweeps.py \
     scenes/bench/table.py \
     scenes/bench/tanks_of_facets.py \
     scenes/bench/thick.py \

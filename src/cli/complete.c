@@ -196,7 +196,7 @@ static bool offer_recorded(completion *state, void (*offer_names)(completion *))
 }
 
 /* The names in a section of the first file on the line that has it. Nothing is baked for that. */
-static void offer_entries(completion *state, const char *section)
+static void offer_entries(completion *state, const char *section, const char *start)
 {
     const tl_origin origin = {"", "", false};
     const tl_pair *pair = NULL;
@@ -215,7 +215,7 @@ static void offer_entries(completion *state, const char *section)
     state->kind = "names";
     for (size_t i = 0; pair != NULL && pair->value->kind == TL_NODE_MAP && i < pair->value->count;
          i++) {
-        offer(state, "", pair->value->pairs[i].key->text);
+        offer(state, start, pair->value->pairs[i].key->text);
     }
 }
 
@@ -258,12 +258,15 @@ static void offer_values(completion *state, const tl_option *option)
     }
     if (option->type == TL_OPTION_FILE || endings.length > 0) {
         offer_files(state, tl_buffer_text(&endings));
+    } else if (strcmp(option->name, "collect") == 0) {
+        offer_entries(state, "parameters", "parameters.");
+        offer_entries(state, "probes", "probes.");
     } else if (strcmp(option->value, "SERIES") == 0) {
         offer_recorded(state, offer_series);
     } else if (strcmp(option->value, "NAME") == 0) {
         offer_recorded(state, offer_objects);
     } else if (strcmp(option->value, "PROTOTYPE") == 0) {
-        offer_entries(state, "prototypes");
+        offer_entries(state, "prototypes", "");
     } else if (strcmp(option->value, "LAYERS") == 0) {
         offer_recorded(state, offer_layers);
     }
@@ -357,7 +360,7 @@ static void offer_arguments(completion *state, const tl_command *command)
     } else if (verbal && operands == 0) {
         offer_verbs(state, command->usage);
     } else if (verbal && operands == 2) {
-        offer_entries(state, "clusters");
+        offer_entries(state, "clusters", "");
     } else if ((command->operand_kinds & TL_OPERAND_KEYWORD) != 0 && operands > 0 &&
                state->typed[0] != '-') {
         offer_keywords(state, operands == 1 ? command->usage : "");

@@ -220,7 +220,7 @@ static const tl_option options[] = {
      .help = "Add a series' last value to the table; or its :min, :max, :mean, :mean=FROM..TO, "
              ":first or :at=TIME. Also parameters.NAME, events.KIND and time. May be repeated"},
     {"keep", 0, TL_OPTION_CHOICE, offsetof(settings, keep), "WHICH", .choices = tl_keep_words,
-     .help = "Whose recordings to keep: all, failed or none. Default: all"},
+     .help = "Whose recordings to keep, by default all"},
     {"parallel", 0, TL_OPTION_INTEGER, offsetof(settings, parallel), "N", .least = 1,
      .most = TL_MOST_THREADS,
      .help = "Cases to run at once. Default: one for each thread, as far as memory allows"},

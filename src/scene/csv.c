@@ -185,18 +185,18 @@ tl_status tl_csv_parse_as(const char *path, const char *bytes, size_t length,
     return options.rescaled ? TL_OK : check_titles(table, options.matrix, error);
 }
 
-/* Spaces part the words of a title too, so with them every cell must be a name. */
+/* Spaces part the words of a title too, so with them every cell must be more than a word. */
 static int rate_row(const tl_csv_row *row, char delimiter, tl_csv_rater *rate)
 {
     int points = 0;
     for (size_t i = 0; i < row->count; i++) {
         const int own = rate(row->cells[i]);
-        if (own == 0 && delimiter == ' ') {
+        if (own <= 1 && delimiter == ' ') {
             return 0;
         }
         points += own;
     }
-    return 2 * points + !row->comment;
+    return points > 0 ? 2 * points + !row->comment : 0;
 }
 
 tl_status tl_csv_parse_headed(const char *path, const char *bytes, size_t length,
@@ -208,7 +208,7 @@ tl_status tl_csv_parse_headed(const char *path, const char *bytes, size_t length
     tl_csv_grid *grid = &storage->grid;
     char best = ',';
     int best_points = 0;
-    size_t header = 0;
+    size_t header = SIZE_MAX;
     for (const char *delimiter = "\t;|, "; *delimiter != '\0'; delimiter++) {
         TL_TRY(split_bytes(table, bytes, length, *delimiter, error));
         for (size_t i = 0; i < grid->count; i++) {

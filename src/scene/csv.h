@@ -38,7 +38,8 @@ tl_status tl_csv_parse_as(const char *path, const char *bytes, size_t length,
                           tl_csv_options options, tl_csv *table, tl_error *error);
 
 /* The same for a table that may hold no numbers, but has a header. That is the first of the rows,
- * under any delimiter, whose cells `rate` highest; it gives 0 for what can be no column's name. */
+ * under any delimiter, whose cells `rate` highest; it gives 0 for what can be no column's name, and
+ * 1 for a mere word. */
 typedef int tl_csv_rater(const char *cell);
 tl_status tl_csv_parse_headed(const char *path, const char *bytes, size_t length,
                               tl_csv_rater *rate, tl_csv *table, tl_error *error);

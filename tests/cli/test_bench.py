@@ -76,6 +76,7 @@ def test_every_figure_stands_beside_its_target(bench, talus):
         "against 2 m: time": "≤ 1.1 ×",
         "against 2.8 m: peak memory": "≤ 1.1 ×",
         "100 particles and one step": "≤ 30 ms",
+        "10 cases, keeping all: overhead a case": "≤ 10 ms",
         "Pile, 10 boxes for 0.25 s": "",
         "speed against Bullet": "≥ 3 ×",
         "Pile: speed against its peer": "≥ 1 ×",

@@ -126,3 +126,9 @@ def test_examples_are_offered(talus, shell):
 )
 def test_tab_completes(shell, typed, completed):
     assert shell.tab(typed) == completed
+
+
+def test_a_sweep_is_offered_its_scenes_probes_and_its_tables(shell):
+    assert shell.offers("talus sweep tank.yaml --collect probes.d") == {"probes.depth"}
+    assert shell.offers("talus sweep tank.yaml --cases d") == {"data.csv"}
+    assert shell.offers("talus sweep tank.yaml --keep ") == {"all", "failed", "none"}

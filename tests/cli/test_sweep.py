@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import resource
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -199,6 +200,8 @@ def test_a_fault_of_many_cases_does_not_flood_the_log(sweep):
     ("--vary gravity=[0,1", "not closed"),
     ("--vary title=a --vary title=b", "varied twice"),
     ("--vary duration=1,2 --duration 3", "would undo"),
+    ("--vary height=1,2", "such as parameters.height"),
+    ("--seeds 2 --seed x", "a seed is a whole number"),
     ("--vary seed=1,-1", "a seed is a whole number"),
     ("--vary parameters.height=0:1:1000 --seeds 1000000", "a sweep may have"),
     ("--seeds 2 --collect bodies.bal.position", 'did you mean bodies.ball.position?'),
@@ -222,6 +225,8 @@ def test_a_mistake_is_refused_before_anything_is_written(sweep, words, message):
 
 @pytest.mark.parametrize("text, message", [
     ("paramters.height\n1\n", 'did you mean "parameters"?'),
+    ("My runs\nheight;copies\n1;2\n", 'the column "height" is no key'),
+    ("1,2\n3,4\n", "no header with rows"),
     ("parameters.height\n", "no header with rows"),
     ("title,gravity\na,[0, 1]\n", "t.csv:2: error: column 2"),
     ("title,seed\na,1\n\nb,x\n", "t.csv:4: error: a seed"),
@@ -244,6 +249,13 @@ def test_one_of_several_tasks_needs_a_shard(sweep, name):
     assert "started as 4 tasks" in sweep("--seeds", 1, env={name: "4"}, status=2).stderr
     sweep("--seeds", 1, "--shard", "1/4", env={name: "4"})
     sweep("--seeds", 1, "--resume", env={name: "1", "SLURM_NTASKS": "4"})
+
+
+def test_few_descriptors_only_mean_fewer_cases_at_once(sweep):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_NOFILE, (14, 14))
+
+    sweep("--seeds", 20, "-j16", preexec_fn=limit)
 
 
 def test_a_scene_may_come_from_a_pipe(sweep):

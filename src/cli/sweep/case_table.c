@@ -38,9 +38,9 @@ static int rate_name(const char *cell)
     snprintf(first, sizeof first, "%.*s", (int)tl_least(length, sizeof first), cell);
     const bool nested = length + 1 < path_length(cell);
     if (tl_key_child(&tl_scene_key, first) != NULL || tl_name_is_private(first)) {
-        return nested ? 3 : 2;
+        return nested ? 30 : 20;
     }
-    return nested && isalpha((unsigned char)cell[0]) && strchr(cell, ' ') == NULL;
+    return isalpha((unsigned char)cell[0]) && strchr(cell, ' ') == NULL ? 1 + nested : 0;
 }
 
 /* With the digits that it has, where only its decimal mark differs. */

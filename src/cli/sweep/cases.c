@@ -11,6 +11,10 @@
 #include "base/text.h"
 #include "cli/sweep/case_table.h"
 #include "cli/value.h"
+#include "scene/node.h"
+#include "scene/tables.h"
+
+#define NO_SEED "a seed is a whole number from 0 to 2^64 - 1, not \"%.80s\""
 
 /* Digits alone are read exactly, as the scene's seed is. */
 static bool read_seed(const char *text, uint64_t *seed)
@@ -34,17 +38,32 @@ static tl_status check_seeds(const tl_case_column *column, tl_error *error)
         const tl_case_value *value = tl_case_value_of(column, row * column->stride);
         if (value->yaml != NULL && !read_seed(value->text, &(uint64_t){0})) {
             const tl_place place = {axis->file, axis->file != NULL ? axis->lines[row] : 0, 0};
-            return tl_fail_at(error, TL_BAD_INPUT, place,
-                              "a seed is a whole number from 0 to 2^64 - 1, not \"%.80s\"",
-                              value->text);
+            return tl_fail_at(error, TL_BAD_INPUT, place, NO_SEED, value->text);
         }
     }
     return TL_OK;
 }
 
+/* A parameter's bare name is the likeliest slip, and one that the loader would not guess. */
+static tl_status check_path(const tl_case_column *column, tl_error *error)
+{
+    const char *path = column->path;
+    if (strpbrk(path, ".[\"'") != NULL || tl_name_is_private(path) ||
+        tl_key_child(&tl_scene_key, path) != NULL) {
+        return TL_OK;
+    }
+    const char *file = column->axis->file;
+    return tl_fail_at(error, TL_BAD_INPUT, (tl_place){.file = file},
+                      "%s \"%.80s\" is no key of a scene; give a whole path, such as "
+                      "parameters.%.80s%s",
+                      file != NULL ? "the column" : "--vary:", path, path,
+                      file != NULL ? ", or start a label's name with x-" : "");
+}
+
 static tl_status add_column(tl_cases *cases, tl_case_column column, tl_error *error)
 {
     const tl_place place = {.file = column.axis->file};
+    TL_TRY(check_path(&column, error));
     bool twice = tl_path_is_seed(column.path) && cases->seed.axis != NULL;
     for (size_t i = 0; i < cases->column_count; i++) {
         twice = twice || strcmp(cases->columns[i].path, column.path) == 0;
@@ -92,6 +111,10 @@ tl_status tl_cases_make(tl_cases *cases, const tl_case_options *options, tl_swee
                         tl_arena *arena, tl_error *error)
 {
     *cases = (tl_cases){.seeds = (uint64_t)options->seeds, .scenes = scenes};
+    const char *seed = scenes->options.seed;
+    if (seed != NULL && !read_seed(seed, &(uint64_t){0})) {
+        return tl_fail(error, TL_BAD_INPUT, "--seed: " NO_SEED, seed);
+    }
     cases->axes = tl_arena_allocate(arena, options->varies.count + 1, sizeof *cases->axes);
     if (options->table != NULL) {
         TL_TRY(tl_case_table_read(options->table, arena, &cases->axes[cases->axis_count++], error));

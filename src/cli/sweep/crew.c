@@ -44,7 +44,7 @@ typedef struct crew {
     tl_crew_account *account;
     int lanes; /* cases that may compute at once */
     int computing, threads_held;
-    int size;
+    int size, used;          /* seats; poll refuses more than a process may have files */
     seat *seats;             /* [size] */
     struct pollfd *sockets;  /* [size] */
     tl_worker_board *boards; /* [size] */
@@ -124,6 +124,7 @@ static int hire(crew *all, int i)
         return cause;
     }
     all->seats[i].process = child;
+    all->used = i < all->used ? all->used : i + 1;
     all->sockets[i] = (struct pollfd){.fd = ends[0], .events = POLLIN};
     return 0;
 }
@@ -386,7 +387,7 @@ static void oversee(crew *all)
         .first_step = (int64_t)(all->ledger->count - all->unfinished) * TL_CASE_PARTS};
     employ(all);
     while (has_workers(all)) {
-        const int ready = poll(all->sockets, (nfds_t)all->size, POLL_MILLISECONDS);
+        const int ready = poll(all->sockets, (nfds_t)all->used, POLL_MILLISECONDS);
         if (tl_signals_caught() != 0) {
             stop(all);
         }

@@ -134,7 +134,8 @@ static double range_at(const range *span, size_t index)
     }
     const double step = (span->to - span->from) / intervals;
     const double value = span->from + step * (double)index;
-    const bool exact = step == floor(step) && span->from == floor(span->from);
+    const bool exact =
+        step == floor(step) && span->from == floor(span->from) && fabs(value) < 0x1p53;
     return exact ? value : tidy(value, fmax(fabs(span->from), fabs(span->to)));
 }
 

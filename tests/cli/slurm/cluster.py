@@ -57,8 +57,8 @@ PartitionName=all Nodes=ALL Default=YES MaxTime=INFINITE State=UP
 
 def free_ports(count):
     with ExitStack() as stack:
-        sockets = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
-        return [each.getsockname()[1] for each in sockets]
+        held = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
+        return [each.getsockname()[1] for each in held]
 
 
 class Cluster:
@@ -128,7 +128,8 @@ class Cluster:
 
     def start(self):
         folder = self.folder
-        missing = [name for name in PROGRAMS if not shutil.which(name, path=self.environment["PATH"])]
+        path = self.environment["PATH"]
+        missing = [name for name in PROGRAMS if not shutil.which(name, path=path)]
         assert not missing, f"{missing} are not installed"
         for name in "state", "spool":
             (folder / name).mkdir()
@@ -138,8 +139,8 @@ class Cluster:
         (folder / "slurm.conf").write_text(CONFIGURATION.format(
             host=socket.gethostname().partition(".")[0], ports=free_ports(2),
             user=getpass.getuser(), folder=folder, cpus=CPUS))
-        self.start_daemon("munged", "--foreground", "--force", f"--socket={folder}/munge.socket",
-                          *(f"--{kind}-file={folder}/munge.{kind}" for kind in ("key", "pid", "seed")))
+        files = [f"--{kind}-file={folder}/munge.{kind}" for kind in ("key", "pid", "seed")]
+        self.start_daemon("munged", "-F", "--force", f"--socket={folder}/munge.socket", *files)
         self.wait_until((folder / "munge.socket").exists)
         self.start_daemon("slurmctld", "-D")
         self.start_daemon("slurmd", "-D")
