@@ -8,7 +8,8 @@ validate-physics: talus$(EXEEXT)
 .PHONY: validate-resume
 validate-resume: talus$(EXEEXT)
 	TALUS_EFFORT=25 TALUS=./talus$(EXEEXT) PYTHON='$(PYTHON)' $(srcdir)/tests/cli/pytest.sh \
-	    $(srcdir)/tests/cli/test_resume.py $(srcdir)/tests/cli/test_same_bits.py
+	    $(srcdir)/tests/cli/test_resume.py $(srcdir)/tests/cli/test_same_bits.py \
+	    $(srcdir)/tests/cli/test_sweep_resume.py
 
 # Best in a build with --enable-sanitizers.
 .PHONY: validate-damage

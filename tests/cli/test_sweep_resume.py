@@ -7,6 +7,7 @@ import signal
 import subprocess
 import time
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -135,7 +136,8 @@ def test_a_budget_stops_in_a_case_and_scratch_holds_it(talus):
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGUSR1, signal.SIGINT])
 def test_a_signal_checkpoints_the_running_cases(talus, number):
     words = [*ENDLESS, "--duration=1e6", "--seeds", 3, "-j2"]
-    with started(talus, *words, start_new_session=True) as run:
+    heeded = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job ignores it
+    with started(talus, *words, start_new_session=True, preexec_fn=heeded) as run:
         wait_until(lambda: has_frames(2), run)
         (os.kill if number == signal.SIGTERM else os.killpg)(run.pid, number)
         said = run.communicate()[1]
@@ -169,10 +171,11 @@ def test_a_case_whose_process_dies_does_not_stop_the_rest(talus, number):
 
 
 def test_the_last_long_case_takes_the_threads_that_come_free(talus):
+    """It does so through a checkpoint, which nothing else would ask for so early."""
     with started(talus, *ENDLESS, "--vary", "duration=1e6,0.1", "-j2") as run:
         wait_until(Path("out/000/000000.h5.ckpt").exists, run)
-        with pytest.raises(subprocess.TimeoutExpired):
-            run.wait(0.1)
+        size = journals()[0].stat().st_size
+        wait_until(lambda: journals()[0].stat().st_size > size, run)
         run.terminate()
         assert "error" not in run.communicate()[1] and run.returncode == 75
 

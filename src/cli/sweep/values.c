@@ -278,7 +278,9 @@ tl_status tl_case_axis_vary(const char *option, tl_sweep_scenes *scenes, tl_aren
                                .values = tl_arena_allocate(arena, list.count, sizeof *list.values),
                                .count = list.count};
         axis->paths[0] = list.path;
-        memcpy(axis->values, list.values, list.count * sizeof *list.values);
+        for (size_t i = 0; i < list.count; i++) {
+            axis->values[i] = list.values[i];
+        }
     } else {
         tl_fail(error, status, "--vary %.200s: %s", list.path, cause.message);
     }
