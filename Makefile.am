@@ -53,6 +53,12 @@ AM_TESTS_ENVIRONMENT = export TALUS='$(abs_builddir)/talus' PYTHON='$(PYTHON)' \
     UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 \
     LSAN_OPTIONS='suppressions=$(abs_srcdir)/tests/support/leaks.txt:print_suppressions=0';
 
+# The folders that are talus's alone, unless a user has put something there.
+uninstall-hook:
+	rm -rf "$(DESTDIR)$(pythonprojectdir)/__pycache__" "$(DESTDIR)$(pythonpackagedir)/__pycache__"
+	find "$(DESTDIR)$(pkgdatadir)" -type d -empty -delete 2>/dev/null || :
+	rmdir "$(DESTDIR)$(sampledir)" "$(DESTDIR)$(docdir)" 2>/dev/null || :
+
 .PHONY: test-tools
 tests/support/main.$(OBJEXT): | test-tools
 test-tools:
@@ -104,4 +110,5 @@ include tests/record/local.mk
 include tests/view/local.mk
 include tests/cli/local.mk
 include tests/readers/local.mk
+include tests/release/local.mk
 include tests/fuzz/local.mk

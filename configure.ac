@@ -81,6 +81,13 @@ AC_ARG_ENABLE([static-hdf5], [AS_HELP_STRING([--disable-static-hdf5],
     [link the shared HDF5 even where there is a static one, which starts faster])],
     [], [enable_static_hdf5=yes])
 
+AC_ARG_WITH([hdf5-plugin-dir], [AS_HELP_STRING([--with-hdf5-plugin-dir=DIR],
+    [where to install the zstd plugin for other programs (default: LIBDIR/hdf5/plugin)])],
+    [], [with_hdf5_plugin_dir='${libdir}/hdf5/plugin'])
+AS_CASE([$with_hdf5_plugin_dir], [/* | '${'*], [],
+    [AC_MSG_ERROR([--with-hdf5-plugin-dir needs an absolute path])])
+AC_SUBST([pluginexecdir], [$with_hdf5_plugin_dir])
+
 # Succeeds if a program that does what talus does links with the flags $1 and the libraries $2.
 hdf5_links() {
     saved_CPPFLAGS=$CPPFLAGS saved_LIBS=$LIBS

@@ -1,9 +1,9 @@
 outputspecdir = $(docdir)
 dist_outputspec_DATA = formats/output.md
 
-# One recording for each released format version. They are never written again.
+# One recording for each released format version and physics revision. They are never written again.
 sampledir = $(docdir)/samples
-dist_sample_DATA = formats/samples/version-1.h5
+dist_sample_DATA = formats/samples/version-1.h5 formats/samples/version-1-revision-2.h5
 
 # The Python package, for `pip install $(pkgdatadir)/python`.
 pythonprojectdir = $(pkgdatadir)/python

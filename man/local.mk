@@ -19,6 +19,7 @@ dist_man_MANS += \
     man/talus-info.1 \
     man/talus-methods.7 \
     man/talus-output.5 \
+    man/talus-path.1 \
     man/talus-plot.1 \
     man/talus-query.1 \
     man/talus-ragdolls.7 \

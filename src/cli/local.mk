@@ -88,3 +88,13 @@ CLEANFILES += example_files.c completion/talus
 
 # Other programs' formats
 talus_SOURCES += src/cli/export.c
+
+# What is installed beside the program
+talus_SOURCES += src/cli/installed.h src/cli/path.c
+nodist_talus_SOURCES += installed.c
+installed.c: src/cli/installed.sh Makefile
+	$(AM_V_GEN)$(SHELL) $(srcdir)/src/cli/installed.sh "$(bindir)" plugin "$(pluginexecdir)" \
+	    manual "$(mandir)" examples "$(examplesdir)" python "$(pythonprojectdir)" \
+	    documents "$(docdir)" >$@.new && mv $@.new $@
+EXTRA_DIST += src/cli/installed.sh
+CLEANFILES += installed.c

@@ -70,7 +70,6 @@ libio_a_SOURCES += \
 
 # The zstd filter as a plugin for other programs' HDF5. It is linked by hand, which spares us
 # libtool, and without sanitizers, whose run-time library those programs lack.
-pluginexecdir = $(libdir)/hdf5/plugin
 pluginexec_DATA = plugin/libtalus_zstd.so
 EXTRA_DIST += src/record/zstd_plugin.c
 CLEANFILES += $(pluginexec_DATA)

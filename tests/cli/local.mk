@@ -40,6 +40,7 @@ COMMAND_TESTS = \
     tests/cli/test_liquid_sleep.py \
     tests/cli/test_materials.py \
     tests/cli/test_meshes.py \
+    tests/cli/test_path.py \
     tests/cli/test_physics.py \
     tests/cli/test_pins.py \
     tests/cli/test_plot.py \

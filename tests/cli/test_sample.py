@@ -1,8 +1,9 @@
-"""The sample of each released format version still opens whole."""
+"""The sample of each released format version still opens whole, forks and replays."""
 
 import csv
 import hashlib
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from numpy.testing import assert_array_equal
 
 FORMATS = Path(__file__).resolve().parents[2] / "formats"
 SAMPLE = FORMATS / "samples" / "version-1.h5"
+SAMPLES = sorted(SAMPLE.parent.glob("*.h5"))
 sys.path.insert(0, str(FORMATS / "python"))
 import talus as package  # noqa: E402
 
@@ -65,3 +67,41 @@ def test_the_drops_in_the_sample_fall_at_ten_metres_a_second_squared(talus):
     (event,) = rows(talus, "events")
     assert (event["kind"], event["subject"]) == ("out_of_bounds", "drops")
     assert float(event["time"]) == pytest.approx((2 * 0.3 / 10) ** 0.5, abs=0.01)
+
+
+def revision_of(sample):
+    with h5py.File(sample) as file:
+        return file.attrs["physics_revision"]
+
+
+@pytest.fixture
+def revision(talus):
+    return int(re.search(r"physics revision: (\d+)", talus("--version").stdout)[1])
+
+
+def test_the_present_physics_has_a_sample(revision):
+    assert revision in map(revision_of, SAMPLES), "see the end of Keeping the bits, src/README.md"
+
+
+@pytest.mark.parametrize("sample", SAMPLES, ids=lambda path: path.stem)
+def test_replay_verifies_a_sample_or_names_the_revision_that_differs(talus, revision, sample):
+    done = talus("replay", sample, status=None)
+    if done.returncode != 0:
+        assert revision_of(sample) != revision, done.stderr
+        assert done.returncode == 1
+        assert f"physics_revision {revision_of(sample)} " in done.stderr
+        assert f"this talus has {revision}," in done.stderr
+
+
+@pytest.mark.parametrize("sample", SAMPLES, ids=lambda path: path.stem)
+@pytest.mark.parametrize("time", [0, 0.2])
+def test_a_sample_forks_at_its_start_and_with_its_own_physics_later(talus, revision, sample, time):
+    same = revision_of(sample) == revision
+    words = "--at", time, "-o", "fork.h5", "--set=gravity=[0, 0, 0]", "--set=expect=null"
+    done = talus("fork", sample, *words, status=0 if same or time == 0 else None)
+    assert same or f"physics_revision {revision_of(sample)}" in done.stderr
+    if done.returncode == 0:
+        talus("replay", "fork.h5")
+        with package.open("fork.h5") as fork:
+            height = fork.particles("drops")["position"][-1, 2]
+        assert height == pytest.approx(2 - 10 * time**2 / 2 - 10 * time * (0.3 - time), abs=1e-5)
