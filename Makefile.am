@@ -2,7 +2,10 @@
 
 WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
     -Wmissing-prototypes -Wformat=2 -Wvla -Wundef $(WERROR)
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src -I$(srcdir)/tests $(DEPENDENCY_CFLAGS) $(CHECK_CFLAGS)
+# A file that needs more defines _GNU_SOURCE before its first #include. For all files, the seven
+# copies of <math.h> that it brings would add a fifth to the time of compilers and linters.
+FEATURES = -D_DEFAULT_SOURCE -D_XOPEN_SOURCE=700
+AM_CPPFLAGS = $(FEATURES) -I$(srcdir)/src -I$(srcdir)/tests $(DEPENDENCY_CFLAGS) $(CHECK_CFLAGS)
 AM_CFLAGS = -std=c17 -pthread -ffp-contract=off -fno-math-errno $(WARNINGS) $(SANITIZE)
 AM_LDFLAGS = -pthread
 ARFLAGS = cr
@@ -46,9 +49,15 @@ TEST_LIBS = $(TALUS_LIBS) $(CHECK_LIBS)
 
 # A sanitizer's own exit status, 1, would pass for one of ours.
 AM_TESTS_ENVIRONMENT = export TALUS='$(abs_builddir)/talus' PYTHON='$(PYTHON)' \
-    TALUS_SANITIZE='$(SANITIZE)' ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1 \
+    TALUS_SANITIZE='$(SANITIZE)' ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1:handle_sigill=1 \
     UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 \
     LSAN_OPTIONS='suppressions=$(abs_srcdir)/tests/support/leaks.txt:print_suppressions=0';
+
+# The folders that are talus's alone, unless a user has put something there.
+uninstall-hook:
+	rm -rf "$(DESTDIR)$(pythonprojectdir)/__pycache__" "$(DESTDIR)$(pythonpackagedir)/__pycache__"
+	find "$(DESTDIR)$(pkgdatadir)" -type d -empty -delete 2>/dev/null || :
+	rmdir "$(DESTDIR)$(sampledir)" "$(DESTDIR)$(docdir)" 2>/dev/null || :
 
 .PHONY: test-tools
 tests/support/main.$(OBJEXT): | test-tools
@@ -101,3 +110,5 @@ include tests/record/local.mk
 include tests/view/local.mk
 include tests/cli/local.mk
 include tests/readers/local.mk
+include tests/release/local.mk
+include tests/fuzz/local.mk

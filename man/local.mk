@@ -20,6 +20,7 @@ dist_man_MANS += \
     man/talus-info.1 \
     man/talus-methods.7 \
     man/talus-output.5 \
+    man/talus-path.1 \
     man/talus-plot.1 \
     man/talus-query.1 \
     man/talus-ragdolls.7 \
@@ -28,4 +29,5 @@ dist_man_MANS += \
     man/talus-scene.5 \
     man/talus-vehicles.7 \
     man/talus-shallow.7 \
+    man/talus-sweep.1 \
     man/talus-schema.1

@@ -50,6 +50,24 @@ talus-mpi.so: src/cli/mpi_module.c src/cli/mpi_module.h src/base/ranks.h Makefil
 
 rankjobsdir = $(examplesdir)/jobs
 dist_rankjobs_DATA = scenes/jobs/ranks-mpirun.sh scenes/jobs/ranks-srun.sh
+# Sweeps
+libcli_a_SOURCES += \
+    src/cli/sweep/case_table.c src/cli/sweep/case_table.h \
+    src/cli/sweep/cases.c src/cli/sweep/cases.h \
+    src/cli/sweep/collect.c src/cli/sweep/collect.h \
+    src/cli/sweep/crew.c src/cli/sweep/crew.h \
+    src/cli/sweep/folder.c src/cli/sweep/folder.h \
+    src/cli/sweep/ledger.c src/cli/sweep/ledger.h \
+    src/cli/sweep/notices.c src/cli/sweep/notices.h \
+    src/cli/sweep/result.c src/cli/sweep/result.h \
+    src/cli/sweep/scenes.c src/cli/sweep/scenes.h \
+    src/cli/sweep/slurm.c src/cli/sweep/slurm.h \
+    src/cli/sweep/summary.c src/cli/sweep/summary.h \
+    src/cli/sweep/tables.c src/cli/sweep/tables.h \
+    src/cli/sweep/trial.c src/cli/sweep/trial.h \
+    src/cli/sweep/values.c src/cli/sweep/values.h \
+    src/cli/sweep/worker.c src/cli/sweep/worker.h \
+    src/cli/sweep.c src/cli/sweep/sweep.h
 
 # Writing scenes
 libcli_a_SOURCES += \
@@ -92,3 +110,13 @@ CLEANFILES += example_files.c completion/talus
 
 # Other programs' formats
 talus_SOURCES += src/cli/export.c
+
+# What is installed beside the program
+talus_SOURCES += src/cli/installed.h src/cli/path.c
+nodist_talus_SOURCES += installed.c
+installed.c: src/cli/installed.sh Makefile
+	$(AM_V_GEN)$(SHELL) $(srcdir)/src/cli/installed.sh "$(bindir)" plugin "$(pluginexecdir)" \
+	    manual "$(mandir)" examples "$(examplesdir)" python "$(pythonprojectdir)" \
+	    documents "$(docdir)" >$@.new && mv $@.new $@
+EXTRA_DIST += src/cli/installed.sh
+CLEANFILES += installed.c

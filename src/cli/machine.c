@@ -1,3 +1,4 @@
+#define _GNU_SOURCE
 #include "cli/machine.h"
 
 #include <math.h>
@@ -80,12 +81,27 @@ static double memory_by_ulimit(void)
     return least != RLIM_INFINITY ? (double)least : HUGE_VAL;
 }
 
-static double usable_memory(double cgroup_memory, int ranks)
+/* Read once: that is a tenth of a small case of a sweep. */
+static tl_cgroup_limits cgroup_limits(void)
+{
+    static tl_cgroup_limits limits;
+    static bool known;
+    limits = known ? limits : tl_cgroup_read("/proc/self");
+    known = true;
+    return limits;
+}
+
+static double usable_memory(int ranks)
 {
     const long pages = sysconf(_SC_PHYS_PAGES);
     const double installed = pages > 0 ? (double)pages * (double)sysconf(_SC_PAGESIZE) : HUGE_VAL;
-    const double bytes = fmin(fmin(installed, cgroup_memory) / ranks, memory_by_ulimit());
+    const double bytes = fmin(fmin(installed, cgroup_limits().memory) / ranks, memory_by_ulimit());
     return isfinite(bytes) ? bytes : 0;
+}
+
+double tl_machine_memory(void)
+{
+    return usable_memory(1);
 }
 
 tl_status tl_machine_open(int threads, tl_machine *machine, tl_error *error)
@@ -98,9 +114,9 @@ tl_status tl_machine_open_share(int threads, tl_sharing sharing, tl_machine *mac
 {
     *machine = (tl_machine){0};
     TL_TRY(tl_simd_choose(getenv("TALUS_SIMD"), &machine->simd, error));
-    const tl_cgroup_limits limits = tl_cgroup_read("/proc/self");
-    machine->memory = usable_memory(limits.memory, sharing.node);
-    machine->pool = tl_pool_create(threads > 0 ? threads : default_threads(limits.cpus, sharing));
+    machine->memory = usable_memory(sharing.node);
+    machine->pool =
+        tl_pool_create(threads > 0 ? threads : default_threads(cgroup_limits().cpus, sharing));
     return TL_OK;
 }
 

@@ -31,6 +31,9 @@ tl_status tl_machine_open_share(int threads, tl_sharing sharing, tl_machine *mac
 /* A hash of which CPUs this process may use. */
 uint64_t tl_machine_cpu_set(void);
 
+/* The bytes that this process may use; 0 if nothing says. */
+double tl_machine_memory(void);
+
 /* The bytes that may still be written to the file system that holds `path`; infinite if unknown. */
 double tl_machine_free_disk(const char *path);
 

@@ -1,3 +1,4 @@
+#define _GNU_SOURCE
 #include "record/recorder.h"
 
 #include <assert.h>
@@ -193,6 +194,11 @@ tl_status tl_recorder_finish(tl_recorder *recorder, const tl_outcome *outcome, t
     TL_TRY(tl_claim_sync_folder(recorder->path, error));
     tl_claim_release(&recorder->claim, false);
     return TL_OK;
+}
+
+void tl_recorder_discard(tl_recorder *recorder)
+{
+    tl_claim_release(&recorder->claim, false);
 }
 
 void tl_recorder_destroy(tl_recorder *recorder)

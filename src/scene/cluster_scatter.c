@@ -9,7 +9,9 @@
 #include "base/elementary.h"
 #include "base/random.h"
 #include "base/turn.h"
+#include "scene/appetite.h"
 #include "scene/cluster_ground.h"
+#include "scene/file_kind.h"
 #include "scene/files.h"
 #include "scene/height_file.h"
 #include "scene/tables_clusters.h"
@@ -113,12 +115,15 @@ static bool read_mask(scatter *job)
         return false;
     }
     const char *path = tl_files_path(at.loader, asset->name);
-    if (asset->length < 4 || memcmp(asset->bytes, "\211PNG", 4) != 0) {
-        return tl_cursor_fail(&at, "must be a PNG image, which \"%.500s\" is not", path);
+    if (!tl_height_file_is_image(asset->bytes, asset->length)) {
+        const char *kind = tl_file_kind(asset->bytes, asset->length);
+        return tl_cursor_fail(&at, "must be a PNG image or a PGM, but \"%.500s\" is %s", path,
+                              kind != NULL ? kind : "neither");
     }
     tl_height_file image;
     tl_file_fault fault = {0};
-    const bool read = tl_height_file_read_png(asset->bytes, asset->length, 0, &image, &fault);
+    const double most = tl_appetite_memory(at.loader) / (2 * sizeof(double));
+    const bool read = tl_height_file_read_mask(asset->bytes, asset->length, most, &image, &fault);
     job->mask = image.heights;
     return read || tl_cursor_fail(&at, "cannot use \"%.500s\": %s", path, fault.message);
 }
@@ -310,6 +315,9 @@ static bool plan(scatter *job, int64_t first[2], int64_t last[2])
     const bool thinned = job->mask.values != NULL || job->ground != NULL;
     if (wanted > (thinned ? most_candidates : TL_MOST_INSTANCES)) {
         return tl_cursor_fail(job->at, "asks for %.3g instances; the most is 100 million", wanted);
+    }
+    if (!thinned && !tl_appetite_check(job->at, wanted, "instances", sizeof(tl_instance))) {
+        return false;
     }
     return candidates <= 2 * most_candidates ||
            tl_cursor_fail(job->at,

@@ -1,5 +1,6 @@
 #include "scene/files.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -211,12 +212,54 @@ static bool find_named_columns(const tl_cursor *names, tl_csv *table, size_t cou
     return all;
 }
 
+static bool find_usual_column(tl_csv *table, const char *usual, size_t *column)
+{
+    tl_error error;
+    const bool brief = strcmp(usual, "time") == 0 && !tl_csv_has(table, usual);
+    return tl_csv_find(table, brief ? "t" : usual, column, &error) == TL_OK;
+}
+
+static bool report_table(const tl_cursor *record, const tl_csv *table, const tl_error *error)
+{
+    tl_diagnostics_add(&record->loader->diagnostics, false, table->fault, error->message);
+    return false;
+}
+
+/* Whether the header shows that another column than `found` is the usual one, as "pos y" does. */
+static bool is_misplaced(tl_csv *table, const char *usual, size_t found)
+{
+    size_t column = 0;
+    if (find_usual_column(table, usual, &column)) {
+        return column != found;
+    }
+    while (column < table->column_count &&
+           !(tl_csv_is_numeric(table, column) &&
+             tl_csv_heading_has_word(table->names[column], usual))) {
+        column++;
+    }
+    return column < table->column_count && !tl_csv_heading_has_word(table->names[found], usual);
+}
+
+/* A column such as "0.5 m" is more likely meant as numbers than missing. */
+static bool check_near_numbers(const tl_cursor *record, tl_csv *table)
+{
+    for (size_t column = 0; column < table->column_count; column++) {
+        const char *cell = tl_csv_text(table, 0, column);
+        tl_error error;
+        if (!tl_csv_is_numeric(table, column) && !isalpha((unsigned char)cell[0]) &&
+            strpbrk(cell, "0123456789") != NULL &&
+            tl_csv_value(table, 0, column, &(double){0}, &error) != TL_OK) {
+            return report_table(record, table, &error);
+        }
+    }
+    return true;
+}
+
 static bool find_usual_columns(const tl_cursor *record, tl_csv *table, const char *const *usual,
                                size_t count, size_t *found)
 {
-    tl_error error;
     size_t named = 0;
-    while (named < count && tl_csv_find(table, usual[named], &found[named], &error) == TL_OK) {
+    while (named < count && find_usual_column(table, usual[named], &found[named])) {
         named++;
     }
     if (named == count) {
@@ -230,8 +273,10 @@ static bool find_usual_columns(const tl_cursor *record, tl_csv *table, const cha
         }
     }
     for (size_t i = 0; i < count && numeric == count; i++) {
-        size_t column = 0;
-        misplaced |= tl_csv_find(table, usual[i], &column, &error) == TL_OK && column != found[i];
+        misplaced |= is_misplaced(table, usual[i], found[i]);
+    }
+    if (numeric < count && !check_near_numbers(record, table)) {
+        return false;
     }
     if (count == 1 && numeric != 1) {
         return tl_cursor_fail(
@@ -245,12 +290,6 @@ static bool find_usual_columns(const tl_cursor *record, tl_csv *table, const cha
                           count, numeric);
 }
 
-static bool report_table(const tl_cursor *record, const tl_csv *table, const tl_error *error)
-{
-    tl_diagnostics_add(&record->loader->diagnostics, false, table->fault, error->message);
-    return false;
-}
-
 static bool read_columns(const tl_cursor *record, tl_csv *table, const size_t *found, size_t count,
                          bool allow_gaps, tl_columns *columns)
 {
@@ -261,6 +300,7 @@ static bool read_columns(const tl_cursor *record, tl_csv *table, const size_t *f
     for (size_t i = 0; i < count; i++) {
         tl_error error;
         columns->radians = columns->radians || tl_csv_is_in_radians(table, found[i]);
+        columns->degrees |= tl_csv_unit_of(table, found[i]) == TL_CSV_UNIT_DEGREES;
         columns->values[i] = tl_arena_allocate(arena, table->row_count, sizeof(double));
         if (tl_csv_column(table, found[i], allow_gaps, columns->values[i], &error) != TL_OK) {
             return report_table(record, table, &error);
@@ -296,7 +336,8 @@ bool tl_files_columns(const tl_cursor *record, const char *const *usual, size_t 
 static bool parse_lone_column(const char *path, const tl_asset *asset, tl_csv *table)
 {
     tl_error error;
-    bool lone = tl_csv_parse_by(path, asset->bytes, asset->length, ';', table, &error) == TL_OK &&
+    bool lone = tl_csv_parse_as(path, asset->bytes, asset->length,
+                                (tl_csv_options){.delimiter = ';'}, table, &error) == TL_OK &&
                 table->column_count == 1 && strchr(table->names[0], ',') == NULL;
     if (lone) {
         double *values = tl_allocate(table->row_count, sizeof *values);

@@ -4,15 +4,29 @@
 #include <string.h>
 #include <strings.h>
 
+#include "scene/csv.h"
 #include "scene/csv_number.h"
-#include "scene/csv_split.h"
-#include "scene/encoding.h"
+#include "scene/file_kind.h"
 
-bool tl_heights_allocate(tl_heights *heights, double columns, double rows, tl_file_fault *fault)
+bool tl_heights_allocate(tl_heights *heights, double columns, double rows, double room,
+                         tl_file_fault *fault)
 {
-    if (columns * rows > TL_MOST_HEIGHTS) {
-        tl_file_fault_set(fault, 0, "%.10g by %.10g heights are too many; the most is %d", columns,
-                          rows, TL_MOST_HEIGHTS);
+    return tl_heights_allocate_up_to(TL_MOST_HEIGHTS, heights, columns, rows, room, fault);
+}
+
+bool tl_heights_allocate_up_to(double most, tl_heights *heights, double columns, double rows,
+                               double room, tl_file_fault *fault)
+{
+    if (columns * rows > most) {
+        const bool mask = most != TL_MOST_HEIGHTS;
+        tl_file_fault_set(fault, 0, "%.10g by %.10g %s are too many; the most is %.0f%s", columns,
+                          rows, mask ? "pixels" : "heights", most,
+                          mask && most < TL_MOST_PIXELS ? " in this much memory" : "");
+        return false;
+    }
+    if (columns * rows > room) {
+        tl_file_fault_set(fault, 0, "the file is cut short: it cannot hold %.10g by %.10g values",
+                          columns, rows);
         return false;
     }
     *heights = (tl_heights){(size_t)columns, (size_t)rows,
@@ -109,7 +123,8 @@ static bool read_esri(tl_scan *scan, tl_height_file *file)
 {
     double header[ESRI_KEYS];
     if (!read_esri_header(scan, header) || !place_esri(scan, header, file) ||
-        !tl_heights_allocate(&file->heights, header[NCOLS], header[NROWS], scan->fault)) {
+        !tl_heights_allocate(&file->heights, header[NCOLS], header[NROWS],
+                             (double)(scan->end - scan->at), scan->fault)) {
         return false;
     }
     const double nodata = isnan(header[NODATA]) ? -9999 : header[NODATA];
@@ -132,115 +147,67 @@ static bool read_esri(tl_scan *scan, tl_height_file *file)
 
 /* ---- CSV ---- */
 
-static bool is_heights(const tl_csv_row *row)
+/* Row by row, as the cells lie in memory. */
+static tl_status read_cells(tl_csv *table, double *values, tl_error *error)
 {
-    size_t gaps = 0;
-    for (size_t i = 0; i < row->count; i++) {
-        gaps += tl_csv_is_gap(row->cells[i]);
+    for (size_t column = table->first_column; column < table->column_count; column++) {
+        TL_TRY(tl_csv_check_unit(table, column, error));
     }
-    return 2 * (row->numbers + gaps) > row->count;
+    for (size_t row = 0; row < table->row_count; row++) {
+        for (size_t column = table->first_column; column < table->column_count;
+             column++, values++) {
+            *values = NAN;
+            if (!tl_csv_is_gap(tl_csv_text(table, row, column))) {
+                TL_TRY(tl_csv_value(table, row, column, values, error));
+            }
+        }
+    }
+    return TL_OK;
 }
 
-/* An empty cell, then 0, 1, 2 and so on: how pandas heads a table, whose rows it numbers too. */
-static bool numbers_columns(const tl_csv_row *row)
+static bool read_matrix(tl_csv *table, tl_heights *heights, tl_file_fault *fault)
 {
-    bool counts = row->count > 2 && row->cells[0][0] == '\0';
-    for (size_t i = 1; counts && i < row->count; i++) {
-        double value = 0;
-        counts = tl_csv_number(row->cells[i], '.', &value) && value == (double)(i - 1);
-    }
-    return counts;
-}
-
-/* The rows of heights, and where they are in each. */
-typedef struct csv_layout {
-    const tl_csv_row **rows;
-    size_t count;
-    size_t first_column, end_column;
-    char mark; /* the decimal one */
-} csv_layout;
-
-static bool find_rows(const tl_csv_grid *grid, csv_layout *layout, tl_file_fault *fault)
-{
-    bool point = false;
-    bool comma = false;
-    for (size_t i = 0; i < grid->count; i++) {
-        const tl_csv_row *row = &grid->rows[i];
-        if (layout->count == 0 && row->count <= 3 && strcasecmp(row->cells[0], "x") == 0 &&
-            row->count > 1 && !row->comment) {
-            return tl_file_fault_set(fault, row->line,
-                                     "this is a list of points, not a grid of heights alone");
-        }
-        if (row->comment || (layout->count == 0 && !is_heights(row))) {
-            continue;
-        }
-        if (layout->count == 0 && layout->first_column == 0 && numbers_columns(row)) {
-            layout->first_column = 1;
-            continue;
-        }
-        layout->rows[layout->count++] = row;
-        layout->end_column = row->count > layout->end_column ? row->count : layout->end_column;
-        for (size_t column = 0; column < row->count; column++) {
-            point = point || strchr(row->cells[column], '.') != NULL;
-            comma = comma || strchr(row->cells[column], ',') != NULL;
-        }
-    }
-    layout->mark = comma && !point ? ',' : '.';
-    return layout->end_column > layout->first_column ||
-           tl_file_fault_set(fault, 0, "the file has no rows of numbers");
-}
-
-static bool read_csv_row(const csv_layout *layout, const tl_csv_row *row, double *values,
-                         tl_file_fault *fault)
-{
-    if (row->width < layout->end_column) {
-        return tl_file_fault_set(fault, row->line,
-                                 "this row has %zu cells, but another has %zu; NaN marks a hole",
-                                 row->width, layout->end_column);
-    }
-    for (size_t column = layout->first_column; column < layout->end_column; column++) {
-        const char *cell = tl_csv_cell(row, column);
-        double value = NAN;
-        if (tl_csv_number(cell, layout->mark, &value) ? isinf(value) : !tl_csv_is_gap(cell)) {
-            return tl_file_fault_set(fault, row->line, "\"%.80s\" in column %zu is not a height",
-                                     cell, column + 1);
-        }
-        *values++ = value;
-    }
-    return true;
+    tl_error error;
+    return tl_heights_allocate(heights, (double)(table->column_count - table->first_column),
+                               (double)table->row_count, HUGE_VAL, fault) &&
+           (read_cells(table, heights->values, &error) == TL_OK ||
+            tl_file_fault_set(fault, table->fault.line, "%s", error.message));
 }
 
 static bool read_csv(const char *bytes, size_t length, tl_heights *heights, tl_file_fault *fault)
 {
-    tl_buffer text = {0};
-    if (!tl_encoding_decode(bytes, length, &text) || strlen(tl_buffer_text(&text)) < text.length) {
-        tl_buffer_free(&text);
-        return tl_file_fault_set(fault, 0, "this is no PNG, CSV or ESRI ASCII grid");
-    }
-    if (tl_encoding_valid_length(&text) < text.length) {
-        tl_encoding_from_windows(&text);
-    }
-    tl_csv_grid grid;
-    tl_csv_split(tl_buffer_text(&text), &grid);
-    tl_buffer_free(&text);
-    csv_layout layout = {.rows = tl_allocate(grid.count, sizeof(const tl_csv_row *))};
-    bool read = find_rows(&grid, &layout, fault) &&
-                tl_heights_allocate(heights, (double)(layout.end_column - layout.first_column),
-                                    (double)layout.count, fault);
-    for (size_t i = 0; read && i < layout.count; i++) {
-        read = read_csv_row(&layout, layout.rows[i], heights->values + i * heights->columns, fault);
-    }
-    free(layout.rows);
-    tl_csv_grid_free(&grid);
+    tl_csv table;
+    tl_error error;
+    const bool read = tl_csv_parse_as("", bytes, length, (tl_csv_options){.matrix = true}, &table,
+                                      &error) == TL_OK
+                          ? read_matrix(&table, heights, fault)
+                          : tl_file_fault_set(fault, table.fault.line, "%s", error.message);
+    tl_csv_free(&table);
     return read;
+}
+
+bool tl_height_file_is_image(const char *bytes, size_t length)
+{
+    return tl_height_file_is_pgm(bytes, length) ||
+           (length >= 4 && memcmp(bytes, "\x89PNG", 4) == 0);
 }
 
 bool tl_height_file_read(const char *bytes, size_t length, tl_height_file *file,
                          tl_file_fault *fault)
 {
     *file = (tl_height_file){0};
-    if (length >= 4 && memcmp(bytes, "\x89PNG", 4) == 0) {
-        return tl_height_file_read_png(bytes, length, 0, file, fault);
+    if (tl_height_file_is_image(bytes, length)) {
+        return tl_height_file_is_pgm(bytes, length)
+                   ? tl_height_file_read_pgm(bytes, length, file, fault)
+                   : tl_height_file_read_png(bytes, length, 0, file, fault);
+    }
+    if (tl_height_file_is_npy(bytes, length)) {
+        return tl_height_file_read_npy(bytes, length, file, fault);
+    }
+    const char *kind = tl_file_kind(bytes, length);
+    if (kind != NULL) {
+        return tl_file_fault_set(fault, 0, "this is %s; save it as PNG, CSV or an ESRI ASCII grid",
+                                 kind);
     }
     tl_scan scan = tl_scan_start(bytes, length, fault);
     tl_scan ahead = scan;

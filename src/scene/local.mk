@@ -1,5 +1,6 @@
 libio_a_SOURCES += \
     src/scene/characters.c src/scene/characters.h \
+    src/scene/appetite.c src/scene/appetite.h \
     src/scene/anatomy.c src/scene/anatomy.h \
     src/scene/build.h \
     src/scene/build_bodies.c \
@@ -49,6 +50,9 @@ libio_a_SOURCES += \
     src/scene/compose.c src/scene/compose.h \
     src/scene/copy_formulas.c src/scene/copy_formulas.h \
     src/scene/csv.c src/scene/csv.h \
+    src/scene/csv_heading.c src/scene/csv_heading.h \
+    src/scene/csv_layout.c src/scene/csv_layout.h src/scene/csv_matrix.c \
+    src/scene/file_kind.c src/scene/file_kind.h \
     src/scene/csv_number.c src/scene/csv_number.h \
     src/scene/csv_split.c src/scene/csv_split.h \
     src/scene/cursor.c src/scene/cursor.h \
@@ -64,7 +68,7 @@ libio_a_SOURCES += \
     src/scene/form_heights.c \
     src/scene/form_points.c \
     src/scene/height_file.c src/scene/height_file.h \
-    src/scene/height_png.c \
+    src/scene/height_npy.c src/scene/height_pgm.c src/scene/height_png.c \
     src/scene/imports.c src/scene/imports.h \
     src/scene/imports_bodies.c \
     src/scene/imports_deformables.c \

@@ -6,15 +6,26 @@
 
 #include "geometry/triangulate.h"
 #include "scene/encoding.h"
+#include "scene/file_kind.h"
 #include "scene/mesh_reader.h"
 
 enum {
     MOST_SURFACES = UINT16_MAX,
-    MOST_FACE_CORNERS = 100000
+    MOST_FACE_CORNERS = 100000,
+    /* A long name counts anew for each surface that has it, so it could fill any memory. */
+    NAME_BYTES_AT_FIRST = 1 << 22,
+    NAME_BYTES_A_FACE = 512
 };
 
 /* No unit makes a coordinate so large, and products of a few stay finite. */
 static const double farthest_vertex = 1e30;
+
+double tl_mesh_integer(const char *bytes, size_t size, bool is_signed, bool big_endian)
+{
+    const uint64_t bits = tl_mesh_bits(bytes, size, big_endian);
+    const uint64_t sign = is_signed ? UINT64_C(1) << (8 * size - 1) % 64 : 0;
+    return (bits & sign) != 0 ? -(double)(2 * sign - bits) : (double)bits;
+}
 
 double tl_mesh_float(const char *bytes, size_t size, bool big_endian)
 {
@@ -82,6 +93,7 @@ static void add_name(tl_mesh_reader *reader, tl_word name)
                                sizeof *reader->names);
     reader->names[reader->name_count++] = (tl_mesh_name){
         tl_arena_copy(reader->arena, text.bytes, text.length), (uint16_t)reader->surface};
+    reader->name_bytes += text.length + 2 * sizeof *reader->names;
     tl_buffer_free(&text);
 }
 
@@ -111,11 +123,15 @@ static void find_surface(tl_mesh_reader *reader)
     }
     bool fresh = false;
     size_t *surface = tl_memo_find(&reader->surfaces, reader->arena, &key, sizeof *surface, &fresh);
+    reader->name_bytes += key.length;
     tl_buffer_free(&key);
     reader->surface = *surface = fresh ? reader->surface_count++ : *surface;
     reader->labelled = true;
     if (fresh) {
         add_names(reader);
+    }
+    if (reader->name_bytes > NAME_BYTES_AT_FIRST + NAME_BYTES_A_FACE * reader->face_count) {
+        reader->surface_count = MOST_SURFACES + 1;
     }
 }
 
@@ -157,7 +173,7 @@ static tl_surface_names keep_names(const tl_mesh_reader *reader)
     return (tl_surface_names){names, surfaces, count, reader->surface_count};
 }
 
-/* A file with more surfaces than can be told apart has one, without a name. */
+/* A file with more surfaces or names than can be told apart has one, without a name. */
 static void make_triangles(const tl_mesh_reader *reader, tl_mesh_file *file)
 {
     const bool named = reader->surface_count <= MOST_SURFACES && reader->name_count > 0;
@@ -188,20 +204,21 @@ static bool starts_with_word(const char *bytes, size_t length, const char *keywo
 
 static bool read_format(tl_mesh_reader *reader, const char *name, const char *bytes, size_t length)
 {
-    static const char pointer[] = "version https://git-lfs";
     const char *ending = strrchr(name, '.') != NULL ? strrchr(name, '.') : "";
     if (length == 0) {
         return TL_SCAN_FAIL(&reader->scan, "the file is empty");
-    }
-    if (length >= strlen(pointer) && memcmp(bytes, pointer, strlen(pointer)) == 0) {
-        return TL_SCAN_FAIL(&reader->scan, "this is a Git LFS pointer, not the file it stands for");
     }
     reader->unshared =
         tl_mesh_is_binary_stl(bytes, length) || starts_with_word(bytes, length, "solid");
     if (reader->unshared) {
         return tl_mesh_read_stl(reader, bytes, length);
     }
-    if (starts_with_word(bytes, length, "ply") || strcasecmp(ending, ".ply") == 0) {
+    const bool ply = starts_with_word(bytes, length, "ply");
+    const char *kind = tl_file_kind(bytes, length);
+    if (kind != NULL && !ply) {
+        return TL_SCAN_FAIL(&reader->scan, "this is %s, and no OBJ, STL or PLY file", kind);
+    }
+    if (ply || strcasecmp(ending, ".ply") == 0) {
         return tl_mesh_read_ply(reader, bytes, length);
     }
     if (strcasecmp(ending, ".stl") == 0) {

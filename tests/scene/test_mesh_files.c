@@ -93,9 +93,11 @@ TEST(a_broken_mesh_file_gives_its_line_and_cause)
         {"a.obj", SQUARE_OBJ "f 1 \\\n2 x\n", "6: a face's corner must be a vertex's number"},
         {"a.obj", SQUARE_OBJ "f 1 2", "5: the file ends in the middle of a face"},
         {"a.obj", SQUARE_OBJ "surf 0 1 0 1 1 2 3 4\n", "5: this is a curved surface"},
-        {"a.obj", "<!DOCTYPE html>\n", "1: a line of OBJ cannot start with \"<!DOCTYPE\""},
+        {"a.obj", "<!DOCTYPE html>\n", "0: this is a web page"},
+        {"a.obj", "404: Not Found\n", "1: a line of OBJ cannot start with \"404:\""},
+        {"a.iges", "Part 1\n", "0: this is no OBJ, STL or PLY file"},
         {"a.stl", "version https://git-lfs.github.com/spec/v1\n", "0: this is a Git LFS pointer"},
-        {"a.step", "ISO-10303-21;\n", "0: this is no OBJ, STL or PLY file"},
+        {"a.step", "ISO-10303-21;\n", "0: this is a STEP model, and no OBJ, STL or PLY file"},
         {"a.stl", "solid\nfacet\nouter loop\nvertex 0 0 0\nendloop\n",
          "5: a facet needs 3 vertices"},
         {"a.stl", "solid\n" FACET_STL "facet normal 0 0 1\n", "9: the file ends in the middle"},
@@ -208,6 +210,9 @@ TEST(grids_of_heights_read_alike_in_all_their_dialects)
         " 1.0e+00 2.5e+00 nan\n 4 5 6\n",
         "a\tb\tc\n1\t2.5\t#N/A\n4\t5\t6\n",
         ",0,1,2\n0,1.0,2.5,\n1,4.0,5.0,6.0\n",
+        "\"\",\"V1\",\"V2\",\"V3\"\n\"1\",1,2.5,NA\n\"2\",4,5,6\n",
+        ",,Survey,,\n,,1,2.5,\n,,4,5,6\n,,Source: lab,,\n",
+        "north,1,2.5,\nsouth,4,5,6\nTotal,5,7.5,6\n",
         "ncols 3\nnrows 2\nxllcorner 0\nyllcorner 0\ncellsize 1\n1 2.5 -9999 4\n5 6\n",
         "NCOLS 3\r\nNROWS 2\r\nXLLCENTER 0,5\r\nYLLCENTER 0\r\nDX 1\r\nDY 2\r\n"
         "NODATA_value -3.4028234663852885981e+38\r\n1 2,5 -3.402823e+38\r\n4 5 6\r\n",
@@ -224,4 +229,64 @@ TEST(grids_of_heights_read_alike_in_all_their_dialects)
         ck_assert_msg(v[0] == 1 && v[1] == 2.5 && isnan(v[2]) && v[3] == 4 && v[5] == 6, "%zu", i);
         free(file.heights.values);
     }
+}
+
+TEST(what_is_more_than_a_grid_of_heights_in_metres_is_refused)
+{
+    static const char *const cases[][2] = {
+        {"lon,lat,elevation\n0,0,1\n1,0,2\n", "1: this is a list of points"},
+        {"0 5 1\n1 5 2\n2 5 1\n0 4 3\n1 4 2\n2 4 7\n", "1: this is a list of points"},
+        {",0.5,1,1.5\n10,1,2,7\n20,4,3,6\n", "1: this row and the first column look like"},
+        {"height (mm)\n1\n2\n", "1: the unit of column 1"},
+        {"1,2\n3\n4,5\n", "2: this row has 1 cells"},
+        {"\xff\xd8\xff\xe0", "0: this is a JPEG image"},
+    };
+    for (size_t i = 0; i < TL_COUNT(cases); i++) {
+        tl_height_file file;
+        tl_file_fault fault;
+        ck_assert_msg(!tl_height_file_read(cases[i][0], strlen(cases[i][0]), &file, &fault), "%s",
+                      cases[i][1]);
+        char report[600];
+        snprintf(report, sizeof report, "%d: %s", fault.line, fault.message);
+        assert_contains(report, cases[i][1]);
+        free(file.heights.values);
+    }
+}
+
+TEST(a_grid_takes_no_memory_for_values_that_its_file_cannot_hold)
+{
+    static const char esri[] = "ncols 4000\nnrows 4000\nxllcorner 0\nyllcorner 0\ncellsize 1\n1 2";
+    static const char pgm[] = "P2 4000 4000 255 1 2";
+    static const char png[] = "\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\x0f\xa0\0\0\x0f\xa0\x08\0\0\0\0"
+                              "\xcb\x14\xbc\xde\0\0\0\0IDAT";
+    const tl_word files[] = {{esri, sizeof esri - 1}, {pgm, sizeof pgm - 1}, {png, sizeof png - 1}};
+    for (size_t i = 0; i < TL_COUNT(files); i++) {
+        tl_height_file file;
+        tl_file_fault fault;
+        ck_assert(!tl_height_file_read(files[i].text, files[i].length, &file, &fault));
+        ck_assert_str_eq(fault.message,
+                         "the file is cut short: it cannot hold 4000 by 4000 values");
+        ck_assert_ptr_null(file.heights.values);
+    }
+}
+
+TEST(names_that_would_fill_the_memory_are_dropped)
+{
+    tl_buffer text = {0};
+    tl_buffer_append_text(&text, SQUARE_OBJ "g");
+    for (int i = 0; i < 1000; i++) {
+        tl_buffer_append_text(&text, " a");
+    }
+    for (int i = 0; i < 1000; i++) {
+        tl_buffer_print(&text, "\nusemtl m%d\nf 1 2 3", i);
+    }
+    tl_arena arena = {0};
+    tl_mesh_file file;
+    tl_file_fault fault;
+    ck_assert(read_mesh("a.obj", text.bytes, text.length, &arena, &file, &fault));
+    ck_assert_uint_eq(file.soup.facet_count, 1000);
+    ck_assert_uint_eq(file.names.count, 0);
+    tl_mesh_file_free(&file);
+    tl_arena_free(&arena);
+    tl_buffer_free(&text);
 }

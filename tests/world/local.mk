@@ -13,6 +13,17 @@ tests_core_SOURCES += \
     tests/world/test_motion.c \
     tests/world/test_probes.c
 
+check_PROGRAMS += tests/world/test_ranks
+TESTS += tests/world/test_ranks
+tests_world_test_ranks_SOURCES = \
+    tests/support/crew.c tests/support/crew.h \
+    tests/world/diary.c tests/world/diary.h \
+    tests/world/test_ranks.c \
+    $(TEST_MAIN)
+tests_world_test_ranks_LDADD = $(TEST_LIBS)
+EXTRA_DIST += tests/world/ranks/sleep.yaml tests/world/ranks/slurry.yaml \
+    tests/world/ranks/space.yaml tests/world/ranks/traits.yaml
+
 check_PROGRAMS += tests/world/same_bits
 TESTS += tests/world/same_bits
 tests_world_same_bits_SOURCES = tests/world/same_bits.c tests/geometry/shapes.c $(SAMPLE_SCENES) \
@@ -32,7 +43,7 @@ AARCH64_CC = aarch64-linux-gnu-gcc
 AARCH64_RUN = qemu-aarch64
 AARCH64_FILES = $(tests_world_same_bits_SOURCES) $(libcore_a_SOURCES) \
     tests/base/dice.h tests/base/lanes_kernel.c tests/base/lanes_kernel.h tests/geometry/shapes.h
-AARCH64_COMPILE = $(AARCH64_CC) -D_GNU_SOURCE -I$(srcdir)/src -I$(srcdir)/tests \
+AARCH64_COMPILE = $(AARCH64_CC) $(FEATURES) -I$(srcdir)/src -I$(srcdir)/tests \
     $(filter-out $(SANITIZE),$(AM_CFLAGS))
 # Only the kernels are optimised: the rest takes longer to optimise than to emulate.
 tests/world/same_bits_aarch64: $(AARCH64_FILES)
