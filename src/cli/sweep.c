@@ -8,6 +8,7 @@
 
 #include "base/file.h"
 #include "cli/job_report.h"
+#include "cli/launch.h"
 #include "cli/signals.h"
 #include "cli/sweep/folder.h"
 #include "cli/sweep/slurm.h"
@@ -17,20 +18,6 @@
 typedef tl_sweep_settings settings;
 
 const char *const tl_keep_words[] = {"all", "failed", "none", NULL};
-
-/* How many copies of this process srun or mpirun started. SLURM_NTASKS does not tell: a batch
- * script has it too, and runs once. */
-static long launched_tasks(void)
-{
-    static const char *const names[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"};
-    for (size_t i = 0; i < TL_COUNT(names); i++) {
-        const char *text = getenv(names[i]);
-        if (text != NULL) {
-            return strtol(text, NULL, 10);
-        }
-    }
-    return 1;
-}
 
 static tl_status read_shard(const char *text, tl_shard *shard, tl_error *error)
 {
@@ -99,11 +86,11 @@ static tl_status check_usage(const settings *given, const char *scene, tl_error 
     if (conflict != NULL) {
         return tl_fail(error, TL_BAD_INPUT, "%s", conflict);
     }
-    if (launched_tasks() > 1 && given->shard == NULL) {
-        return tl_fail(error, TL_BAD_INPUT,
-                       "started as %ld tasks, each of which would run the whole sweep; start one "
-                       "task with many CPUs, give each its own --shard I/N, or use --slurm",
-                       launched_tasks());
+    if (tl_launch_find().count != 1 && given->shard == NULL) {
+        return tl_fail(
+            error, TL_BAD_INPUT,
+            "started as several tasks, each of which would run the whole sweep; start one "
+            "task with many CPUs, give each its own --shard I/N, or use --slurm");
     }
     if (tl_recording_exists(scene)) {
         return tl_fail_at(error, TL_BAD_INPUT, (tl_place){.file = scene},

@@ -118,7 +118,6 @@ void tl_coupling_catch_up(tl_world *world)
 
 void tl_coupling_begin_step(tl_world *world)
 {
-    world->surfaces.top_speed = 0; /* the last plan is no state */
     tl_coupling_catch_up(world);
     if (world->wet) {
         const size_t fluids = world->model->fluid_count;

@@ -74,8 +74,8 @@ static void note_points(tl_buffer *out, tl_world *world, const tl_model *model)
         const tl_fluid_totals totals = tl_world_fluid_totals(world, i);
         const size_t count = (size_t)totals.count * (size_t)model->dimensions;
         float *values = tl_allocate(2 * count + 1, sizeof *values);
-        tl_world_particles(world, i, TL_PARTICLE_POSITION, values);
-        tl_world_particles(world, i, TL_PARTICLE_VELOCITY, values + count);
+        world_rows(world, i, TL_PARTICLE_POSITION, values);
+        world_rows(world, i, TL_PARTICLE_VELOCITY, values + count);
         note_floats(out, values, 2 * count);
         NOTE(out, (double)totals.asleep);
         free(values);

@@ -246,7 +246,7 @@ def test_the_table_of_cases_is_never_replaced_by_the_results(talus, sweep):
 
 @pytest.mark.parametrize("name", ["SLURM_STEP_NUM_TASKS", "OMPI_COMM_WORLD_SIZE", "PMI_SIZE"])
 def test_one_of_several_tasks_needs_a_shard(sweep, name):
-    assert "started as 4 tasks" in sweep("--seeds", 1, env={name: "4"}, status=2).stderr
+    assert "started as several tasks" in sweep("--seeds", 1, env={name: "4"}, status=2).stderr
     sweep("--seeds", 1, "--shard", "1/4", env={name: "4"})
     sweep("--seeds", 1, "--resume", env={name: "1", "SLURM_NTASKS": "4"})
 
