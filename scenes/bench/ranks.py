@@ -18,7 +18,7 @@ Facts = dict[str, Any]
 
 # Both ranks are on this machine.
 OPEN_MPI = {
-    "OMPI_MCA_plm": "isolated",
+    "OMPI_MCA_plm_rsh_agent": "false",
     "OMPI_MCA_pml": "ob1",
     "OMPI_MCA_btl": "self,vader",
     "OMPI_MCA_oob_tcp_if_include": "lo",

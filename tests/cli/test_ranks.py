@@ -15,7 +15,7 @@ import pytest
 
 # Open MPI stays on this machine, and does not wait before it ends a job's other ranks.
 OPEN_MPI = {
-    "OMPI_MCA_plm": "isolated",
+    "OMPI_MCA_plm_rsh_agent": "false",
     "OMPI_MCA_pml": "ob1",
     "OMPI_MCA_btl": "self,vader",
     "OMPI_MCA_oob_tcp_if_include": "lo",
@@ -298,7 +298,7 @@ def test_a_rank_that_dies_ends_the_job_and_that_resumes(talus, ranks, rank, numb
         os.kill(processes[rank], number)
         done = finish(job, None)
     assert done.returncode not in (0, 75)
-    assert f"rank {rank} " in (done.stdout + done.stderr).lower()
+    assert f"rank {rank} " in done.stderr or f"PID {processes[rank]} " in done.stdout  # Hydra's
     assert_resumes(talus, ranks, 2)
 
 
