@@ -51,9 +51,15 @@ class Run:
 
 
 def launcher() -> list[str]:
+    """Empty if there is none that keeps to the loopback."""
+    if not shutil.which("mpirun"):
+        return []
     about = subprocess.run(["mpirun", "--version"], capture_output=True, text=True).stdout
     root = ["--allow-run-as-root"] * (os.getuid() == 0)
-    return ["mpirun", "--oversubscribe", *root] if "Open MPI" in about else ["mpirun"]
+    words = ["mpirun", "--oversubscribe", *root] if "Open MPI" in about else ["mpirun"]
+    trial = subprocess.run([*words, "-n", "1", "true"], env={**os.environ, **OPEN_MPI},
+                           stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    return [] if "No network interfaces" in trial.stderr else words
 
 
 def run_on(talus: Talus, start: Sequence[str], case: Case, count: int) -> Run:
@@ -75,10 +81,11 @@ def traffic_rows(run: Run) -> Iterator[Row]:
 
 def ranks(bench: Bench) -> Iterator[Row]:
     """Two MPI ranks against one, with ten times the particles"""
-    if bench.talus.version().get("MPI", "none").startswith("none") or not shutil.which("mpirun"):
+    start = launcher()
+    if not start or bench.talus.version().get("MPI", "none").startswith("none"):
         return
     case = bench.case(0.05, times=LARGE)
-    runs = (partial(run_on, bench.talus, launcher(), case, count) for count in (1, 2))
+    runs = (partial(run_on, bench.talus, start, case, count) for count in (1, 2))
     one, two = timing.take_turns(bench.rounds, *runs)
     walls = [seconds([run.usage for run in side]) for side in (one, two)]
     steps = [[run.stepping() for run in side] for side in (one, two)]

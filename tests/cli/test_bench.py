@@ -3,7 +3,6 @@
 import os
 import re
 import shlex
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -93,11 +92,8 @@ def test_every_figure_stands_beside_its_target(bench, talus):
         targets[f"{name} against baseline"] = "≥ 2 ×" if name == "avx2" else ""
     assert {words: row_about(rows, words)["target"] for words in targets} == targets
     assert row_about(rows, "Peer: mean compression")["measured"] == "0.0980 %"
-    with_mpi = not any("MPI: none" in line for line in version) and bool(shutil.which("mpirun"))
-    assert [row["measured"] for row in rows if "hashes" in row["figure"]] == ["1"] * (4 + with_mpi)
-    if with_mpi:
-        assert row_about(rows, "two ranks against one")["target"] == "≥ 1.6 ×"
-        assert row_about(rows, "the larger of two ranks")["target"] == "≤ 65 %"
+    hashes = [row for row in rows if "hashes" in row["figure"] and "rank" not in row["figure"]]
+    assert [row["measured"] for row in hashes] == ["1"] * 4
     for row in rows:
         if row["measured"] == "too short to time":
             differences = "substep|instances|asleep|frozen|sleeping|The same (while|alone)"

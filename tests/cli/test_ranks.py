@@ -6,6 +6,7 @@ import resource
 import shutil
 import signal
 import subprocess
+import sys
 import time
 from contextlib import contextmanager
 from pathlib import Path
@@ -147,7 +148,10 @@ def ranks(talus):
     if "MPI: none" in talus("--version").stdout or not shutil.which("mpirun"):
         pytest.skip("needs a talus with MPI, and mpirun")
     about = subprocess.run(["mpirun", "--version"], capture_output=True, text=True).stdout
-    return Ranks(talus, "Open MPI" in about)
+    made = Ranks(talus, "Open MPI" in about)
+    if "No network interfaces" in made(1, program=["true"], status=None).stderr:
+        pytest.skip("Open MPI 5 takes the loopback only if there is no other, as under unshare -n")
+    return made
 
 
 def same(path, other):
@@ -336,6 +340,14 @@ def test_tasks_with_commands_of_their_own_must_say_so(talus, ranks):
     assert not list(Path().glob("*.h5*"))
     ranks(2, *words, program=program, env={SEPARATE: "1"})
     assert same("0.h5", "1.h5")
+
+
+def test_the_benchmark_sets_two_ranks_against_one(talus, ranks):
+    driver = talus.source / "scenes" / "bench" / "bench.py"
+    words = ["ranks", "--talus", talus.program, "--particles=100", "--duration=0.1", "--rounds=1"]
+    table = subprocess.check_output([sys.executable, "-B", driver, *words], encoding="utf-8")
+    assert "| ≥ 1.6 × |" in table and "| ≤ 65 % |" in table
+    assert "| Distinct hashes from one rank and two | 1 |" in table
 
 
 LAUNCHERS = {
