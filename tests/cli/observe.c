@@ -11,6 +11,7 @@
 #include "base/memory.h"
 #include "cli/load.h"
 #include "model/vehicles.h"
+#include "support/rows.h"
 #include "world/observers.h"
 #include "world/streams.h"
 #include "world/wheels.h"
