@@ -307,11 +307,13 @@ static inline bool may_meet(const tl_deformables *all, uint32_t a, uint32_t b)
            ((all->items[a].awake || all->items[b].awake) && tl_deformables_collide(all, a, b));
 }
 
+/* A swatch's is below that of any other node, even of one that has blown up. */
 static float extent_of(const tl_nearby *nearby, uint32_t node)
 {
     const tl_floats size =
         tl_quad(&nearby->reaches[node].high) - tl_quad(&nearby->reaches[node].low);
-    return node < nearby->swatches->count ? -1 : size[0] + size[1] + size[2];
+    const float extent = size[0] + size[1] + size[2];
+    return node < nearby->swatches->count ? -1 : extent > 0 ? extent : 0;
 }
 
 static void find_links(const tl_nearby *nearby, tl_node_links *links, uint32_t a, uint32_t b)

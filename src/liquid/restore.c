@@ -9,7 +9,8 @@ static tl_status check_particle(const tl_liquid *liquid, size_t i, tl_error *err
         liquid->model->fluids[particles->fluid[i]].granular != NULL) {
         return tl_state_require(false, "particles/fluid", error);
     }
-    return tl_state_require(liquid->rest_density[i] > 0, "particles/rest_density", error);
+    const float density = (float)liquid->model->fluids[particles->fluid[i]].density;
+    return tl_state_require(liquid->rest_density[i] == density, "particles/rest_density", error);
 }
 
 /* A fork may bring the first emitter, whose column then starts at zero. */

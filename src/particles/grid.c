@@ -120,6 +120,12 @@ typedef struct drift_job {
     double ticks; /* for each m/s */
 } drift_job;
 
+/* A particle that has blown up stays where it is, until the step finds it and fails. */
+static int64_t whole_ticks(double ticks)
+{
+    return fabs(ticks) < 0x1p48 ? (int64_t)ticks : 0;
+}
+
 static void drift_chunk(void *context, size_t chunk, int worker)
 {
     const drift_job *drift = context;
@@ -131,7 +137,7 @@ static void drift_chunk(void *context, size_t chunk, int worker)
         int64_t *position = particles->position[axis];
         const float *velocity = particles->velocity[axis];
         for (size_t i = chunk * CHUNK; i < end; i++) {
-            position[i] += (int64_t)(velocity[i] * ticks);
+            position[i] += whole_ticks(velocity[i] * ticks);
         }
         wrap_positions(drift->grid, axis, chunk * CHUNK, end);
     }
@@ -334,7 +340,7 @@ static void anchor_block(void *context, size_t index, int worker)
         uint32_t *now = grid->now[axis] + block->first;
         for (size_t i = 0, count = block->count; i < count; i++) {
             anchor[i] = (uint32_t)position[i];
-            now[i] = (uint32_t)(position[i] - (int64_t)(velocity[i] * ticks));
+            now[i] = (uint32_t)(position[i] - whole_ticks(velocity[i] * ticks));
         }
     }
     tl_grid_lay_tile(grid, block);

@@ -1,6 +1,5 @@
 /* The mesh of a solid. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "geometry/filling.h"
 #include "scene/build_deformable.h"
@@ -82,8 +81,8 @@ static void take_filling(const tl_cursor *at, const tl_filling *filling, tl_net 
     }
     add_tetrahedra(filling, net);
     const size_t size = 4 * sizeof *filling->cells;
-    def->tetrahedra = memcpy(tl_arena_allocate(&at->loader->arena, filling->cell_count, size),
-                             filling->cells, filling->cell_count * size);
+    def->tetrahedra =
+        (const void *)tl_arena_copy(&at->loader->arena, filling->cells, filling->cell_count * size);
     def->tetrahedron_count = filling->cell_count;
 }
 

@@ -29,6 +29,10 @@ enum {
 };
 
 static const double most_candidates = 1e9;
+
+/* The work stays in proportion to the instances that are asked for. */
+static const double candidates_each = 100;
+static const double spare_candidates = 1e7;
 static const double flatness = 1e-12; /* what rounding may take from a level normal */
 
 typedef struct choice {
@@ -319,7 +323,7 @@ static bool plan(scatter *job, int64_t first[2], int64_t last[2])
     if (!thinned && !tl_appetite_check(job->at, wanted, "instances", sizeof(tl_instance))) {
         return false;
     }
-    return candidates <= 2 * most_candidates ||
+    return candidates <= tl_min(spare_candidates + candidates_each * wanted, 2 * most_candidates) ||
            tl_cursor_fail(job->at,
                           "would try %.3g places for its instances; bring its step nearer to the "
                           "gaps between them, and within its size",

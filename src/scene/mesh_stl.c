@@ -1,5 +1,4 @@
 /* STL, as text or binary. Normals are not read: writers often leave them zero or wrong. */
-#define _GNU_SOURCE
 #include "scene/mesh_reader.h"
 
 #include <string.h>
@@ -92,14 +91,15 @@ static bool end_loop(tl_mesh_reader *reader, size_t *corners)
 /* Some writers put a whole solid on one line. */
 static tl_word read_solid_name(tl_scan *scan)
 {
-    const tl_scan start = *scan;
-    tl_word name = tl_scan_rest(scan);
-    const char *facet = memmem(start.at, (size_t)(scan->at - start.at), " facet normal ", 14);
-    if (facet != NULL) {
-        scan->at = facet;
-        name.length = facet > name.text ? (size_t)(facet - name.text) : 0;
+    static const char facet[] = " facet normal ";
+    tl_scan name = {.at = scan->at};
+    while (scan->at < scan->end && *scan->at != '\n' &&
+           ((size_t)(scan->end - scan->at) < strlen(facet) ||
+            memcmp(scan->at, facet, strlen(facet)) != 0)) {
+        scan->at++;
     }
-    return name;
+    name.end = scan->at;
+    return tl_scan_rest(&name);
 }
 
 static bool read_text(tl_mesh_reader *reader)

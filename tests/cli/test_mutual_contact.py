@@ -260,3 +260,17 @@ def test_a_sleeper_wakes_in_time_to_be_struck(talus, dimensions):
     assert momentum[-1] == approx(momentum[0], rel=1e-4)
     assert run.vertices("still", "velocity")[-1, :, 0].mean() > 1
     assert run.events("wake")[0][0] > 6
+
+
+def test_one_that_blows_up_beside_another_fails_the_run(talus):
+    text = """
+        dimensions: 2
+        duration: 0.01
+        solver: {max_substeps: 8}
+        deformables:
+          crate: {type: soft, shape: {type: box, size: [0.4, 0.4]}, position: [0, 0.5], mass: 2,
+                  radius: 0.01}
+          balloon: {type: soft, shape: {type: circle, radius: 255}, mass: 2, radius: 0.01,
+                    pressure: 1e12, stiffness: 20000, damping: 60}
+        """
+    assert "deformables." in talus("run", talus.scene(text), status=3).stderr

@@ -313,6 +313,7 @@ FAULTS = [
     (scatter("size: 4"), 'needs "density"'),
     (scatter("size: 1e5, density: 1"), "asks for 1e+10 instances"),
     (scatter("size: 1, step: 1e6, density: 1"), "would try"),
+    (scatter("size: 24, step: 1e-10, density: 0.1"), "would try"),
     (scatter(AREA + ", parent: hill"), "not among the bodies"),
     (scatter(AREA + ", mask: scene.yaml"), "must be a PNG"),
     (scatter("size: [4, 4], density: 1", "dimensions: 2\n"), "one number in a 2D scene"),

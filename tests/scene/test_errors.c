@@ -191,3 +191,12 @@ TEST(bombs_of_aliases_nesting_and_copies_are_refused)
                     "the most is 10000000");
     assert_contains(FAULTS("duration: 1\n" PROBE("repeat: 2e7, type: count")), "50 million nodes");
 }
+
+TEST(a_solid_that_no_cell_fits_in_is_refused)
+{
+    const char *scene = "duration: 1\ndeformables: {a: {type: solid, file: a.obj, spacing: 0.5, "
+                        "elastic_modulus: 1e4}}";
+    const char *sliver = "v 0 0 0\nv 1 0 0\nv 0 1 1\nv 0 1 1.001\n"
+                         "f 1 3 2\nf 1 2 4\nf 2 3 4\nf 1 4 3\n";
+    assert_contains(FAULTS(scene, .files = LIST("a.obj", sliver)), "too thin for a spacing");
+}

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "world/parts.h"
+#include "world/restore.h"
 #include "world/running.h"
 
 /* 10 by 10 particles. */
@@ -128,4 +129,32 @@ TEST(a_particle_that_flies_out_of_range_ends_the_run)
     tl_world *world = world_after(scene, 0);
     world->particles.position[0][0] = (int64_t)((TL_FURTHEST_SPACINGS - 200) * TL_TICKS_A_SPACING);
     failure_of(world, scene, "fluids.a went too far from the origin");
+}
+
+/* Restores a pool of which one saved number is changed, and takes a step. */
+static tl_status step_with_saved(const char *name, float value)
+{
+    draft *scene = small_pool(1);
+    scene->model.step_count = 2;
+    tl_world *world = world_after(scene, 1);
+    tl_world *restored = NULL;
+    tl_state_table state = {0};
+    tl_error error;
+    tl_world_state(world, &state);
+    ((float *)tl_state_find(&state, name)->values)[50] = value;
+    tl_status status = tl_world_restore(&scene->model, (tl_machine){0}, &state, &restored, &error);
+    if (status == TL_OK) {
+        status = tl_world_step(restored, &error);
+        tl_world_destroy(restored);
+    }
+    tl_state_free(&state);
+    world_end(world, scene);
+    return status;
+}
+
+TEST(a_saved_liquid_with_absurd_numbers_is_refused_or_fails)
+{
+    ck_assert_int_eq(step_with_saved("particles/rest_density", 1000), TL_OK);
+    ck_assert_int_eq(step_with_saved("particles/rest_density", 1e-44F), TL_BAD_INPUT);
+    ck_assert_int_eq(step_with_saved("particles/strain_offset", -3e38F), TL_FAILED);
 }
