@@ -163,7 +163,8 @@ double tl_liquid_plan(tl_liquid *liquid, double gravity, double horizon)
     double top = 0;
     for (size_t i = 0; i < particles->count; i++) {
         const tl_vec3 velocity = tl_particle_velocity(particles, i);
-        const double squared = tl_vec3_dot(velocity, velocity);
+        const double measured = tl_vec3_dot(velocity, velocity);
+        const double squared = isnan(measured) ? HUGE_VAL : measured; /* so that the round fails */
         tl_sum_add(&energy, liquid->rest_density[i] * squared);
         if (squared > top || (squared == top && particles->fluid[i] < liquid->fastest_fluid)) {
             top = squared;
@@ -186,8 +187,7 @@ double tl_liquid_compression(const tl_liquid *liquid, double *compression)
     int64_t counts[TL_MOST_FLUIDS] = {0};
     for (size_t i = 0; i < particles->count; i++) {
         const float strain = liquid->strain[i] < greatest ? liquid->strain[i] : greatest;
-        const int64_t units = (int64_t)(strain / unit);
-        sums[particles->fluid[i]] += units > 0 ? units : 0;
+        sums[particles->fluid[i]] += strain > 0 ? (int64_t)(strain / unit) : 0;
         counts[particles->fluid[i]]++;
     }
     int64_t sum = 0;

@@ -214,10 +214,10 @@ TEST(grids_of_heights_read_alike_in_all_their_dialects)
         ",,Survey,,\n,,1,2.5,\n,,4,5,6\n,,Source: lab,,\n",
         "north,1,2.5,\nsouth,4,5,6\nTotal,5,7.5,6\n",
         "ncols 3\nnrows 2\nxllcorner 0\nyllcorner 0\ncellsize 1\n1 2.5 -9999 4\n5 6\n",
-        "NCOLS 3\r\nNROWS 2\r\nXLLCENTER 0,5\r\nYLLCENTER 0\r\nDX 1\r\nDY 2\r\n"
-        "NODATA_value -3.4028234663852885981e+38\r\n1 2,5 -3.402823e+38\r\n4 5 6\r\n",
-        "ncols 3\nnrows 2\nxllcorner 0\nyllcorner 0\ncellsize 1\nNODATA_value nan\n1 2.5 nan\n4 5 "
-        "6",
+        ("NCOLS 3\r\nNROWS 2\r\nXLLCENTER 0,5\r\nYLLCENTER 0\r\nDX 1\r\nDY 2\r\n"
+         "NODATA_value -3.4028234663852885981e+38\r\n1 2,5 -3.402823e+38\r\n4 5 6\r\n"),
+        ("ncols 3\nnrows 2\nxllcorner 0\nyllcorner 0\ncellsize 1\n"
+         "NODATA_value nan\n1 2.5 nan\n4 5 6"),
     };
     for (size_t i = 0; i < TL_COUNT(grids); i++) {
         tl_height_file file;

@@ -131,11 +131,11 @@ TEST(a_particle_that_flies_out_of_range_ends_the_run)
     failure_of(world, scene, "fluids.a went too far from the origin");
 }
 
-/* Restores a pool of which one saved number is changed, and takes a step. */
+/* Restores a pool of which one saved number is changed, and takes two steps. */
 static tl_status step_with_saved(const char *name, float value)
 {
     draft *scene = small_pool(1);
-    scene->model.step_count = 2;
+    scene->model.step_count = 3;
     tl_world *world = world_after(scene, 1);
     tl_world *restored = NULL;
     tl_state_table state = {0};
@@ -143,10 +143,10 @@ static tl_status step_with_saved(const char *name, float value)
     tl_world_state(world, &state);
     ((float *)tl_state_find(&state, name)->values)[50] = value;
     tl_status status = tl_world_restore(&scene->model, (tl_machine){0}, &state, &restored, &error);
-    if (status == TL_OK) {
+    while (status == TL_OK && !tl_world_finished(restored)) {
         status = tl_world_step(restored, &error);
-        tl_world_destroy(restored);
     }
+    tl_world_destroy(restored);
     tl_state_free(&state);
     world_end(world, scene);
     return status;
