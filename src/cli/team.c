@@ -1,6 +1,7 @@
 #include "cli/team.h"
 
 #include <pthread.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -303,8 +304,19 @@ static bool have_one_command(tl_words words)
 }
 
 /* A failure gives the cause alone. */
+/* Once the first migration has freed its buffers, glibc would take columns from its heap, where the
+ * room that they keep for more particles is memory in use. That is a sixth of a rank's peak. */
+static void map_large_arrays(void)
+{
+#ifdef __GLIBC__
+    mallopt(M_MMAP_THRESHOLD, 1 << 20);
+    mallopt(M_TRIM_THRESHOLD, 8 << 20);
+#endif
+}
+
 static tl_status gather_ranks(tl_words words, tl_error *error)
 {
+    map_large_arrays();
     const tl_launch *launch = &team.launch;
     const tl_mpi *mpi = NULL;
     TL_TRY(tl_mpi_load(&mpi, error));

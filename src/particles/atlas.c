@@ -72,11 +72,12 @@ static double assign(tl_atlas *atlas, int rank_count)
     double most = 0;
     for (size_t i = 0; i < atlas->count; i++) {
         tl_atlas_block *block = &atlas->blocks[i];
+        const uint64_t places[3] = {place_of(block, 0), place_of(block, 1), place_of(block, 2)};
         int first = 0;
         for (int end = rank_count; end - first > 1;) {
             const int middle = (first + end) / 2;
             const cut *between = &atlas->cuts[middle];
-            *(place_of(block, between->axis) < between->place ? &end : &first) = middle;
+            *(places[between->axis] < between->place ? &end : &first) = middle;
         }
         block->rank = (uint32_t)first;
         total += block->count;

@@ -6,7 +6,7 @@
 #include "base/memory.h"
 
 enum {
-    BATCH = 1 << 17 /* ids */
+    BATCH = 1 << 16 /* ids */
 };
 
 static void run_alone(const tl_lineup *lineup)
@@ -49,30 +49,63 @@ static size_t pack(const tl_lineup *lineup, size_t done, uint64_t first, tl_buff
     return count;
 }
 
-static void merge(const tl_lineup *lineup, const tl_buffer *boxes, int box_count)
+/* Of the value `n` in a box of so many. */
+static uint32_t place_in(const tl_buffer *box, size_t size, size_t count, size_t n)
 {
-    const size_t size = lineup->size;
-    const char **found = tl_allocate(BATCH, sizeof *found);
-    size_t total = 0;
-    for (const tl_buffer *box = boxes; box < boxes + box_count; box++) {
-        const size_t count = box->length / (size + sizeof(uint32_t));
+    uint32_t place = 0;
+    memcpy(&place, box->bytes + count * size + n * sizeof place, sizeof place);
+    return place;
+}
+
+/* Inlined for the usual sizes, which makes the copy a move or two. */
+static inline void scatter_sized(char *to, const uint32_t *ordinals, const tl_buffer *box,
+                                 size_t size)
+{
+    const size_t count = box->length / (size + sizeof(uint32_t));
+    for (size_t n = 0; n < count; n++) {
+        memcpy(to + ordinals[place_in(box, size, count, n)] * size, box->bytes + n * size, size);
+    }
+}
+
+static void scatter(char *to, const uint32_t *ordinals, const tl_buffer *box, size_t size)
+{
+    if (size == 4) {
+        scatter_sized(to, ordinals, box, 4);
+    } else if (size == 8) {
+        scatter_sized(to, ordinals, box, 8);
+    } else if (size == 12) {
+        scatter_sized(to, ordinals, box, 12);
+    } else {
+        scatter_sized(to, ordinals, box, size);
+    }
+}
+
+/* `ordinals` and `values` have room for a batch. */
+static void merge(const tl_lineup *lineup, const tl_buffer *boxes, uint32_t *ordinals, char *values)
+{
+    const tl_buffer *end = boxes + lineup->particles->ranks->count;
+    size_t span = 0;
+    for (const tl_buffer *box = boxes; box < end; box++) {
+        const size_t count = box->length / (lineup->size + sizeof(uint32_t));
+        const size_t own = count > 0 ? place_in(box, lineup->size, count, count - 1) + 1 : 0;
+        span = own > span ? own : span;
+    }
+    memset(ordinals, 0, span * sizeof *ordinals);
+    for (const tl_buffer *box = boxes; box < end; box++) {
+        const size_t count = box->length / (lineup->size + sizeof(uint32_t));
         for (size_t n = 0; n < count; n++) {
-            uint32_t place = 0;
-            memcpy(&place, box->bytes + count * size + n * sizeof place, sizeof place);
-            found[place] = box->bytes + n * size;
-        }
-        total += count;
-    }
-    char *values = tl_resize(NULL, total, size);
-    size_t count = 0;
-    for (size_t place = 0; count < total && place < BATCH; place++) {
-        if (found[place] != NULL) {
-            memcpy(values + size * count++, found[place], size);
+            ordinals[place_in(box, lineup->size, count, n)] = 1;
         }
     }
-    lineup->take(lineup->sink, values, count);
-    free(values);
-    free((void *)found);
+    uint32_t total = 0;
+    for (size_t place = 0; place < span; place++) {
+        total += ordinals[place];
+        ordinals[place] = total - 1;
+    }
+    for (const tl_buffer *box = boxes; box < end; box++) {
+        scatter(values, ordinals, box, lineup->size);
+    }
+    lineup->take(lineup->sink, values, total);
 }
 
 void tl_lineup_run(const tl_lineup *lineup)
@@ -82,14 +115,19 @@ void tl_lineup_run(const tl_lineup *lineup)
         run_alone(lineup);
         return;
     }
+    const size_t room = ranks->own == 0 ? BATCH : 0;
+    uint32_t *ordinals = tl_resize(NULL, room, sizeof *ordinals);
+    char *values = tl_resize(NULL, room, lineup->size);
     size_t done = 0;
     for (uint64_t first = 0; (first = next_key(lineup, done)) != UINT64_MAX;) {
         tl_buffer *boxes = tl_ranks_boxes(ranks);
         done += done < lineup->count ? pack(lineup, done, first, &boxes[0]) : 0;
         boxes = tl_ranks_deliver(ranks, boxes);
         if (ranks->own == 0) {
-            merge(lineup, boxes, ranks->count);
+            merge(lineup, boxes, ordinals, values);
         }
         tl_ranks_free_boxes(ranks, boxes);
     }
+    free(values);
+    free(ordinals);
 }
