@@ -19,6 +19,7 @@ from program import SCENES, Talus
 from ranks import RANK_BENCHMARKS
 from ropes import ROPE_BENCHMARKS
 from sand import SAND_BENCHMARKS
+from scaling import SCALING_BENCHMARKS
 from shallow import SHALLOW_BENCHMARKS
 from sleepers import SLEEP_BENCHMARKS
 from sweeps import SWEEP_BENCHMARKS
@@ -30,7 +31,7 @@ from timing import Failure
 BENCHMARKS = {**LIQUID_BENCHMARKS, **FACET_BENCHMARKS, **SLEEP_BENCHMARKS, **HONEY_BENCHMARKS,
               **FLOAT_BENCHMARKS, **BODY_BENCHMARKS, **FRACTURE_BENCHMARKS,
               **CLOTH_BENCHMARKS, **ROPE_BENCHMARKS, **SHALLOW_BENCHMARKS, **SAND_BENCHMARKS,
-              **FOREST_BENCHMARKS, **SWEEP_BENCHMARKS, **RANK_BENCHMARKS}
+              **FOREST_BENCHMARKS, **SWEEP_BENCHMARKS, **RANK_BENCHMARKS, **SCALING_BENCHMARKS}
 PEER_USERS = {"peer": "speed", "pile_peer": "pile", "pyramid_peer": "pyramid"}
 
 

@@ -40,7 +40,9 @@ EXTRA_DIST += \
     scenes/bench/pile.yaml \
     scenes/bench/program.py \
     scenes/bench/pyramid.yaml \
+    scenes/bench/ranks.md \
     scenes/bench/ranks.py \
+    scenes/bench/scaling.py \
     scenes/bench/ropes.py \
     scenes/bench/ropes.yaml \
     scenes/bench/sand.py \

@@ -1,4 +1,4 @@
-"""One run shared by MPI ranks. README.md has the method."""
+"""One run shared by MPI ranks. ranks.md has the method."""
 
 import json
 import os
