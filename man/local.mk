@@ -30,4 +30,5 @@ dist_man_MANS += \
     man/talus-vehicles.7 \
     man/talus-shallow.7 \
     man/talus-sweep.1 \
+    man/talus-tutorial.7 \
     man/talus-schema.1

@@ -99,5 +99,5 @@ void tl_help_overview(void)
                      "  talus example dam-break\n"
                      "  talus run dam-break.yaml\n"
                      "  talus render dam-break.h5 -o dam-break.gif\n"
-                     "\nThe manual: man talus, man talus-scene\n");
+                     "\nThe manual: man talus-tutorial, man talus, man talus-scene\n");
 }
