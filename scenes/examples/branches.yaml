@@ -1,8 +1,8 @@
 # One run, and others that branch from it. Water runs off a ledge; snapshots let a fork start near
 # any time, and rounded positions keep the file small:
-#   talus run branches.yaml --resume --budget 55m     (again, until it no longer exits with 75)
+#   talus run branches.yaml --resume --budget 55m   # again, while its status is 75
 #   talus fork branches.h5 --at 0.5 -o open.h5 --set bodies.sill=null
-#   talus diff branches.h5 open.h5
+#   talus diff branches.h5 open.h5   # exits with 1
 #   talus query open.h5 --at end box 0,0 0.4,0.4 --count
 #   talus replay branches.h5 -o fine.h5 --set output.every=0.01 --set output.precision=exact
 #   talus run branches.yaml --resume --duration 3

@@ -2,7 +2,7 @@
 # frame records how deep each body lies and what the water does to it.
 #
 #     talus plot dunk.h5 fluids.water.bodies.block.submerged_fraction
-#     talus dump dunk.h5 fluids.water.bodies.stone --at end
+#     talus dump dunk.h5 fluids.water.bodies.block.force --at end
 #     talus dump dunk.h5 events
 title: Bodies enter the water
 dimensions: 2

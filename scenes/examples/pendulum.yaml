@@ -1,5 +1,6 @@
 # A rod on a hinge, let go at 150 degrees. Its period is 1.76 times that of a small swing.
-# Plot it: talus plot pendulum.h5 joints.pivot.angle
+#
+#     talus plot pendulum.h5 joints.pivot.angle
 title: A pendulum on a hinge
 parameters: {amplitude: 150}
 dimensions: 2

@@ -400,9 +400,9 @@ const tl_command tl_command_cluster = {
         "turns them into bodies, which can be moved, deleted or added to, and baked again. clear "
         "removes them. collect moves bodies that have a prototype into the cluster, which it "
         "makes if need be. Disabled instances stay as they are.",
-    .examples = "talus cluster list forest.yaml\n"
-                "talus cluster bake forest.yaml --table trees.csv -o baked.yaml\n"
-                "talus cluster expand forest.yaml forest -o editable.yaml\n"
+    .examples = "talus cluster list wood.yaml\n"
+                "talus cluster bake wood.yaml --table trees.csv -o baked.yaml\n"
+                "talus cluster expand wood.yaml trees -o editable.yaml\n"
                 "talus cluster collect park.yaml benches -p bench -o clustered.yaml\n",
     .options = options,
     .option_count = TL_COUNT(options),

@@ -251,7 +251,7 @@ const tl_command tl_command_sweep = {
         "A case that fails does not stop the others. The exit status is the gravest of theirs: 4, "
         "75, 2, 3, 1, then 0, as for `talus run`.",
     .examples =
-        "talus sweep tank.yaml -o depths --vary parameters.depth=0.2:0.6:5 --collect probes.b:max\n"
+        "talus sweep tank.yaml -o depths --vary parameters.depth=0.2:0.6:5 --collect probes.wall\n"
         "talus sweep toss.yaml -o tosses --cases toss.csv --seeds 100 --keep failed\n"
         "talus sweep tank.yaml -o tilts --vary 'gravity=[0,0,-9.8],[1,0,-9.8]' --resume\n"
         "talus sweep toss.yaml -o many --seeds 100000 --slurm --shards 20 -j 8 >many.sh\n",

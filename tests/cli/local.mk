@@ -19,6 +19,7 @@ COMMAND_TESTS = \
     tests/cli/test_deformable_meshes.py \
     tests/cli/test_deformable_sleep.py \
     tests/cli/test_diff.py \
+    tests/cli/test_docs.py \
     tests/cli/test_example.py \
     tests/cli/test_expect.py \
     tests/cli/test_export.py \
@@ -89,6 +90,7 @@ EXTRA_DIST += $(COMMAND_TESTS) tests/cli/conftest.py tests/cli/exported.py tests
     tests/cli/crossings.py \
     tests/cli/ell.obj \
     tests/cli/random_scenes.py \
+    tests/cli/shown.py tests/cli/shown_files.yaml \
     tests/cli/recorded.py
 $(COMMAND_TESTS:.py=.log): | test-tools
 
