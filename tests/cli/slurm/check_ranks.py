@@ -65,8 +65,9 @@ def test_a_killed_rank_ends_a_step_that_srun_would_not(talus, slurm):
     slurm.wait_until(Path("scene.h5.ckpt").exists)
     os.kill(int(Path("pid1").read_text()), signal.SIGKILL)
     state, _, log = outcome(slurm, job)
-    assert state == "FAILED" and ("rank 1 " in log or "task 1: Killed" in log), log
-    done = slurm.run("srun", "--mpi=pmix", "--ntasks=2", "sh", "-c", f"{task} --budget=0")
+    assert state == "FAILED" and log.count("error: rank 1 on ") == 1, log
+    done = slurm.run("srun", "--mpi=pmix", "--kill-on-bad-exit", "--ntasks=2",
+                     "sh", "-c", f"{task} --budget=0")
     assert done.returncode == 75 and "resuming after step" in done.stderr
 
 
