@@ -121,15 +121,14 @@ tests_cli_test_SOURCES = \
     $(TEST_MAIN)
 tests_cli_test_LDADD = libcli.a $(TEST_LIBS)
 
-EXTRA_DIST += tests/cli/slurm/check_ranks.py
-
 # Beside talus, where it finds the MPI module.
 check_PROGRAMS += transport-check
 transport_check_SOURCES = tests/cli/transport_check.c
 transport_check_LDADD = libcli.a $(CORE_LIBS) -lm
 # Job scripts under a real Slurm, which the tests start for themselves. `make check` leaves it out.
 SLURM_TESTS = \
-    tests/cli/slurm/check_jobs.py
+    tests/cli/slurm/check_jobs.py \
+    tests/cli/slurm/check_ranks.py
 EXTRA_DIST += $(SLURM_TESTS) tests/cli/slurm/cluster.py
 
 .PHONY: check-slurm
