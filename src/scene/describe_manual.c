@@ -56,7 +56,7 @@ static void append_type(const tl_key *key, tl_buffer *text)
     } else if (key->type == TL_KEY_NUMBERS && key->least < key->most) {
         tl_buffer_print(text, "%zu to %zu numbers", key->least, key->most);
     } else if (key->type == TL_KEY_NUMBERS) {
-        tl_buffer_print(text, "%zu numbers", key->most);
+        tl_buffer_print(text, "%zu number%s", key->most, key->most == 1 ? "" : "s");
     } else {
         tl_buffer_append_text(text, names[key->type]);
     }

@@ -444,7 +444,7 @@ static const tl_key scene_keys[] = {
      .help = "Upright bodies that walk, wade and swim; see talus-characters(7)"},
     {"deformables", TL_KEY_SECTION, .entry = &deformable_key,
      .help = "Cloth, ropes, rods, soft bodies and solids"},
-    {"fluids", TL_KEY_SECTION, .entry = &fluid_key, .help = "Liquids, up to 255"},
+    {"fluids", TL_KEY_SECTION, .entry = &fluid_key, .help = "Liquids and granular solids, up to 255"},
     {"waters", TL_KEY_SECTION, .entry = &water_key,
      .help = "Seas, lakes and rivers without particles, which carry bodies and deformables"},
     {"fields", TL_KEY_SECTION, .entry = &field_key,

@@ -7,8 +7,8 @@
 
 #define BODY_KEY \
     {"body", TL_KEY_NAME, .list = true, .required = true, \
-     .help = "The bodies that it acts on, or but for set the deformables; a name also " \
-             "selects its parts"}
+     .help = "The bodies that it acts on; any action but set also takes deformables. A name " \
+             "also selects its parts"}
 
 static const tl_key impulse_keys[] = {
     BODY_KEY,
