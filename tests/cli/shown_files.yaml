@@ -132,9 +132,10 @@ backdrops:
     bodies: {boat: {shape: {type: box, size: [1, 1, 1]}, density: 500}}
   "simulation_distance:": |
     bodies: {car: {shape: {type: box, size: [1, 1, 1]}}}
-  "clusters:": |
-    prototypes: {oak: &tree {shape: {type: sphere, radius: 0.1}}, birch: *tree, pine: *tree,
-                 bench: *tree}
-    bodies:
-      hills: {shape: {type: plane}}
-      seat: {prototype: bench, position: [0, 5, 1]}
+  "clusters:\n  park:": |
+    prototypes: {oak: &ball {shape: {type: sphere, radius: 0.1}}, bench: *ball}
+    bodies: {seat: {prototype: bench, position: [0, 5, 1]}}
+  "clusters:\n  forest:": |
+    prototypes: {birch: &ball {shape: {type: sphere, radius: 0.1}}, pine: *ball}
+    bodies: {hills: {shape: {type: plane}}}
+    clusters: {forest: {visible_distance: 10}}

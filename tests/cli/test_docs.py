@@ -104,6 +104,8 @@ def check_words(command):
 class Reader:
     """Someone who types in what one document shows."""
 
+    recordings = {}  # by the text of their scenes, for all documents
+
     def __init__(self, talus, document):
         self.talus = talus
         self.document = document
@@ -167,11 +169,19 @@ class Reader:
             elif str(path) in SETTING["made_by"]:
                 self.try_statement(shown.Statement(SETTING["made_by"][str(path)], 0, []))
             elif path.suffix == ".h5":
-                self.try_statement(shown.Statement(f"talus run {path.stem}.yaml", 0, []))
+                self.record(path)
             elif (EXAMPLES / path).exists() and path.suffix == ".yaml":
                 self.talus("example", path)
             elif (EXAMPLES / path).exists() and path.suffix != ".png":
                 shutil.copy(EXAMPLES / path, path)
+
+    def record(self, path):
+        scene = path.with_suffix(".yaml")
+        self.provide(str(scene))
+        if scene.read_text() not in self.recordings:
+            self.shell(f"talus run {scene}")
+            self.recordings[scene.read_text()] = path.read_bytes()
+        path.write_bytes(self.recordings[scene.read_text()])
 
     def try_scene(self, text):
         if named := re.match(r"# (\S+\.yaml)\n", text):
