@@ -4,6 +4,10 @@ bodies:
   ground: {shape: {type: plane}}
   a.b: {shape: {type: box, size: [0.2, 0.2, 0.2]}, position: [0, 0, 0.1]}
   ball: {shape: {type: sphere, radius: 0.1}, position: [2, 0, 0.3]}
+prototypes:
+  post: {shape: {type: box, size: [0.1, 0.1, 0.1]}}
+clusters:
+  posts: {instances: [{prototype: post, position: [-0.15, 0, 0.05]}]}
 joints:
   cord: {type: distance, bodies: ball, anchors: [[2, 0, 0.3], [2, 0, 1]]}
 fluids:

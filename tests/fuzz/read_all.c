@@ -109,6 +109,43 @@ static tl_status read_deformables(tl_recording *recording, size_t frame, tl_erro
     return TL_OK;
 }
 
+static tl_status read_particles(tl_recording *recording, size_t frame, tl_error *error)
+{
+    const tl_recorded_fluid *fluids = NULL;
+    size_t count = 0;
+    (void)frame;
+    TL_TRY(tl_recording_fluids(recording, &fluids, &count, error));
+    tl_particle_rows rows = {0};
+    tl_status status = TL_OK;
+    for (size_t i = 0; status == TL_OK && i < count && fluids[i].frame_count > 0; i++) {
+        const size_t last = (size_t)fluids[i].frames[fluids[i].frame_count - 1];
+        status = tl_recording_particles(recording, i, last, TL_PARTICLE_POSITION, &rows, error);
+        fuzz_touch(rows.values,
+                   status == TL_OK ? rows.count * (size_t)rows.width * sizeof(float) : 0);
+    }
+    tl_particle_rows_free(&rows);
+    return status;
+}
+
+static tl_status read_instances(tl_recording *recording, size_t frame, tl_error *error)
+{
+    const tl_recorded_cluster *clusters = NULL;
+    size_t count = 0;
+    TL_TRY(tl_recording_clusters(recording, &clusters, &count, error));
+    tl_loaded_rows rows = {0};
+    tl_baked_instance baked;
+    tl_status status = TL_OK;
+    for (size_t i = 0; status == TL_OK && i < count; i++) {
+        status = tl_recording_loaded(recording, &clusters[i], frame, true, &rows, error);
+        for (size_t k = 0; status == TL_OK && k < rows.count; k++) {
+            status = tl_recording_baked(recording, &clusters[i], rows.items[k].row, &baked, error);
+            FUZZ_REQUIRE(status != TL_OK || baked.kind < clusters[i].kind_count);
+        }
+    }
+    free(rows.items);
+    return status;
+}
+
 static tl_status read_waters(tl_recording *recording, size_t frame, tl_error *error)
 {
     const tl_recorded_water *waters = NULL;
@@ -165,7 +202,6 @@ static tl_status read_scene(tl_recording *recording, size_t frame, tl_error *err
     return status;
 }
 
-/* This reads all series, particles and instances. */
 static tl_status compare_with_itself(tl_recording *recording, size_t frame, tl_error *error)
 {
     const tl_compare_options options = {.until = HUGE_VAL};
@@ -206,8 +242,9 @@ static tl_status read_every_series(tl_recording *recording, size_t frame, tl_err
 bool fuzz_read_all(tl_recording *recording)
 {
     static part_reader *const parts[] = {
-        read_bodies, read_joints_and_contacts, read_deformables,   read_waters, read_results,
-        read_scene,  read_every_series,        compare_with_itself};
+        read_bodies,       read_joints_and_contacts, read_deformables, read_waters,
+        read_results,      read_particles,           read_instances,   read_scene,
+        read_every_series, compare_with_itself};
     tl_frames frames;
     tl_error error;
     if (tl_recording_frames(recording, &frames, &error) != TL_OK) {

@@ -23,7 +23,7 @@ build() {
 
 # The readers of single files may not take much more memory than a file of 4 kB can fill.
 fuzz() {
-    local more options=(-max_total_time="$seconds" -timeout=20 -artifact_prefix="faults/$1-"
+    local more options=(-max_total_time="$seconds" -timeout=60 -artifact_prefix="faults/$1-"
         -print_funcs=0 -print_final_stats=1)
     read -ra more <<<"${FUZZ_OPTIONS:-}"
     # A world has so many branches that weighing them would take longer than to run it.
@@ -31,7 +31,7 @@ fuzz() {
     case $1 in
     scene | override | table | shape | pc2 | import)
         options+=(-max_len=4096 -malloc_limit_mb=65536 "${plain[@]}") ;;
-    journal) options+=(-max_len=100000 -malloc_limit_mb=1024) ;;
+    journal) options+=(-max_len=200000 -malloc_limit_mb=1024) ;;
     snapshot) options+=(-max_len=64 -malloc_limit_mb=256 "${plain[@]}") ;;
     png) options+=(-max_len=512 -malloc_limit_mb=40) ;;
     *) options+=(-max_len=4096 -malloc_limit_mb=16) ;;

@@ -25,7 +25,7 @@ SOURCE = Path(__file__).resolve().parents[2]
 EXAMPLES = SOURCE / "scenes" / "examples"
 MEDLEY = Path(__file__).resolve().with_name("medley.yaml")
 LARGEST_CHECKPOINT = 64_000  # bytes; larger states take too long to restore and step
-LARGEST_JOURNAL = 100_000
+LARGEST_JOURNAL = 200_000
 LONGEST_RUN = 1.0  # s
 
 CORNERS = [(0, 0, 0), (1, 0, 0), (0, 1, 0), (0, 0, 1)]
@@ -204,7 +204,8 @@ def record(talus: str, folder: Path, name: str, text: str) -> dict[str, list[byt
     def stop_soon(*words: str) -> list[bytes]:
         """The journal and the checkpoint of a run that goes on from two steps."""
         start = folder / "start.h5"
-        run(scene, "-f", "-o", start, *words, "--duration", str(2 * step))
+        run(scene, "-f", "-o", start, *words, "--duration", str(2 * step),
+            "--set", f"output.every={step}")
         run(start, "--resume", "--budget", "1us", "--duration", str(9 * step))
         left = [Path(f"{start}.{ending}") for ending in ("partial", "ckpt")]
         found = [path.read_bytes() for path in left if path.exists()]
@@ -220,7 +221,9 @@ def record(talus: str, folder: Path, name: str, text: str) -> dict[str, list[byt
     if len(files) < 2 or len(files[1]) > LARGEST_CHECKPOINT:
         return {}
     if name == MEDLEY.stem:
-        files += stop_soon(*usual)[:1] + stop_soon(*usual, "--set", "output.compression=gzip")[:1]
+        snapshots = ["compression=none", f"snapshot_every={3 * step}"]
+        for keys in ["compression=zstd"], ["compression=gzip"], snapshots:
+            files += stop_soon(*usual, *(f"--set=output.{key}" for key in keys))[:1]
     else:
         del files[1]
     seeds = {"journal": [data for data in files if len(data) <= LARGEST_JOURNAL]}
