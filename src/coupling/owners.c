@@ -283,6 +283,7 @@ tl_bounds tl_owner_bounds(const tl_surfaces *surfaces, const tl_owner *owner)
     return bounds;
 }
 
+/* After the boxes of the tree come the same again without room, which placing keeps up to date. */
 static void plant(tl_surfaces *surfaces, bool moving)
 {
     struct tl_surface_tree *tree = &surfaces->trees[moving];
@@ -290,6 +291,7 @@ static void plant(tl_surfaces *surfaces, bool moving)
         const tl_bounds box = bounds_of(surfaces, tree->items[i]);
         const double room = room_to_move * tl_vec3_length(tl_vec3_sub(box.max, box.min));
         tree->boxes[i] = moving ? tl_bounds_widen(box, room) : box;
+        tree->boxes[tree->count + i] = box;
     }
     tl_tree_free(&tree->tree);
     tree->tree = tl_tree_build(tree->boxes, tree->count);
@@ -306,7 +308,7 @@ void tl_surfaces_index(tl_surfaces *surfaces)
                 tree->items[tree->count++] = i;
             }
         }
-        tree->boxes = tl_allocate(tree->count, sizeof *tree->boxes);
+        tree->boxes = tl_allocate(2 * tree->count, sizeof *tree->boxes);
         plant(surfaces, moving);
     }
     surfaces->outgrown = false;
@@ -315,12 +317,14 @@ void tl_surfaces_index(tl_surfaces *surfaces)
 void tl_surfaces_place(tl_surfaces *surfaces, size_t slot)
 {
     const tl_owner *owner = &surfaces->owners[slot];
-    const tl_bounds *boxes = surfaces->trees[1].boxes;
+    const struct tl_surface_tree *tree = &surfaces->trees[1];
     for (size_t i = owner->first; i < owner->first + owner->count; i++) {
         tl_surface *surface = &surfaces->items[i];
         surface->shape.pose = tl_pose_compose(owner->pose, surface->local);
-        surfaces->outgrown = surfaces->outgrown || boxes == NULL ||
-                             !holds(boxes[surface->leaf], bounds_of(surfaces, i));
+        if (tree->boxes != NULL) {
+            const tl_bounds box = tree->boxes[tree->count + surface->leaf] = bounds_of(surfaces, i);
+            surfaces->outgrown |= !holds(tree->boxes[surface->leaf], box);
+        }
     }
 }
 

@@ -90,6 +90,51 @@ static void visit_image(void *context, size_t index)
     search->visit(search->context, surface, search->shift);
 }
 
+enum {
+    MOST_SORTED = 256 /* for more, it is as quick to try every surface */
+};
+
+typedef struct moving_search {
+    const tl_bounds *boxes; /* with no room round them */
+    tl_bounds region;
+    uint32_t *leaves; /* rising */
+    size_t count;
+} moving_search;
+
+static void note_moving(void *context, size_t leaf)
+{
+    moving_search *found = context;
+    if (!tl_bounds_overlap(found->boxes[leaf], found->region) || ++found->count > MOST_SORTED) {
+        return;
+    }
+    size_t place = found->count - 1;
+    for (; place > 0 && found->leaves[place - 1] > leaf; place--) {
+        found->leaves[place] = found->leaves[place - 1];
+    }
+    found->leaves[place] = (uint32_t)leaf;
+}
+
+/* Their tree's order and room depend on when it was last made, which is not in the state. So it
+ * only saves time: the surfaces' own boxes and numbers say which are visited, and when. */
+static void visit_moving(image_search *search, tl_bounds region)
+{
+    const struct tl_surface_tree *tree = search->tree = &search->surfaces->trees[1];
+    if (tree->count == 0) {
+        return;
+    }
+    uint32_t leaves[MOST_SORTED];
+    moving_search found = {tree->boxes + tree->count, region, leaves, 0};
+    tl_tree_visit(&tree->tree, region, note_moving, &found);
+    for (size_t n = 0; found.count <= MOST_SORTED && n < found.count; n++) {
+        visit_image(search, leaves[n]);
+    }
+    for (size_t leaf = 0; found.count > MOST_SORTED && leaf < tree->count; leaf++) {
+        if (tl_bounds_overlap(found.boxes[leaf], region)) {
+            visit_image(search, leaf);
+        }
+    }
+}
+
 void tl_surfaces_visit(const tl_surfaces *surfaces, tl_bounds region, tl_surface_visitor *visit,
                        void *context)
 {
@@ -102,10 +147,9 @@ void tl_surfaces_visit(const tl_surfaces *surfaces, tl_bounds region, tl_surface
                 search.shift = (tl_vec3){i * period.x, j * period.y, k * period.z};
                 const tl_bounds shifted = {tl_vec3_add(region.min, search.shift),
                                            tl_vec3_add(region.max, search.shift)};
-                for (search.tree = surfaces->trees; search.tree < surfaces->trees + 2;
-                     search.tree++) {
-                    tl_tree_visit(&search.tree->tree, shifted, visit_image, &search);
-                }
+                search.tree = &surfaces->trees[0];
+                tl_tree_visit(&search.tree->tree, shifted, visit_image, &search);
+                visit_moving(&search, shifted);
             }
         }
     }

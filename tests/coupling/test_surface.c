@@ -78,3 +78,51 @@ TEST(a_floor_that_runs_through_periodic_sides_is_met_once)
     ck_assert(visits[0] == 1 && visits[1] == 1);
     tl_surfaces_free(&surfaces);
 }
+
+typedef struct visit_list {
+    size_t owners[400];
+    size_t count;
+} visit_list;
+
+static void list_visit(void *context, const tl_surface *surface, tl_vec3 shift)
+{
+    visit_list *list = context;
+    (void)shift;
+    list->owners[list->count++] = surface->owner;
+}
+
+/* A restored world has a new tree of moving surfaces, and must go on as the one with the old. */
+TEST(moving_solids_are_met_by_where_they_are_and_not_by_how_they_came_there)
+{
+    dice die = {2, 0};
+    visit_list met;
+    tl_surfaces surfaces = {.dimensions = 2};
+    for (size_t slot = 0; slot < TL_COUNT(met.owners); slot++) {
+        tl_surfaces_add(&surfaces, round_shape(TL_SHAPE_SPHERE, (tl_vec3){0, 0, 0}, 1, 0), slot,
+                        -1);
+        surfaces.owners[slot].moves = true;
+    }
+    tl_surfaces_index(&surfaces);
+    int wrong = 0;
+    for (int move = 0; move < 40; move++) {
+        for (size_t slot = 0; slot < surfaces.owner_count; slot++) {
+            tl_vec3 *position = &surfaces.owners[slot].pose.position;
+            *position = tl_vec3_add(*position, roll_point(&die, 2, move == 0 ? 10 : 0.03));
+            tl_surfaces_place(&surfaces, slot);
+        }
+        tl_surfaces_follow(&surfaces);
+        const tl_bounds region = tl_bounds_widen((tl_bounds){{0, 0, 0}, {0, 0, 0}}, move / 4.0);
+        size_t count = met.count = 0;
+        tl_surfaces_visit(&surfaces, region, list_visit, &met);
+        for (size_t slot = 0; slot < surfaces.owner_count; slot++) {
+            if (tl_bounds_overlap(region, tl_owner_bounds(&surfaces, &surfaces.owners[slot]))) {
+                wrong += count >= met.count || met.owners[count] != slot;
+                count++;
+            }
+        }
+        wrong += count != met.count;
+    }
+    ck_assert_int_eq(wrong, 0);
+    ck_assert_uint_gt(met.count, 300);
+    tl_surfaces_free(&surfaces);
+}
