@@ -12,6 +12,11 @@ static const float way_out = 0.02F;
 /* An owner of this many times the mass of the layer that covers it needs no ties. */
 static const float ample_heft = 4;
 
+/* An owner whose diagonal is under so many spacings, and that has under this share of that mass,
+ * is as much softer. Its joints could else press it into a particle at no cost. */
+static const float small_span = 3;
+static const float firm_heft = 0.25F;
+
 /* A vector of particles, and what walls have done to it so far. */
 typedef struct touching {
     const tl_granular_pass *pass;
@@ -83,7 +88,7 @@ TL_INLINE void keep_plane(const touching *it, const tl_planes *planes, tl_ints n
 /* What one wall gives. */
 typedef struct shove {
     tl_ints lanes;
-    tl_ints stuck;
+    tl_floats stuck; /* the friction given, over what would hold them */
     tl_vectors acceleration;
 } shove;
 
@@ -107,7 +112,7 @@ TL_INLINE void rub(touching *it, shove *given, const tl_vectors *normal, const t
     const tl_floats stretched = it->spring * tl_root(tl_dot(&grip, &grip, dimensions));
     const tl_floats allowed = limit / tl_greater(tl_greater(wanted, limit), tiny);
     const tl_floats kept = limit / tl_greater(tl_greater(stretched, limit), tiny);
-    given->stuck = wanted < limit;
+    given->stuck = allowed;
     it->hardest = tl_select(holds, push, it->hardest);
     TL_EACH_AXIS (axis, dimensions) {
         given->acceleration.at[axis] = push * normal->at[axis] - allowed * drag.at[axis];
@@ -124,13 +129,20 @@ TL_INLINE float tied_share(const touching *it, int lane)
     return pass->substep * (it->spring[lane] * pass->substep / pass->spacing + it->dashpot[lane]);
 }
 
-/* One by one, so that the width of a vector changes no sum. */
+/* Its mass, over that of a layer of the block's particles that covers it. */
+static float relative_heft(const touching *it, const tl_patch *patch)
+{
+    const tl_fluid_def *fluid = &it->pass->granular->model->fluids[it->block->fluid];
+    return patch->heft / ((float)fluid->density * it->pass->spacing);
+}
+
+/* One by one, so that the width of a vector changes no sum. Friction that slips is tied too, as a
+ * dashpot of the same force, or it would throw a light body past the particle's speed. */
 static void react(const touching *it, const tl_patch *patch, const tl_vectors *normal,
                   const shove *given, tl_reaction *sum)
 {
     const tl_granular_pass *pass = it->pass;
-    const float layer =
-        (float)pass->granular->model->fluids[it->block->fluid].density * pass->spacing;
+    const float borne = relative_heft(it, patch) / ample_heft;
     tl_screw total = sum->impulse;
     for (unsigned bits = tl_mask_bits(given->lanes); bits != 0; bits &= bits - 1) {
         const int lane = __builtin_ctz(bits);
@@ -141,15 +153,14 @@ static void react(const touching *it, const tl_patch *patch, const tl_vectors *n
         const tl_vec3 force = {push[0][lane], push[1][lane], push[2][lane]};
         total.linear = tl_vec3_sub(total.linear, force);
         total.angular = tl_vec3_sub(total.angular, tl_vec3_cross(tl_vec3_load(arm), force));
-        const float share =
-            patch->yields ? tied_share(it, lane) - patch->heft / (ample_heft * layer) : 0;
+        const float share = patch->yields ? tied_share(it, lane) - borne : 0;
         if (share > 0) {
-            const bool stuck = given->stuck[lane] != 0;
+            const float stuck = share * given->stuck[lane];
             const tl_grain_tie tie = {
                 (uint32_t)(it->row + (size_t)lane),
                 sum->slot,
-                stuck ? 0 : share,
-                stuck ? share : 0,
+                share - stuck,
+                stuck,
                 {normal->at[0][lane], normal->at[1][lane], normal->at[2][lane]},
                 {arm[0], arm[1], arm[2]}};
             tl_granular_tie(pass, it->block, sum, tie);
@@ -216,11 +227,22 @@ TL_INLINE void meet(touching *it, const tl_patch *patch, const tl_planes *planes
             slip.at[axis] -= wall.at[axis];
         }
     }
-    keep_plane(it, planes, near, advance, dimensions);
+    const float firmness =
+        patch->yields && patch->span < small_span ? relative_heft(it, patch) / firm_heft : 1;
+    const tl_floats spring = it->spring;
+    const tl_floats dashpot = it->dashpot;
+    if (firmness < 1) {
+        it->spring *= firmness;
+        it->dashpot *= firmness;
+    } else {
+        keep_plane(it, planes, near, advance, dimensions);
+    }
     const shove given = press(it, planes, near, slip, tl_splat(patch->friction), dimensions);
     if (tl_any(given.lanes)) {
         react(it, patch, normal, &given, sum);
     }
+    it->spring = spring;
+    it->dashpot = dashpot;
 }
 
 /* The next touch of each particle that has one left. */

@@ -44,6 +44,11 @@ static void load(tl_mechanism *m)
         m->placed = m->placed && same_pose(&member->pose, &mover->pose);
         member->pose = mover->pose;
     }
+    /* A liquid or a water may have changed their ballast. */
+    for (const tl_member *member = m->members; member < m->members + m->dynamic_count; member++) {
+        const tl_vec3 change = tl_vec3_sub(member->inverse_mass, member->mover->inverse_mass);
+        m->placed = m->placed && change.x == 0 && change.y == 0 && change.z == 0;
+    }
     m->shifted = false;
     if (m->placed) {
         return;
@@ -77,9 +82,8 @@ static double carried_rate(const tl_link *link, const tl_row *row)
 
 void tl_mechanism_begin_step(tl_mechanism *mechanism)
 {
-    /* Factors are not state, and those of the last substep may be for another length of it, or for
-     * masses with a liquid's ballast. */
-    mechanism->placed &= !mechanism->overdetermined && mechanism->joints->model->fluid_count == 0;
+    /* Factors are not state, and those of the last substep may be for another length of it. */
+    mechanism->placed &= !mechanism->overdetermined;
     load(mechanism);
     mechanism->elapsed = 0;
     mechanism->relief = 0;

@@ -197,30 +197,10 @@ TL_INLINE tl_ints tl_lanes_of_fluid(const tl_tally *tally, size_t first, size_t 
     return __builtin_convertvector(fluids, tl_ints) == (int32_t)fluid;
 }
 
-/* A particle that lies between several small bodies cannot follow them all in full. */
-TL_INLINE void tl_walls_share_ties(const tl_walls *walls)
-{
-    tl_floats total = tl_splat(0);
-    for (size_t n = 0; n < walls->touch_count; n++) {
-        const tl_touch *touch = &walls->touches[n];
-        if (touch->patch->yields && touch->patch->span < 1) {
-            total += tl_select(touch->near, touch->tied + touch->stuck, tl_splat(0));
-        }
-    }
-    for (size_t n = 0; tl_any(total > 1.0F) && n < walls->touch_count; n++) {
-        const tl_floats share = 1.0F / tl_greater(total, tl_splat(1));
-        walls->touches[n].tied *= share;
-        walls->touches[n].stuck *= share;
-    }
-}
-
 /* For the vector of particles from `first` on, of which `count` or more belong to the block. */
 TL_INLINE void tl_tally_add(const tl_tally *tally, const tl_walls *walls, const tl_vectors *points,
                             size_t first, size_t count, int dimensions)
 {
-    if (walls->touch_count > 1) {
-        tl_walls_share_ties(walls);
-    }
     for (size_t n = 0; n < walls->touch_count; n++) {
         const tl_touch *touch = &walls->touches[n];
         if (touch->sheet != NULL) {

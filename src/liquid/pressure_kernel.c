@@ -289,15 +289,17 @@ TL_INLINE void move_on(const tl_liquid_pass *pass, const tl_walls *walls, pushed
     limit_speed(&lanes->velocity, pass->speed_limit, dimensions);
     lanes->motion = lanes->velocity;
     TL_EACH_AXIS (axis, dimensions) {
-        if (pass->shifted) {
-            lanes->motion.at[axis] += tl_load(liquid->calmed[axis] + lanes->first);
-        }
         if (!pass->first) {
             const tl_words trial = tl_load_words(liquid->trial[axis] + lanes->first);
             lanes->motion.at[axis] -= tl_to_floats(trial) * (1 / pass->ticks);
         }
     }
     meet_walls(pass, walls, lanes, 1, dimensions);
+    if (pass->shifted) {
+        const tl_vectors shift = tl_load_vectors(liquid->calmed, lanes->first, dimensions);
+        tl_walls_shift(walls, pass, &lanes->points, shift, &lanes->motion, dimensions);
+        limit_speed(&lanes->motion, pass->speed_limit, dimensions);
+    }
     if (walls->touch_count > 0) {
         tl_walls_ease(walls, pass, &lanes->motion, dimensions);
         tl_walls_guard(walls, pass, &lanes->points, &lanes->motion, dimensions);

@@ -114,6 +114,23 @@ TL_INLINE void tl_wall_jam(tl_touch *touch, const tl_liquid_pass *pass, const tl
     }
 }
 
+/* m/s by which `velocity` would carry a particle too near a wall in a substep. */
+TL_INLINE tl_floats tl_wall_excess(const tl_touch *touch, const tl_liquid_pass *pass,
+                                   const tl_vectors *points, const tl_vectors *velocity,
+                                   int dimensions)
+{
+    const tl_vectors *normal = &touch->planes.normal;
+    const float least = (float)TL_LEAST_CLEARANCE * pass->spacing;
+    const float nearest = pass->spacing / 2 - tl_wall_skin(pass, touch->patch);
+    const tl_floats gap = tl_positive(touch->planes.distance - (nearest > least ? nearest : least));
+    tl_floats excess = -gap * pass->speed - tl_dot(velocity, normal, dimensions);
+    if (touch->patch->moves && pass->last) {
+        const tl_vectors wall = tl_wall_velocity(touch, points, dimensions);
+        excess += tl_dot(&wall, normal, dimensions);
+    }
+    return excess;
+}
+
 /* Takes from `velocity` what would carry a particle within half a spacing of a wall in a substep.
  * The particle's own velocity changes by `weight` times as much. On a trial move, walls stay. */
 TL_INLINE void tl_walls_stop(const tl_walls *walls, const tl_liquid_pass *pass,
@@ -121,17 +138,9 @@ TL_INLINE void tl_walls_stop(const tl_walls *walls, const tl_liquid_pass *pass,
                              int dimensions)
 {
     const tl_vectors still = {0};
-    const float least = (float)TL_LEAST_CLEARANCE * pass->spacing;
     TL_EACH_TOUCH (touch, walls) {
         const tl_vectors *normal = &touch->planes.normal;
-        const float nearest = pass->spacing / 2 - tl_wall_skin(pass, touch->patch);
-        const tl_floats gap =
-            tl_positive(touch->planes.distance - (nearest > least ? nearest : least));
-        tl_floats excess = -gap * pass->speed - tl_dot(velocity, normal, dimensions);
-        if (touch->patch->moves && pass->last) {
-            const tl_vectors wall = tl_wall_velocity(touch, points, dimensions);
-            excess += tl_dot(&wall, normal, dimensions);
-        }
+        const tl_floats excess = tl_wall_excess(touch, pass, points, velocity, dimensions);
         const tl_ints stop = touch->near & (excess > 0.0F);
         tl_add_along(velocity, stop, excess, normal, dimensions);
         tl_add_along(&touch->kick, stop, excess * weight, normal, dimensions);
@@ -146,6 +155,32 @@ TL_INLINE void tl_walls_stop(const tl_walls *walls, const tl_liquid_pass *pass,
                 tl_wall_jam(touch, pass, &wall, weight, velocity, dimensions);
             }
         }
+    }
+}
+
+/* Adds to `motion` what the walls leave of a shift. It is no velocity, so stopping it is no blow.
+ * In a wedge, where sliding along one wall leads into another, nothing is left. */
+TL_INLINE void tl_walls_shift(const tl_walls *walls, const tl_liquid_pass *pass,
+                              const tl_vectors *points, tl_vectors shift, tl_vectors *motion,
+                              int dimensions)
+{
+    const float slack = 1e-4F * pass->spacing * pass->speed;
+    tl_vectors shifted = *motion;
+    tl_ints unwedged = ~(tl_ints){0};
+    TL_EACH_AXIS (axis, dimensions) {
+        shifted.at[axis] += shift.at[axis];
+    }
+    TL_EACH_TOUCH (touch, walls) {
+        const tl_floats excess = tl_wall_excess(touch, pass, points, &shifted, dimensions);
+        tl_add_along(&shifted, touch->near & (excess > 0.0F), excess, &touch->planes.normal,
+                     dimensions);
+    }
+    TL_EACH_TOUCH (touch, walls) {
+        const tl_floats excess = tl_wall_excess(touch, pass, points, &shifted, dimensions);
+        unwedged &= ~(touch->near & (excess > slack));
+    }
+    TL_EACH_AXIS (axis, dimensions) {
+        motion->at[axis] = tl_select(unwedged, shifted.at[axis], motion->at[axis]);
     }
 }
 

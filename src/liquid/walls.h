@@ -64,12 +64,16 @@ TL_INLINE void tl_walls_note(tl_walls *walls, const tl_liquid_pass *pass, tl_tou
 {
     const tl_patch *patch = touch->patch;
     const tl_planes *planes = &touch->planes;
-    const tl_floats t = tl_limit(
-        1.0F - (planes->distance + tl_wall_skin(pass, patch)) * (1 / pass->wall_reach), 0, 1);
+    /* A small body may be too light to keep a particle off. Further in, it crowds it no more. */
+    const float core = patch->yields && patch->span < 1 ? pass->spacing / 2 : -HUGE_VALF;
+    const tl_floats distance = tl_greater(planes->distance, tl_splat(core));
+    const tl_floats t =
+        tl_limit(1.0F - (distance + tl_wall_skin(pass, patch)) * (1 / pass->wall_reach), 0, 1);
     const tl_floats cubed = t * t * t * (pass->wall_cover * patch->fullness);
+    const tl_floats rising = tl_select(planes->distance < core, tl_splat(0), cubed);
     touch->cover = cubed * t;
     TL_EACH_AXIS (axis, dimensions) {
-        touch->slope.at[axis] = cubed * (4 / pass->wall_reach) * planes->normal.at[axis];
+        touch->slope.at[axis] = rising * (4 / pass->wall_reach) * planes->normal.at[axis];
     }
     tl_walls_note_nearest(walls, touch, dimensions);
 }

@@ -33,6 +33,7 @@ static void free_slots(tl_coupling *coupling)
 {
     free(coupling->exchanges);
     free(coupling->changes);
+    free(coupling->sizes);
     free(coupling->moving);
     free(coupling->touched);
 }
@@ -52,6 +53,15 @@ static tl_pose for_liquid(const tl_world *world, tl_pose pose)
     return (tl_pose){tl_vec3_add(pose.position, shift), pose.rotation};
 }
 
+static tl_vec3 size_in_spacings(const tl_model *model, size_t id)
+{
+    if (model->fluid_count == 0) {
+        return (tl_vec3){HUGE_VAL, HUGE_VAL, HUGE_VAL};
+    }
+    return tl_vec3_scale(tl_body_size(tl_model_body(model, id), model->dimensions),
+                         1 / model->particles.spacing);
+}
+
 static void make_surfaces(tl_world *world)
 {
     tl_coupling *coupling = &world->coupling;
@@ -59,6 +69,7 @@ static void make_surfaces(tl_world *world)
     free_slots(coupling);
     coupling->exchanges = tl_allocate(count, sizeof *coupling->exchanges);
     coupling->changes = tl_allocate(count, sizeof *coupling->changes);
+    coupling->sizes = tl_allocate(count, sizeof *coupling->sizes);
     coupling->moving = tl_allocate(count, sizeof *coupling->moving);
     coupling->touched = tl_allocate(count, sizeof *coupling->touched);
     coupling->moving_count = coupling->touched_count = 0;
@@ -70,6 +81,7 @@ static void make_surfaces(tl_world *world)
                              for_liquid(world, body.pose), moves);
         if (moves) {
             coupling->moving[coupling->moving_count++] = slot;
+            coupling->sizes[slot] = size_in_spacings(world->model, body.id);
         }
     }
     tl_surfaces_index(&world->surfaces);
@@ -86,6 +98,9 @@ static void place_owner(tl_world *world, size_t slot, const tl_mover *mover, dou
     owner->sleeps = body.asleep && !body.frozen;
     owner->velocity = mover->velocity;
     owner->spin = mover->spin;
+    if (owner->yields) {
+        owner->spin = tl_vec3_sub(mover->spin, tl_coupling_unfelt_spin(world, slot, mover->spin));
+    }
     owner->center = tl_vec3_add_scaled(now.position, mover->velocity, lead);
     owner->pose.rotation = tl_quat_turned(now.rotation, tl_vec3_scale(mover->spin, lead));
     owner->pose.position = tl_vec3_sub(owner->center, tl_quat_rotate(owner->pose.rotation, center));

@@ -39,6 +39,7 @@ typedef struct tl_coupling {
     /* By slot, which is the body's index in the rigid solver. */
     tl_exchange *exchanges;
     tl_screw *changes;
+    tl_vec3 *sizes; /* spacings, along the body's own axes */
     size_t *moving; /* the slots of the owners that may move */
     size_t moving_count;
     size_t *touched; /* in this substep */
@@ -66,6 +67,14 @@ double tl_top_speed_within(tl_vec3 velocity, tl_vec3 spin, tl_vec3 center, tl_bo
 /* Finds the top speed of the walls that may meet the liquid in the rest of the step. Here and
  * below, `start` is in seconds into the step. */
 void tl_coupling_plan(tl_world *world, double start, double gravity);
+
+/* How well particles resolve a body: from 0 if it is a spacing wide, to 1 from two on. Its least
+ * size does not count, since a plate is a whole wall. */
+double tl_coupling_resolution(const tl_world *world, size_t slot);
+
+/* The part of a body's spin that particles neither feel nor change: that about the axes across
+ * which it is under a spacing. They act from further off than its rim, and would whirl it. */
+tl_vec3 tl_coupling_unfelt_spin(const tl_world *world, size_t slot, tl_vec3 spin);
 
 /* A substep: place, the liquid takes it, push, the bodies take it, settle. */
 void tl_coupling_place(tl_world *world, double start);

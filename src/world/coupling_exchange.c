@@ -7,8 +7,42 @@
  * debt critically. */
 static const double repaid_share = 0.25;
 
-/* The most by which the tied mass may outweigh a body that has contacts. */
+/* The most by which the tied mass may outweigh a body that has contacts or joints. */
 static const double heaviest_tie = 2;
+
+/* Of the tied mass: more than the rounding of its sums. */
+static const double tie_rounding = 0x1p-16;
+
+/* Square spacings. A mass with this much inertia about an axis does not turn about it. */
+static const double unturning = 1e6;
+
+double tl_coupling_resolution(const tl_world *world, size_t slot)
+{
+    const tl_vec3 size = world->coupling.sizes[slot];
+    const double longer = tl_max(size.x, size.y);
+    const double width =
+        world->model->dimensions == 2 ? longer : tl_clamp(size.z, tl_min(size.x, size.y), longer);
+    return tl_clamp(width - 1, 0, 1);
+}
+
+tl_vec3 tl_coupling_unfelt_spin(const tl_world *world, size_t slot, tl_vec3 spin)
+{
+    const tl_vec3 size = world->coupling.sizes[slot];
+    tl_vec3 unfelt = {0, 0, 0};
+    for (int axis = world->model->dimensions == 2 ? 2 : 0; axis < 3; axis++) {
+        if (tl_vec3_at(size, (axis + 1) % 3) < 1 && tl_vec3_at(size, (axis + 2) % 3) < 1) {
+            const tl_mover *mover = tl_rigid_body_at(world->bodies.rigid, slot).mover;
+            const tl_vec3 along = tl_quat_rotate(mover->pose.rotation, tl_vec3_axis(axis));
+            unfelt = tl_vec3_add_scaled(unfelt, along, tl_vec3_dot(along, spin));
+        }
+    }
+    return unfelt;
+}
+
+static bool is_slight(const tl_world *world, size_t slot)
+{
+    return tl_coupling_resolution(world, slot) < 1;
+}
 
 static tl_screw *impulse_of(const tl_world *world, const tl_reaction *reaction)
 {
@@ -84,8 +118,30 @@ static tl_screw momentum_of(const tl_world *world, const tl_rigid_body *body, do
                       tl_quat_rotate(rotation, tl_sym3_apply(&body->mover->inertia, turn))};
 }
 
+/* Keeps a slight body's own inertia from being lost in the rounding of what is tied to it, and
+ * holds the spin that particles do not feel. */
+static void steady(tl_world *world, size_t slot, double mass)
+{
+    const double spacing = world->model->particles.spacing;
+    const double reach = world->surfaces.owners[slot].span + 3 * spacing;
+    double *terms = world->coupling.exchanges[slot].tied.terms;
+    const double rounding = tie_rounding * (terms[0] + terms[2] + terms[5]);
+    for (int axis = 0; axis < 3; axis++) {
+        double *turning = terms + (axis + 3) * (axis + 4) / 2 + 3;
+        const tl_vec3 unfelt = tl_coupling_unfelt_spin(world, slot, tl_vec3_axis(axis));
+        terms[axis * (axis + 3) / 2] += rounding;
+        turning[axis] += rounding * reach * reach;
+        for (int other = 0; other <= axis; other++) {
+            turning[other] += mass * unturning * spacing * spacing * tl_vec3_at(unfelt, other);
+        }
+    }
+}
+
 /* The body's change of velocity is foreseen, with the other forces as they last were, and it gets
- * what the tied mass would then leave of the impulse. */
+ * what the tied mass would then leave of the impulse.
+ *
+ * A slight body can weigh a thousandth of one particle, which would multiply any error of that
+ * forecast. So particles meet it as if it were free, and its joints and contacts act afterwards. */
 static void push_body(tl_world *world, size_t slot, tl_vec3 gravity)
 {
     tl_coupling *coupling = &world->coupling;
@@ -96,8 +152,11 @@ static void push_body(tl_world *world, size_t slot, tl_vec3 gravity)
     tl_immersion *immersion = &coupling->immersions[body.id];
     const tl_screw weight = {.linear =
                                  tl_vec3_scale(gravity, def->mass.mass * def->gravity_weight)};
-    if (!immersion->known) {
+    if (!immersion->known || is_slight(world, slot)) {
         *immersion = (tl_immersion){.other = weight};
+    }
+    if (is_slight(world, slot)) {
+        steady(world, slot, def->mass.mass);
     }
     const tl_inertia inertia = tl_inertia_of(body.mover, &exchange->tied);
     const tl_screw repaid =
@@ -109,6 +168,7 @@ static void push_body(tl_world *world, size_t slot, tl_vec3 gravity)
     immersion->owed = tl_screw_add_scaled(immersion->owed,
                                           tl_screw_add_scaled(exchange->impulse, impulse, -1), 1);
     exchange->impulse = impulse;
+    coupling->changes[slot] = change;
     exchange->before = (tl_screw){body.mover->velocity, body.mover->spin};
     tl_rigid_push(
         world->bodies.rigid, slot,
@@ -116,8 +176,8 @@ static void push_body(tl_world *world, size_t slot, tl_vec3 gravity)
 }
 
 /* Contacts see a body's own mass alone. When one lets go, a body that is far lighter than what is
- * tied to it would be shot away by the load that the contact bore. So while it has contacts, it has
- * more inertia, though no more weight. */
+ * tied to it would be shot away by the load that the contact bore. So while it has contacts or
+ * joints, it has more inertia, though no more weight. */
 static void add_ballast(tl_world *world)
 {
     tl_coupling *coupling = &world->coupling;
@@ -127,9 +187,10 @@ static void add_ballast(tl_world *world)
         const size_t slot = coupling->touched[n];
         tl_exchange *exchange = &coupling->exchanges[slot];
         const double ratio = tl_tied_ratio(&exchange->tied, tl_rigid_body_at(rigid, slot).mover);
-        if (ratio > heaviest_tie) {
+        if (ratio > heaviest_tie && !is_slight(world, slot)) {
             in_contact = in_contact != NULL ? in_contact : tl_rigid_in_contact(rigid);
-            exchange->ballast = in_contact[slot] ? ratio / heaviest_tie : 1;
+            const bool held = in_contact[slot] || tl_rigid_is_jointed(rigid, slot);
+            exchange->ballast = held ? ratio / heaviest_tie : 1;
             tl_rigid_ballast(rigid, slot, exchange->ballast);
         }
     }
@@ -161,13 +222,16 @@ static void learn(tl_world *world, size_t slot)
     const tl_exchange *exchange = &coupling->exchanges[slot];
     const tl_rigid_body body = tl_rigid_body_at(world->bodies.rigid, slot);
     tl_immersion *immersion = &coupling->immersions[body.id];
-    const tl_screw change = coupling->changes[slot] = tl_screw_add_scaled(
-        (tl_screw){body.mover->velocity, body.mover->spin}, exchange->before, -1);
+    const tl_screw change = tl_screw_add_scaled((tl_screw){body.mover->velocity, body.mover->spin},
+                                                exchange->before, -1);
     const tl_screw gained = momentum_of(world, &body, exchange->ballast, change);
     immersion->other = tl_screw_scale(tl_screw_add_scaled(gained, exchange->impulse, -1),
                                       1 / world->round.substep);
-    immersion->owed =
-        tl_screw_add_scaled(immersion->owed, tl_tied_apply(&exchange->tied, change), -1);
+    if (!is_slight(world, slot)) {
+        coupling->changes[slot] = change;
+    }
+    immersion->owed = tl_screw_add_scaled(
+        immersion->owed, tl_tied_apply(&exchange->tied, coupling->changes[slot]), -1);
     tl_rigid_push(world->bodies.rigid, slot, (tl_screw){0}, false);
     if (exchange->ballast != 1) {
         tl_rigid_ballast(world->bodies.rigid, slot, 1);

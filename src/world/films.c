@@ -314,13 +314,18 @@ static void add_film(tl_film_list *list, tl_film film)
     list->items[list->count++] = film;
 }
 
-/* Of two dynamic bodies, each finds half of the film. */
+/* Of two dynamic bodies, each finds half of the film. One that particles do not resolve has none:
+ * no liquid on its far side would answer the film's force, which would shoot it away. */
 static void add_films(const survey *it, size_t fluid)
 {
     tl_world *world = it->world;
+    const double own = tl_coupling_resolution(world, it->slot);
     for (const gap *one = it->gaps; one < it->gaps + it->gap_count; one++) {
         const tl_owner *other = &world->surfaces.owners[one->surface->slot];
-        const double share = one->share * (is_dynamic(world, one->surface->slot) ? 0.5 : 1);
+        const double part = is_dynamic(world, one->surface->slot)
+                                ? tl_coupling_resolution(world, one->surface->slot) / 2
+                                : 1;
+        const double share = one->share * part * own;
         const tl_screw load = tl_screw_scale(one->narrow, share);
         const tl_vec3 moment = tl_vec3_cross(tl_vec3_sub(it->center, other->center), load.linear);
         const tl_screw there = {load.linear, tl_vec3_add(load.angular, moment)};
@@ -393,7 +398,7 @@ void tl_films_find(tl_world *world)
         }
         const tl_vec3 force = tl_coupling_whole_load(world, id).linear;
         const bool wet = tl_vec3_length(force) > 0;
-        if (wet && is_dynamic(world, it.slot) &&
+        if (wet && is_dynamic(world, it.slot) && tl_coupling_resolution(world, it.slot) > 0 &&
             !floats_freely(world, &world->surfaces.owners[it.slot], force,
                            end > first ? now->items + first : NULL, end - first)) {
             survey_body(&it, force, end > first);

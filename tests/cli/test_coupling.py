@@ -84,6 +84,25 @@ def test_a_tenth_lighter_rises_and_a_tenth_heavier_sinks(talus, d, spacing):
         assert way * (height(run, "ball")[-1] - 0.3) > 0.025
 
 
+@pytest.mark.parametrize("preset", ["water", "mud"])
+@pytest.mark.parametrize("thing", ["crowd", "ragdoll"])
+def test_bodies_smaller_than_a_particle_gain_no_energy(talus, dimensions, thing, preset):
+    d = dimensions
+    scene = pool(d, 0.08, 0.64, 0.16, 0.4)
+    water = scene["fluids"]["water"]
+    water |= {"preset": preset, "fill": [water["fill"], box(d, 0, 0.48, 0.64, 0.64, 0.64)]}
+    if thing == "crowd":
+        place = at(d, "0.2 + 0.05 * i", "0.2 + 0.05 * j", 0.3)
+        scene["bodies"]["crowd"] = cube(place, 0.03, repeat=[4, 4], density=10)
+    else:
+        scene["ragdolls"] = {"doll": {"position": at(d, 0.3, 0.18, 0.3), "height": 0.24,
+                                      "mass": 0.2}}
+    run = record(talus, scene)
+    energy = run["totals/kinetic_energy"] + run["totals/potential_energy"]
+    assert energy.max() < 1.01 * energy[0]
+    assert numpy.abs(run["bodies/velocity"]).max() < 20
+
+
 @pytest.mark.parametrize("held", ["free", "by a joint", "under a roof"])
 def test_a_body_of_density_five_gains_no_energy(talus, held):
     scene = pool(2, 0.025, 0.6, 0.45, 1.5, foam=slab([0.3, 0.2], [0.15, 0.075], density=5))

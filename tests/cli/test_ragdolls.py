@@ -155,3 +155,10 @@ def test_an_imported_figure_keeps_its_joints(talus):
 ])
 def test_mistakes_are_named(talus, changes, message):
     assert message in talus("check", save(figure(3)), *sets(changes), status=2).stderr
+
+
+def test_a_small_figure_that_a_water_ballasts_can_be_restored(talus):
+    record(talus, {"dimensions": 2, "duration": 0.05,
+                   "ragdolls": {"doll": {"position": [0, 0.18], "height": 0.24, "mass": 0.14}},
+                   "waters": {"sea": {"type": "volume", "level": 0.238}}})
+    talus("replay", "a.h5", "--restore")
