@@ -11,6 +11,12 @@ validate-resume: talus$(EXEEXT)
 	    $(srcdir)/tests/cli/test_resume.py $(srcdir)/tests/cli/test_same_bits.py \
 	    $(srcdir)/tests/cli/test_sweep_resume.py
 
+# Not part of `validate`, since some seeds are known to fail: the README's limits say which kinds.
+.PHONY: validate-random
+validate-random: talus$(EXEEXT)
+	TALUS_SEEDS=$${TALUS_SEEDS:-0:500} TALUS=./talus$(EXEEXT) PYTHON='$(PYTHON)' \
+	    $(srcdir)/tests/cli/pytest.sh $(srcdir)/tests/cli/test_random_scenes.py
+
 # Best in a build with --enable-sanitizers.
 .PHONY: validate-damage
 validate-damage: talus$(EXEEXT)

@@ -218,8 +218,9 @@ static void list_kinds(const tl_nearby *nearby, tl_candidates *list, uint32_t a,
     const tl_deformable *items = nearby->swatches->all->items;
     const uint32_t *own = nearby->swatches->items[a].parts + own_kind;
     const uint32_t *other = nearby->swatches->items[b].parts + other_kind;
-    const float radius = (float)items[nearby->nodes[a].owner].def->radius;
-    const float both = radius + (float)items[nearby->nodes[b].owner].def->radius;
+    /* Rounded once, as tl_pair_thickness is for a restored contact. */
+    const double radius = items[nearby->nodes[a].owner].def->radius;
+    const float both = (float)(radius + items[nearby->nodes[b].owner].def->radius);
     const float *corner = nearby->reaches[a].low.value;
     const float margin =
         list->margin + rounding * (fabsf(corner[0]) + fabsf(corner[1]) + fabsf(corner[2]));
@@ -229,7 +230,7 @@ static void list_kinds(const tl_nearby *nearby, tl_candidates *list, uint32_t a,
         list->items = tl_reserve(list->items, &list->capacity, most, sizeof *list->items);
     }
     uint64_t bits =
-        other[0] < other[1] ? parts_within(nearby, own, b, TL_NEAR * radius + margin) : 0;
+        other[0] < other[1] ? parts_within(nearby, own, b, TL_NEAR * (float)radius + margin) : 0;
     for (; bits != 0; bits &= bits - 1) {
         const uint32_t part = own[0] + (uint32_t)__builtin_ctzll(bits);
         list_for_part(nearby, list, part, own == other ? part + 1 : other[0], other[1],

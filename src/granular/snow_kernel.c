@@ -52,6 +52,18 @@ static void diagonalize(tl_tensors *strain, tl_vectors directions[3], int dimens
     }
 }
 
+/* The expansion that is left once some is lost. Cutting one principal strain of a shear leaves a
+ * change of volume, against which the stress that is left must not do more work than it absorbs in
+ * the shear. `absorbed` is that work over half the shear modulus. */
+static tl_floats affordable(const tl_granular_material *material, tl_floats expansion,
+                            tl_floats lost, tl_floats absorbed)
+{
+    const tl_floats half = 0.5F * expansion;
+    const tl_floats room =
+        tl_root(half * half + 0.5F * material->shear / material->bulk * tl_positive(absorbed));
+    return tl_lesser(tl_greater(expansion - lost, half - room), half + room);
+}
+
 void TL_VARIANT(tl_granular_pack)(const tl_granular_material *material, void *strains,
                                   int dimensions)
 {
@@ -62,7 +74,8 @@ void TL_VARIANT(tl_granular_pack)(const tl_granular_material *material, void *st
     const tl_floats high = material->critical[1] * scale;
     /* No principal strain is further from their mean than 2 / √3 of the root of their J₂. */
     const tl_floats mean = all->expansion * (1.0F / 3);
-    const tl_floats spread = 0.578F * tl_root(tl_second_invariant(&all->shape, dimensions));
+    const tl_floats distortion = tl_second_invariant(&all->shape, dimensions);
+    const tl_floats spread = 0.578F * tl_root(distortion);
     const tl_ints may_yield = (mean - spread < low) | (mean + spread > high);
     if (!tl_any(may_yield)) {
         return;
@@ -90,8 +103,11 @@ void TL_VARIANT(tl_granular_pack)(const tl_granular_material *material, void *st
             tl_select(may_yield, all->shape.at[term] - change, all->shape.at[term]);
     }
     const tl_floats slip = tl_root((4.0F / 3) * tl_second_invariant(&lost, dimensions));
-    all->expansion = tl_select(may_yield, all->expansion - 3.0F * third, all->expansion);
-    all->swell =
-        tl_select(may_yield, tl_limit(all->swell + 3.0F * third, tightest, loosest), all->swell);
+    const tl_floats absorbed =
+        distortion - tl_second_invariant(&all->shape, dimensions) - 3.0F * slip * slip;
+    const tl_floats left = affordable(material, all->expansion, 3.0F * third, absorbed);
+    const tl_floats swell = tl_limit(all->swell + (all->expansion - left), tightest, loosest);
+    all->expansion = tl_select(may_yield, left, all->expansion);
+    all->swell = tl_select(may_yield, swell, all->swell);
     all->plastic = tl_select(may_yield, all->plastic + slip, all->plastic);
 }

@@ -137,8 +137,9 @@ TL_INLINE void tl_yield(const tl_granular_material *material, tl_strains *strain
     if (material->packs) {
         tl_strains copy = *strains; /* so that the others stay in registers */
         TL_VARIANT(tl_granular_pack)(material, &copy, dimensions);
-        /* Only the elastic change is damped. */
-        growth -= copy.swell - strains->swell;
+        /* Only the elastic part of the growth is damped. Any other change would do work. */
+        const tl_floats elastic = growth - (copy.swell - strains->swell);
+        growth = tl_greater(tl_lesser(elastic, tl_positive(growth)), -tl_positive(-growth));
         *strains = copy;
         hardness = tl_packed_hardness(material, strains->swell);
         damping *= tl_root(hardness);

@@ -17,7 +17,7 @@ PROGRAM = Path(os.environ.get("TALUS", SOURCE / "build" / "talus")).resolve()
 SECONDS_A_COMMAND = 600  # only to end a hang: no test measures time
 ALWAYS_SANITIZED = (
     r"test_(bad_input|check|deformable_meshes|expect|imports|meshes|plot|reading|recording\w*"
-    r"|replay|run|sample|schema|usage)\.py|craft|foreign|reads_alike_in|is_no_grid"
+    r"|random_scenes|replay|run|sample|schema|usage)\.py|craft|foreign|reads_alike_in|is_no_grid"
 )
 
 # Dam breaks of 24 and 72 particles, with frames at 0, 0.05 and 0.1 s.

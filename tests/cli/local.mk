@@ -49,6 +49,7 @@ COMMAND_TESTS = \
     tests/cli/test_query.py \
     tests/cli/test_ragdolls.py \
     tests/cli/test_ranks.py \
+    tests/cli/test_random_scenes.py \
     tests/cli/test_reading.py \
     tests/cli/test_record_bodies.py \
     tests/cli/test_recording.py \

@@ -422,7 +422,7 @@ def add_fluid(room: Room) -> None:
     name = room.add("fluids", "fluid", keys)
     if room.active(0.15):
         room.later(fill={"fluid": name, "type": "sphere", "radius": 0.4 * room.cell,
-                         "position": room.anywhere()})
+                         "position": room.take()})
 
 
 def add_water(room: Room) -> None:
