@@ -13,6 +13,8 @@ from pathlib import Path
 
 import pytest
 
+from recorded import record
+
 EXAMPLES = sorted((Path(__file__).resolve().parents[2] / "scenes" / "examples").glob("*.yaml"))
 EFFORT = float(os.environ.get("TALUS_EFFORT", 1))
 WORK = 5e4 * EFFORT  # substeps of one particle
@@ -83,3 +85,15 @@ def test_distant_walls_change_no_particle(talus, dimensions):
     crowded = talus.record(talus.tank[dimensions], "--duration", 0.5, "--set", balls, name="more")
     one, other = (talus("dump", path, "fluids.water", "--at", "end") for path in (plain, crowded))
     assert one.stdout == other.stdout
+
+
+def test_a_restored_contact_of_unlike_ropes_keeps_its_bits(talus):
+    """The sum of these radii rounds to another float than the sum of their floats."""
+    def rope(radius, height):
+        return {"type": "rope", "from": [0, height], "to": [0.3, height], "segments": 4,
+                "radius": radius}
+    record(talus, {"dimensions": 2, "duration": 0.1, "output": {"every": 0.01},
+                   "bodies": {"ground": {"shape": {"type": "plane"}}},
+                   "deformables": {"low": rope(0.007274229, 0.0073),
+                                   "high": rope(0.009054144, 0.0236)}})
+    talus("replay", "a.h5", "--restore", "-j1")
