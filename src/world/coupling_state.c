@@ -1,17 +1,61 @@
-/* The bodies' immersions in the state table. They go by row, which a fork does not change. */
+/* The bodies' immersions and arrivals in the state table. They go by row, which a fork does not
+ * change. */
 #include "base/memory.h"
 #include "world/parts.h"
 
 static const char rows_name[] = "coupling/row";
 static const char loads_name[] = "coupling/load";
+static const char arrivals_name[] = "coupling/arrived";
 
 static tl_immersion *immersion_at(const tl_world *world, size_t index)
 {
     return &world->coupling.immersions[tl_rigid_body_at(world->bodies.rigid, index).id];
 }
 
+/* Only a fork brings bodies between steps. */
+static void add_arrivals(const tl_world *world, tl_state_table *table)
+{
+    if (!world->coupling.arrivals) {
+        return;
+    }
+    const size_t bodies = tl_rigid_count(world->bodies.rigid);
+    int64_t *rows = tl_arena_allocate(&table->arena, bodies, sizeof *rows);
+    size_t count = 0;
+    for (size_t index = 0; index < bodies; index++) {
+        const tl_rigid_body body = tl_rigid_body_at(world->bodies.rigid, index);
+        if (world->coupling.arrived[body.id]) {
+            rows[count++] = body.row;
+        }
+    }
+    if (count > 0) {
+        tl_state_add(table, (tl_state_array){arrivals_name, "1",
+                                             "Bodies that particles have yet to make way for",
+                                             TL_INT64, count, rows, false});
+    }
+}
+
+static tl_status restore_arrivals(tl_world *world, const tl_state_table *saved, tl_error *error)
+{
+    const tl_state_array *rows = NULL;
+    if (tl_state_find(saved, arrivals_name) == NULL) {
+        return TL_OK;
+    }
+    TL_TRY(tl_state_get(saved, arrivals_name, TL_INT64, TL_ANY_COUNT, &rows, error));
+    size_t n = 0;
+    for (size_t index = 0; index < tl_rigid_count(world->bodies.rigid) && n < rows->count;
+         index++) {
+        const tl_rigid_body body = tl_rigid_body_at(world->bodies.rigid, index);
+        if (body.row == ((const int64_t *)rows->values)[n]) {
+            world->coupling.arrived[body.id] = world->coupling.arrivals = true;
+            n++;
+        }
+    }
+    return tl_state_require(n == rows->count, arrivals_name, error);
+}
+
 void tl_coupling_state(tl_world *world, tl_state_table *table)
 {
+    add_arrivals(world, table);
     const size_t bodies = world->coupling.active ? tl_rigid_count(world->bodies.rigid) : 0;
     size_t count = 0;
     for (size_t index = 0; index < bodies; index++) {
@@ -39,7 +83,11 @@ void tl_coupling_state(tl_world *world, tl_state_table *table)
 
 tl_status tl_coupling_restore(tl_world *world, const tl_state_table *saved, tl_error *error)
 {
-    if (!world->wet || !world->coupling.active || tl_state_find(saved, rows_name) == NULL) {
+    if (!world->wet || !world->coupling.active) {
+        return TL_OK;
+    }
+    TL_TRY(restore_arrivals(world, saved, error));
+    if (tl_state_find(saved, rows_name) == NULL) {
         return TL_OK;
     }
     const tl_state_array *rows = NULL;

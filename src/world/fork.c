@@ -208,7 +208,12 @@ static void renew_body(tl_world *world, const tl_world *old, const tl_rigid_body
         .given = TL_GIVES_POSITION | TL_GIVES_TYPE,
         .pose.position = tl_vec3_add(before->pose.position, old->origin),
         .type = type != tl_model_body(old->model, before->id)->type ? type : before->type};
+    /* It stays in its place, so no particle need make way for it. */
+    const bool arrived = world->wet && world->coupling.arrived[id];
     tl_bodies_act(world, id, &action);
+    if (world->wet) {
+        world->coupling.arrived[id] = arrived;
+    }
 }
 
 static bool meets_particles(const tl_world *world, const tl_surface *surface,
@@ -225,7 +230,7 @@ static bool meets_particles(const tl_world *world, const tl_surface *surface,
     return tl_ranks_any(particles->ranks, meets);
 }
 
-/* A wall that comes into a fluid would burst it. */
+/* A fixed wall that comes into a fluid would burst it. */
 static tl_status check_newcomer(const tl_world *world, size_t id, tl_error *error)
 {
     const tl_body_def *def = tl_model_body(world->model, id);
@@ -233,7 +238,7 @@ static tl_status check_newcomer(const tl_world *world, size_t id, tl_error *erro
         return tl_fail(error, TL_BAD_INPUT,
                        "bodies.%s is new and has a lifetime; let the timeline spawn it", def->name);
     }
-    for (size_t k = 0; k < world->surfaces.count; k++) {
+    for (size_t k = 0; def->type == TL_BODY_STATIC && k < world->surfaces.count; k++) {
         const tl_surface *surface = &world->surfaces.items[k];
         const bool wet = surface->owner == id && meets_particles(world, surface, &world->particles);
         if (wet ||
@@ -256,13 +261,16 @@ static tl_status add_newcomers(tl_world *world, const tl_world *old,
             known[heir] = true;
         }
     }
-    tl_status status = TL_OK;
-    for (size_t id = 0; id < model->body_count && status == TL_OK; id++) {
-        status = known[id] ? TL_OK : check_newcomer(world, id, error);
-        if (!known[id] && world->bodies.lively) {
+    for (size_t id = 0; id < model->body_count && world->bodies.lively; id++) {
+        if (!known[id]) {
             world->bodies.removed[id] = false;
             tl_bodies_spawn(world, id);
         }
+    }
+    tl_coupling_catch_up(world);
+    tl_status status = TL_OK;
+    for (size_t id = 0; id < model->body_count && status == TL_OK; id++) {
+        status = known[id] ? TL_OK : check_newcomer(world, id, error);
     }
     free(known);
     return status;

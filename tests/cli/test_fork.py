@@ -132,6 +132,23 @@ def test_a_gate_is_taken_out_of_a_liquid_and_a_wall_put_beside_it(talus, dimensi
     assert "bodies.wall cannot be added where there is liquid" in done.stderr
 
 
+def test_liquid_makes_way_for_a_new_body_as_for_one_that_is_spawned(talus):
+    stone = {"shape": {"type": "sphere", "radius": 0.06}, "position": [0.3, 0.1]}
+    cork = {"shape": {"type": "sphere", "radius": 0.03}, "position": [0.1, 0.3], "density": 500}
+    record(talus, {
+        "dimensions": 2, "duration": 0.06, "output": {"every": 0.02},
+        "bodies": {"tank": {"shape": {"type": "container", "min": [0, 0], "max": [0.5, 0.5]}},
+                   "cork": cork},
+        "fluids": {"water": {"spacing": 0.02, "fill": box(2, 0, 0, 0.5, 0.2)}}})
+    added = fork(talus, 0.02, {"bodies.stone": stone})
+    spawn = {"at": 0.02, "spawn": {"name": "stone", **stone}}
+    spawned = fork(talus, 0.02, {"timeline": [spawn]}, name="c")
+    assert (added.particles("position") == spawned.particles("position")).all()
+    wall = sets({"bodies.wall": {**stone, "type": "static"}})
+    done = talus("fork", "a.h5", "--at", 0.02, "-o", "d.h5", *wall, status=2)
+    assert "bodies.wall cannot be added where there is liquid" in done.stderr
+
+
 @pytest.mark.parametrize("scene, cases", [(yard, [
     ({"step": 0.005}, "step cannot"),
     ({"origin": [1, 0]}, "origin cannot"),
