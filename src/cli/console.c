@@ -25,7 +25,7 @@ static void note_outcome(bool failed)
     }
 }
 
-void tl_console_write(const void *bytes, size_t length)
+static void write_bytes(const void *bytes, size_t length)
 {
     note_outcome(length > 0 && fwrite(bytes, 1, length, stdout) != length);
 }
@@ -53,7 +53,7 @@ void tl_console_line(const char *format, ...)
 
 void tl_console_drain(tl_buffer *text)
 {
-    tl_console_write(text->bytes, text->length);
+    write_bytes(text->bytes, text->length);
     tl_buffer_truncate(text, 0);
 }
 

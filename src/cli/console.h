@@ -10,7 +10,6 @@
 #include "base/error.h"
 
 /* A failed write is remembered, and ends the command with TL_SYSTEM: callers need not check. */
-void tl_console_write(const void *bytes, size_t length);
 void tl_console_print(const char *format, ...) TL_PRINTF(1, 2);
 
 /* Prints a line that holds text from a file, with its control characters made harmless. */

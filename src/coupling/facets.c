@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/buckets.h"
 #include "base/sort.h"
 #include "geometry/hull.h"
 #include "geometry/simplify.h"
@@ -252,13 +253,11 @@ static void add_sides(draft *made, double bottom)
 static void index_fans(const draft *made, uint32_t *starts, uint32_t *fans)
 {
     for (size_t i = 0; i < 3 * made->count; i++) {
-        starts[made->items[i / 3].corners[i % 3] + 2]++;
+        tl_buckets_count(starts, made->items[i / 3].corners[i % 3]);
     }
-    for (size_t v = 0; v < made->vertex_count; v++) {
-        starts[v + 2] += starts[v + 1];
-    }
+    tl_buckets_open(starts, made->vertex_count);
     for (size_t i = 0; i < 3 * made->count; i++) {
-        fans[starts[made->items[i / 3].corners[i % 3] + 1]++] = (uint32_t)(i / 3);
+        fans[tl_buckets_place(starts, made->items[i / 3].corners[i % 3])] = (uint32_t)(i / 3);
     }
 }
 

@@ -74,7 +74,7 @@ TL_INLINE void find_streams(const panel_lanes *lanes, const plate *own, tl_float
                             int corners)
 {
     if (corners == 3) {
-        const tl_vectors aside = tl_vectors_cross(&own->normal, &lanes->wind);
+        const tl_vectors aside = tl_cross(&own->normal, &lanes->wind, 3);
         streams[1] = tl_dot(&aside, &lanes->spans[1], 3) / own->size;
         streams[2] = -tl_dot(&aside, &lanes->spans[0], 3) / own->size;
     } else {
@@ -132,7 +132,7 @@ TL_INLINE void press_plates(const tl_panels *panels, size_t slot, int corners)
 {
     const panel_lanes lanes = fetch_panels(panels, slot, corners);
     const tl_vectors *span = &lanes.spans[0];
-    plate own = {corners == 3 ? tl_vectors_cross(span, &lanes.spans[1])
+    plate own = {corners == 3 ? tl_cross(span, &lanes.spans[1], 3)
                               : (tl_vectors){{span->at[1], -span->at[0], tl_splat(0)}},
                  .size = tl_splat(0)};
     own.size = tl_vectors_length(&own.normal);

@@ -15,7 +15,7 @@ libcore_a_SOURCES += \
     src/deformable/mutual_contacts.c src/deformable/mutual_guard.c \
     src/deformable/mutual_plan.c \
     src/deformable/nearby.c src/deformable/nearby.h \
-    src/deformable/swatches.c src/deformable/swatches.h src/deformable/quad.h \
+    src/deformable/swatches.c src/deformable/swatches.h src/deformable/quartet.h \
     src/deformable/obstacles.c src/deformable/obstacles.h src/deformable/obstacles_contacts.c \
     src/deformable/obstacles_find.c src/deformable/obstacles_knots.c src/deformable/obstacles_mesh.c \
     src/deformable/obstacles_loads.c src/deformable/obstacles_parts.h \

@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "deformable/mutual.h"
 #include "deformable/partners.h"
-#include "deformable/quad.h"
+#include "deformable/quartet.h"
 
 enum {
     MOST_SWEEPS = 4
@@ -252,7 +252,7 @@ static void shape(const tl_mutual *own, tl_mutual_contact *contact, const tl_vec
     const tl_deformables *all = own->all;
     double gap = bonus - contact->thickness;
     float yield = 0;
-    tl_quad_store(&contact->normal, tl_quad_of(closest->normal));
+    tl_quartet_store(&contact->normal, tl_quartet_of(closest->normal));
     for (int i = 0; i < 4; i++) {
         const double height = tl_vec3_dot(points[i], closest->normal);
         contact->heights[i] = (float)height;
@@ -291,12 +291,12 @@ void tl_mutual_refresh(tl_mutual *own)
                                                  : tl_closest_since(points, contact->weights[1]);
         const bool pushes = choose_side(own, contact, &closest);
         shape(own, contact, points, &closest, 0, pushes);
-        const tl_floats normal = tl_quad(&contact->normal);
-        const tl_floats friction = tl_quad(&contact->friction);
+        const tl_floats normal = tl_quartet_load(&contact->normal);
+        const tl_floats friction = tl_quartet_load(&contact->friction);
         const float kept = contact->mass > 0 ? scale : 0;
         contact->push *= kept;
-        tl_quad_store(&contact->friction,
-                      kept * (friction - tl_quad_dot(friction, normal) * normal));
+        tl_quartet_store(&contact->friction,
+                         kept * (friction - tl_quartet_dot(friction, normal) * normal));
     }
 }
 
@@ -371,7 +371,7 @@ TL_INLINE void give(tl_record *velocities, const tl_mutual_contact *contact, tl_
     {
         tl_record *velocity = &velocities[contact->vertices[i]];
         if (contact->yields[i] != 0) {
-            tl_quad_store(velocity, tl_quad(velocity) + contact->yields[i] * impulse);
+            tl_quartet_store(velocity, tl_quartet_load(velocity) + contact->yields[i] * impulse);
         }
     }
 }
@@ -381,32 +381,34 @@ void tl_mutual_warm(tl_mutual *own)
     for (size_t n = 0; n < own->count; n++) {
         const tl_mutual_contact *contact = &own->contacts[n];
         give(own->all->velocity, contact,
-             contact->push * tl_quad(&contact->normal) + tl_quad(&contact->friction));
+             contact->push * tl_quartet_load(&contact->normal) +
+                 tl_quartet_load(&contact->friction));
     }
 }
 
 /* Returns whether it changed much. */
 TL_INLINE bool solve_contact(tl_record *velocities, tl_mutual_contact *contact, float rate)
 {
-    const tl_floats normal = tl_quad(&contact->normal);
+    const tl_floats normal = tl_quartet_load(&contact->normal);
     /* From the first vertex's velocity, so that a common one leaves no rounding behind. */
-    const tl_floats common = tl_quad(&velocities[contact->vertices[0]]);
+    const tl_floats common = tl_quartet_load(&velocities[contact->vertices[0]]);
     tl_floats velocity = {0};
     TL_UNROLL for (int i = 1; i < 4; i++)
     {
-        velocity += contact->weights[i] * (tl_quad(&velocities[contact->vertices[i]]) - common);
+        velocity +=
+            contact->weights[i] * (tl_quartet_load(&velocities[contact->vertices[i]]) - common);
     }
-    const float speed = tl_quad_dot(velocity, normal);
+    const float speed = tl_quartet_dot(velocity, normal);
     const float wanted = contact->push + contact->mass * (contact->least_speed - speed);
     if (!(wanted > 0) && contact->push == 0) {
         return false;
     }
     const float push = wanted > 0 ? wanted : 0;
-    const tl_floats before = tl_quad(&contact->friction);
+    const tl_floats before = tl_quartet_load(&contact->friction);
     tl_floats friction = before - contact->mass * (velocity - speed * normal);
     /* As speeds, whose squares fit a float whatever the masses. */
     const float yield = 1 / contact->mass;
-    const float size = tl_quad_length(friction * yield);
+    const float size = tl_quartet_length(friction * yield);
     const float most = contact->coefficient * push * yield;
     if (size > most) {
         friction *= most / size;
@@ -414,9 +416,9 @@ TL_INLINE bool solve_contact(tl_record *velocities, tl_mutual_contact *contact, 
     const tl_floats change = (push - contact->push) * normal + (friction - before);
     give(velocities, contact, change);
     contact->push = push;
-    tl_quad_store(&contact->friction, friction);
+    tl_quartet_store(&contact->friction, friction);
     const float small = rate * contact->thickness;
-    return tl_quad_dot(change * yield, change * yield) > small * small;
+    return tl_quartet_dot(change * yield, change * yield) > small * small;
 }
 
 void tl_mutual_solve(tl_mutual *own)

@@ -5,7 +5,7 @@
 
 #include "base/memory.h"
 #include "deformable/mutual.h"
-#include "deformable/quad.h"
+#include "deformable/quartet.h"
 
 enum {
     GENTLE_PASSES = 6
@@ -36,8 +36,9 @@ void tl_mutual_hold_pressed(tl_mutual *own, double duration)
             const uint32_t vertex = own->contacts[n].vertices[i];
             tl_mutual_hold *hold = &own->holds[own->hold_count];
             hold->vertex = vertex;
-            tl_quad_store(&hold->shift, tl_quad(&all->shift[vertex]) +
-                                            (float)duration * tl_quad(&all->velocity[vertex]));
+            tl_quartet_store(&hold->shift,
+                             tl_quartet_load(&all->shift[vertex]) +
+                                 (float)duration * tl_quartet_load(&all->velocity[vertex]));
             own->hold_count += tl_mutual_inverse_mass(all, vertex) > 0;
         }
     }
@@ -74,10 +75,11 @@ static bool has_strayed(const tl_mutual *own)
 /* Whether a plane across the contact's normal parts them throughout. */
 static bool is_plainly_clear(const tl_mutual *own, const tl_mutual_contact *contact)
 {
-    const tl_floats normal = (float)own->duration * tl_quad(&contact->normal);
+    const tl_floats normal = (float)own->duration * tl_quartet_load(&contact->normal);
     float climbs[4];
     for (int i = 0; i < 4; i++) {
-        climbs[i] = tl_quad_dot(tl_quad(&own->all->velocity[contact->vertices[i]]), normal);
+        climbs[i] =
+            tl_quartet_dot(tl_quartet_load(&own->all->velocity[contact->vertices[i]]), normal);
     }
     const float limit = (float)last_share * contact->thickness;
     bool clear = true;

@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 #include "deformable/mutual.h"
-#include "deformable/quad.h"
+#include "deformable/quartet.h"
 
 /* In a substep, parts should close by no more than their thickness or this share of an edge. */
 static const double edge_share = 0.5;
@@ -27,11 +27,11 @@ typedef struct motion {
 static motion motion_of(const tl_deformables *all, const tl_deformable *one, double gravity)
 {
     const double step = all->model->step;
-    tl_floats least = tl_quad(&all->velocity[one->first]);
+    tl_floats least = tl_quartet_load(&all->velocity[one->first]);
     tl_floats most = least;
     for (size_t i = one->first; i < one->first + one->def->vertex_count; i++) {
-        least = tl_lesser(least, tl_quad(&all->velocity[i]));
-        most = tl_greater(most, tl_quad(&all->velocity[i]));
+        least = tl_lesser(least, tl_quartet_load(&all->velocity[i]));
+        most = tl_greater(most, tl_quartet_load(&all->velocity[i]));
     }
     const tl_bounds velocities = {{least[0], least[1], least[2]}, {most[0], most[1], most[2]}};
     const tl_bounds now = tl_bounds_of(all->position + one->first, one->def->vertex_count);

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/columns.h"
-#include "deformable/quad.h"
+#include "deformable/quartet.h"
 
 /* Normals in a ball of this radius are within 58° of its axis. A fold that is no sharper keeps its
  * sides over TL_REST_SHARE of their distance apart (after Volino and Magnenat-Thalmann 1994). */
@@ -199,8 +199,8 @@ void tl_nearby_begin(tl_nearby *nearby, bool forget)
             continue;
         }
         for (size_t i = one->first; i < one->first + one->def->vertex_count; i++) {
-            tl_quad_store(&nearby->start[i],
-                          tl_quad_of(tl_vec3_sub(all->position[i], nearby->center)));
+            tl_quartet_store(&nearby->start[i],
+                             tl_quartet_of(tl_vec3_sub(all->position[i], nearby->center)));
         }
         if (forget) {
             memcpy(nearby->ahead + one->first, nearby->start + one->first,
@@ -216,13 +216,13 @@ static void fit_swatch(tl_nearby *nearby, size_t n, float radius)
 {
     const tl_swatch *swatch = &nearby->swatches->items[n];
     const uint32_t *corners = nearby->swatches->corners + swatch->first_corner;
-    tl_floats low = tl_quad(&nearby->ahead[corners[0]]);
-    tl_floats least = tl_quad(&nearby->move[corners[0]]);
+    tl_floats low = tl_quartet_load(&nearby->ahead[corners[0]]);
+    tl_floats least = tl_quartet_load(&nearby->move[corners[0]]);
     tl_floats high = low;
     tl_floats most = least;
     for (uint32_t i = 1; i < swatch->corner_count; i++) {
-        const tl_floats point = tl_quad(&nearby->ahead[corners[i]]);
-        const tl_floats move = tl_quad(&nearby->move[corners[i]]);
+        const tl_floats point = tl_quartet_load(&nearby->ahead[corners[i]]);
+        const tl_floats move = tl_quartet_load(&nearby->move[corners[i]]);
         low = tl_lesser(low, point);
         high = tl_greater(high, point);
         least = tl_lesser(least, move);
@@ -231,11 +231,11 @@ static void fit_swatch(tl_nearby *nearby, size_t n, float radius)
     /* Rounding grows with the distance from the centre. */
     const tl_floats pad = TL_NEAR * radius + 0x1p-22F * tl_greater(high, -low);
     tl_node_reach *reach = &nearby->reaches[n];
-    tl_quad_store(&reach->low, low - pad);
-    tl_quad_store(&reach->high, high + pad);
-    tl_quad_store(&reach->least_move, least);
-    tl_quad_store(&reach->most_move, most);
-    nearby->looks[n].spread = tl_quad_length(most - least);
+    tl_quartet_store(&reach->low, low - pad);
+    tl_quartet_store(&reach->high, high + pad);
+    tl_quartet_store(&reach->least_move, least);
+    tl_quartet_store(&reach->most_move, most);
+    nearby->looks[n].spread = tl_quartet_length(most - least);
     nearby->looks[n].slack -= nearby->looks[n].spread;
 }
 
@@ -244,10 +244,13 @@ static void fit_node(tl_nearby *nearby, size_t node)
     const tl_node_reach *a = &nearby->reaches[nearby->nodes[node].children[0]];
     const tl_node_reach *b = &nearby->reaches[nearby->nodes[node].children[1]];
     tl_node_reach *reach = &nearby->reaches[node];
-    tl_quad_store(&reach->low, tl_lesser(tl_quad(&a->low), tl_quad(&b->low)));
-    tl_quad_store(&reach->high, tl_greater(tl_quad(&a->high), tl_quad(&b->high)));
-    tl_quad_store(&reach->least_move, tl_lesser(tl_quad(&a->least_move), tl_quad(&b->least_move)));
-    tl_quad_store(&reach->most_move, tl_greater(tl_quad(&a->most_move), tl_quad(&b->most_move)));
+    tl_quartet_store(&reach->low, tl_lesser(tl_quartet_load(&a->low), tl_quartet_load(&b->low)));
+    tl_quartet_store(&reach->high,
+                     tl_greater(tl_quartet_load(&a->high), tl_quartet_load(&b->high)));
+    tl_quartet_store(&reach->least_move,
+                     tl_lesser(tl_quartet_load(&a->least_move), tl_quartet_load(&b->least_move)));
+    tl_quartet_store(&reach->most_move,
+                     tl_greater(tl_quartet_load(&a->most_move), tl_quartet_load(&b->most_move)));
 }
 
 static void fit_all(tl_nearby *nearby)
@@ -269,9 +272,10 @@ static inline float squared_gap(const tl_nearby *nearby, uint32_t first, uint32_
 {
     const tl_node_reach *a = &nearby->reaches[first];
     const tl_node_reach *b = &nearby->reaches[second];
-    const tl_floats gap = tl_positive(
-        tl_greater(tl_quad(&a->low) - tl_quad(&b->high), tl_quad(&b->low) - tl_quad(&a->high)));
-    return tl_quad_dot(gap, gap);
+    const tl_floats gap =
+        tl_positive(tl_greater(tl_quartet_load(&a->low) - tl_quartet_load(&b->high),
+                               tl_quartet_load(&b->low) - tl_quartet_load(&a->high)));
+    return tl_quartet_dot(gap, gap);
 }
 
 /* m; the most by which a point of one has just moved against a point of the other. */
@@ -279,8 +283,9 @@ static inline float relative_step(const tl_nearby *nearby, const uint32_t nodes[
 {
     const tl_node_reach *a = &nearby->reaches[nodes[0]];
     const tl_node_reach *b = &nearby->reaches[nodes[1]];
-    return tl_quad_length(tl_greater(tl_quad(&a->most_move) - tl_quad(&b->least_move),
-                                     tl_quad(&b->most_move) - tl_quad(&a->least_move)));
+    return tl_quartet_length(
+        tl_greater(tl_quartet_load(&a->most_move) - tl_quartet_load(&b->least_move),
+                   tl_quartet_load(&b->most_move) - tl_quartet_load(&a->least_move)));
 }
 
 /* Enough for the rest of the step, if that is not too wide. */
@@ -311,7 +316,7 @@ static inline bool may_meet(const tl_deformables *all, uint32_t a, uint32_t b)
 static float extent_of(const tl_nearby *nearby, uint32_t node)
 {
     const tl_floats size =
-        tl_quad(&nearby->reaches[node].high) - tl_quad(&nearby->reaches[node].low);
+        tl_quartet_load(&nearby->reaches[node].high) - tl_quartet_load(&nearby->reaches[node].low);
     const float extent = size[0] + size[1] + size[2];
     return node < nearby->swatches->count ? -1 : extent > 0 ? extent : 0;
 }
@@ -419,11 +424,11 @@ static tl_swatch_look *bend_of(tl_nearby *nearby, uint32_t swatch)
 {
     tl_swatch_look *look = &nearby->looks[swatch];
     if (look->bent_at != nearby->searches) {
-        const tl_floats axis = tl_quad(&look->axis);
+        const tl_floats axis = tl_quartet_load(&look->axis);
         const float bend = look->bend;
         look->bent_at = nearby->searches;
         TL_VARIANT_FOR(tl_nearby_bend, nearby->swatches->all->simd)(nearby, swatch);
-        allow_turn(look, look->turn - tl_quad_length(tl_quad(&look->axis) - axis) -
+        allow_turn(look, look->turn - tl_quartet_length(tl_quartet_load(&look->axis) - axis) -
                              (float)tl_max(look->bend - bend, 0));
     }
     return look;
@@ -446,7 +451,7 @@ static bool lay_flat(tl_nearby *nearby, const tl_swatch_link *seam)
     }
     tl_swatch_look *a = bend_of(nearby, both[0]);
     tl_swatch_look *b = bend_of(nearby, both[1]);
-    const float apart = tl_quad_length(tl_quad(&a->axis) - tl_quad(&b->axis));
+    const float apart = tl_quartet_length(tl_quartet_load(&a->axis) - tl_quartet_load(&b->axis));
     const float bend = (float)tl_max(tl_max(a->bend, b->bend), (a->bend + b->bend + apart) / 2);
     if (!(bend < most_bend && a->spread * (2 - bend) < a->width * (1 - bend) &&
           b->spread * (2 - bend) < b->width * (1 - bend))) {

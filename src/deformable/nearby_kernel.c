@@ -80,7 +80,7 @@ TL_INLINE tl_vectors direction_of(const tl_nearby *nearby, uint32_t part, bool f
     const tl_records c = corners_of(nearby, 2, part);
     const tl_vectors v = tl_records_between(&a, &c);
     const tl_vectors w = tl_records_between(&b, &c);
-    const tl_vectors normal = tl_vectors_cross(&u, &v);
+    const tl_vectors normal = tl_cross(&u, &v, 3);
     const tl_floats longest =
         tl_greater(tl_greater(tl_dot(&u, &u, 3), tl_dot(&v, &v, 3)), tl_dot(&w, &w, 3));
     const tl_floats area = tl_vectors_length(&normal);
@@ -279,8 +279,8 @@ TL_INLINE tl_floats point_to_triangle(const tl_records points[4])
     const tl_vectors w = tl_records_between(&points[2], &points[3]);
     const tl_vectors arm = tl_records_between(&points[1], &points[0]);
     const tl_vectors other_arm = tl_records_between(&points[2], &points[0]);
-    const tl_vectors normal = tl_vectors_cross(&u, &v);
-    const tl_vectors turned = tl_vectors_cross(&normal, &arm);
+    const tl_vectors normal = tl_cross(&u, &v, 3);
+    const tl_vectors turned = tl_cross(&normal, &arm, 3);
     const tl_floats whole = tl_dot(&normal, &normal, 3);
     const tl_floats second = tl_dot(&turned, &v, 3);
     const tl_floats third = -tl_dot(&turned, &u, 3);
@@ -296,8 +296,8 @@ TL_INLINE tl_floats segment_to_segment(const tl_records points[4])
     const tl_vectors u = tl_records_between(&points[0], &points[1]);
     const tl_vectors v = tl_records_between(&points[2], &points[3]);
     const tl_vectors arm = tl_records_between(&points[0], &points[2]);
-    const tl_vectors normal = tl_vectors_cross(&u, &v);
-    const tl_vectors turned = tl_vectors_cross(&arm, &v);
+    const tl_vectors normal = tl_cross(&u, &v, 3);
+    const tl_vectors turned = tl_cross(&arm, &v, 3);
     const tl_floats guess = share_of(tl_dot(&turned, &normal, 3), tl_dot(&normal, &normal, 3));
     const tl_floats t =
         share_of(guess * tl_dot(&u, &v, 3) - tl_dot(&arm, &v, 3), tl_dot(&v, &v, 3));

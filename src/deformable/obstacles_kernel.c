@@ -20,7 +20,7 @@ TL_INLINE tl_vectors against(const tl_records *own, tl_shelf *shelf, size_t slot
         const tl_vectors arm = load_columns(shelf->arm, slot);
         const tl_vectors linear = splat_vector(body.linear);
         const tl_vectors angular = splat_vector(body.angular);
-        const tl_vectors turned = tl_vectors_cross(&angular, &arm);
+        const tl_vectors turned = tl_cross(&angular, &arm, 3);
         TL_EACH_AXIS (axis, 3) {
             apart.at[axis] -= linear.at[axis] + turned.at[axis];
         }

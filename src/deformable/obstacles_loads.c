@@ -13,7 +13,7 @@ static const double braking_share = 0.1;
 /* s in which a load is forgotten. */
 static const double memory = 0.5;
 
-bool tl_may_be_loaded(const tl_deformable_def *def)
+static bool may_be_loaded(const tl_deformable_def *def)
 {
     return def->chain || (def->type == TL_DEFORMABLE_CLOTH && def->stiffness == HUGE_VAL &&
                           (def->pin_count > 0 || def->goal != NULL));
@@ -112,7 +112,7 @@ void tl_burdens_plan(tl_obstacles *own, tl_deformable_plan *plan)
     for (size_t n = 0; n < all->awake_count; n++) {
         const size_t id = all->awake[n];
         const tl_deformable *one = &all->items[id];
-        if (!tl_may_be_loaded(one->def)) {
+        if (!may_be_loaded(one->def)) {
             continue;
         }
         const double load = own->loads[id] = tl_max(own->loads[id], foresee(own, id, plan));

@@ -291,7 +291,6 @@ void tl_memories_state(tl_obstacles *own, tl_state_table *table);
 tl_status tl_memories_restore(void *context, const tl_state_table *saved, tl_error *error);
 
 /* obstacles_loads.c */
-bool tl_may_be_loaded(const tl_deformable_def *def);
 void tl_burdens_plan(tl_obstacles *own, tl_deformable_plan *plan);
 void tl_burdens_fade(tl_obstacles *own);
 

@@ -83,12 +83,6 @@ static inline tl_vec3 tl_partner_response(const tl_partner *partner, tl_vec3 arm
     return tl_vec3_add(change.linear, tl_vec3_cross(change.angular, arm));
 }
 
-/* 1/kg; of a point, along a direction of unit length. */
-static inline double tl_partner_mobility(const tl_partner *partner, tl_vec3 arm, tl_vec3 direction)
-{
-    return tl_vec3_dot(direction, tl_partner_response(partner, arm, direction));
-}
-
 /* An impulse, and its moment about the centre of mass. Give it to one that does not yield too, for
  * the probes. */
 static inline void tl_partner_take(tl_partner *partner, tl_screw impulse)

@@ -64,8 +64,8 @@ TL_INLINE matrix cofactors(const matrix *m, int dimensions)
     if (dimensions == 2) {
         return (matrix){{{{c[1].at[1], -c[1].at[0]}}, {{-c[0].at[1], c[0].at[0]}}}};
     }
-    return (matrix){{tl_vectors_cross(&c[1], &c[2]), tl_vectors_cross(&c[2], &c[0]),
-                     tl_vectors_cross(&c[0], &c[1])}};
+    return (matrix){
+        {tl_cross(&c[1], &c[2], 3), tl_cross(&c[2], &c[0], 3), tl_cross(&c[0], &c[1], 3)}};
 }
 
 TL_INLINE matrix rotation_of(const tl_floats q[4])
@@ -116,7 +116,7 @@ TL_INLINE matrix follow_rotation(const tl_solid *solid, const matrix *deformatio
     const matrix own = seen_from(&before, deformation, 3);
     const tl_vectors turn = turn_of(&own);
     const tl_vectors axis = {{q[0], q[1], q[2]}};
-    const tl_vectors twist = tl_vectors_cross(&axis, &turn);
+    const tl_vectors twist = tl_cross(&axis, &turn, 3);
     TL_EACH_AXIS (n, 3) {
         q[n] += 0.5F * (q[3] * turn.at[n] + twist.at[n]);
     }

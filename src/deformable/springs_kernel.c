@@ -88,8 +88,7 @@ TL_INLINE void measure_hinges(const tl_springs *springs, size_t slot)
     TL_EACH_AXIS (axis, 3) {
         spans[0].at[axis] *= inverse;
     }
-    tl_vectors normals[2] = {tl_vectors_cross(&spans[0], &spans[1]),
-                             tl_vectors_cross(&spans[2], &spans[0])};
+    tl_vectors normals[2] = {tl_cross(&spans[0], &spans[1], 3), tl_cross(&spans[2], &spans[0], 3)};
     tl_floats slopes[2];
     tl_floats feet[2];
     tl_floats steepness = tl_splat(0x1p-100F);
@@ -102,7 +101,7 @@ TL_INLINE void measure_hinges(const tl_springs *springs, size_t slot)
             normals[side].at[axis] *= slopes[side];
         }
     }
-    const tl_vectors twist = tl_vectors_cross(&normals[1], &normals[0]);
+    const tl_vectors twist = tl_cross(&normals[1], &normals[0], 3);
     tl_floats angle = angle_of(tl_dot(&twist, &spans[0], 3), tl_dot(&normals[0], &normals[1], 3));
     angle -= tl_load(springs->rest + slot);
     angle -= (float)(2 * TL_PI) * tl_to_floats(tl_nearest(angle * (float)(0.5 / TL_PI)));

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/buckets.h"
 #include "base/columns.h"
 #include "base/heap.h"
 #include "deformable/taut.h"
@@ -16,8 +17,8 @@ typedef struct label {
 
 typedef struct search {
     const tl_deformable_def *def;
-    label *labels;  /* [vertex, TL_TETHERS] */
-    size_t *starts; /* of each vertex's edges */
+    label *labels;    /* [vertex, TL_TETHERS] */
+    uint32_t *starts; /* of each vertex's edges */
     uint32_t *edges;
     tl_heap front; /* a distance's bits as a float, and then a label's number */
 } search;
@@ -28,13 +29,11 @@ static void list_edges(search *it)
     it->starts = tl_allocate(def->vertex_count + 2, sizeof *it->starts);
     it->edges = tl_allocate(2 * def->edge_count, sizeof *it->edges);
     for (size_t i = 0; i < 2 * def->edge_count; i++) {
-        it->starts[def->edges[i / 2].ends[i % 2] + 2]++;
+        tl_buckets_count(it->starts, def->edges[i / 2].ends[i % 2]);
     }
-    for (size_t vertex = 0; vertex < def->vertex_count; vertex++) {
-        it->starts[vertex + 2] += it->starts[vertex + 1];
-    }
+    tl_buckets_open(it->starts, def->vertex_count);
     for (size_t i = 0; i < 2 * def->edge_count; i++) {
-        it->edges[it->starts[def->edges[i / 2].ends[i % 2] + 1]++] = (uint32_t)(i / 2);
+        it->edges[tl_buckets_place(it->starts, def->edges[i / 2].ends[i % 2])] = (uint32_t)(i / 2);
     }
 }
 

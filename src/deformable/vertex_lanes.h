@@ -3,6 +3,7 @@
 #define TALUS_DEFORMABLE_VERTEX_LANES_H
 
 #include "base/lanes.h"
+#include "base/lanes_cross.h"
 #include "deformable/law.h"
 #include "deformable/schedule.h"
 
@@ -66,13 +67,6 @@ TL_INLINE tl_vectors tl_vertices_span(float *const base[3], size_t slot, const t
         span.at[axis] += tl_load(base[axis] + slot);
     }
     return span;
-}
-
-TL_INLINE tl_vectors tl_vectors_cross(const tl_vectors *a, const tl_vectors *b)
-{
-    return (tl_vectors){{a->at[1] * b->at[2] - a->at[2] * b->at[1],
-                         a->at[2] * b->at[0] - a->at[0] * b->at[2],
-                         a->at[0] * b->at[1] - a->at[1] * b->at[0]}};
 }
 
 /* Never 0, so that one may divide by it. */

@@ -1,14 +1,12 @@
 #include "fields/tables.h"
 
+#include "base/interval.h"
+
 /* The first of the two rising numbers that `value` lies between or beyond, and how far on. */
 static size_t locate(const double *numbers, size_t count, double value, double *share)
 {
-    size_t low = 0;
-    size_t high = count - 1;
-    while (high - low > 1) {
-        const size_t middle = low + (high - low) / 2;
-        *(numbers[middle] <= value ? &low : &high) = middle;
-    }
+    const size_t low = tl_interval_find(numbers, count - 1, value);
+    const size_t high = count > 1 ? low + 1 : low;
     const double gap = numbers[high] - numbers[low];
     *share = gap > 0 ? tl_clamp((value - numbers[low]) / gap, 0, 1) : 0;
     return low;

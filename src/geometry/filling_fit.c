@@ -2,6 +2,7 @@
  * substep. A point outside goes to the nearest of the surface, which finds its sharp edges. */
 #include <stdlib.h>
 
+#include "base/buckets.h"
 #include "base/memory.h"
 #include "geometry/filling.h"
 
@@ -25,7 +26,7 @@ typedef struct fitting {
     const tl_shape *shape;
     double spacing;
     size_t width;     /* corners of a cell */
-    size_t *starts;   /* of each vertex's cells */
+    uint32_t *starts; /* of each vertex's cells */
     uint32_t *around; /* those */
     uint32_t *sides;
     size_t side_count;
@@ -40,13 +41,11 @@ static void list_cells(fitting *it)
     it->starts = tl_allocate(filling->vertex_count + 2, sizeof *it->starts);
     it->around = tl_allocate(corners, sizeof *it->around);
     for (size_t i = 0; i < corners; i++) {
-        it->starts[filling->cells[i] + 2]++;
+        tl_buckets_count(it->starts, filling->cells[i]);
     }
-    for (size_t vertex = 0; vertex < filling->vertex_count; vertex++) {
-        it->starts[vertex + 2] += it->starts[vertex + 1];
-    }
+    tl_buckets_open(it->starts, filling->vertex_count);
     for (size_t i = 0; i < corners; i++) {
-        it->around[it->starts[filling->cells[i] + 1]++] = (uint32_t)(i / it->width);
+        it->around[tl_buckets_place(it->starts, filling->cells[i])] = (uint32_t)(i / it->width);
     }
 }
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/buckets.h"
 #include "base/sort.h"
 
 #define NONE UINT32_MAX
@@ -188,15 +189,13 @@ static void link_vertices(tl_hull *hull, uint32_t link_count, tl_arena *arena)
     uint32_t *vertex = indices(arena, link_count);
     uint32_t *face = indices(arena, link_count);
     for (uint32_t i = 0; i < link_count; i++) {
-        start[hull->corners[i] + 2]++;
+        tl_buckets_count(start, hull->corners[i]);
     }
-    for (uint32_t v = 0; v < hull->vertex_count; v++) {
-        start[v + 2] += start[v + 1];
-    }
+    tl_buckets_open(start, hull->vertex_count);
     for (uint32_t f = 0; f < hull->face_count; f++) {
         const uint32_t *corners = hull->corners + hull->faces[f].first;
         for (uint32_t i = 0; i < hull->faces[f].count; i++) {
-            const uint32_t link = start[corners[i] + 1]++;
+            const uint32_t link = tl_buckets_place(start, corners[i]);
             vertex[link] = corners[(i + 1) % hull->faces[f].count];
             face[link] = f;
         }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/sets.h"
 #include "base/sort.h"
 
 #define NONE UINT32_MAX
@@ -53,14 +54,6 @@ void tl_pieces_free(tl_pieces *pieces)
     *pieces = (tl_pieces){0};
 }
 
-static uint32_t root_of(uint32_t *parent, uint32_t point)
-{
-    while (parent[point] != point) {
-        point = parent[point] = parent[parent[point]];
-    }
-    return point;
-}
-
 /* Writes the shell of each point, and returns their number. */
 static uint32_t label_shells(const tl_piece *whole, uint32_t *label)
 {
@@ -68,15 +61,9 @@ static uint32_t label_shells(const tl_piece *whole, uint32_t *label)
         label[i] = i;
     }
     for (uint32_t i = 0; i < whole->edge_count; i++) {
-        const uint32_t a = root_of(label, whole->edges[i].from);
-        const uint32_t b = root_of(label, whole->edges[i].to);
-        label[a > b ? a : b] = a > b ? b : a;
+        tl_sets_join(label, whole->edges[i].from, whole->edges[i].to);
     }
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < whole->point_count; i++) {
-        label[i] = label[i] == i ? count++ : label[label[i]];
-    }
-    return count;
+    return (uint32_t)tl_sets_number(label, whole->point_count);
 }
 
 static void measure_shells(const tl_piece *whole, const uint32_t *label, shell *shells,

@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 
+#include "base/buckets.h"
 #include "base/matrix.h"
 #include "base/sort.h"
 #include "geometry/shape.h"
@@ -139,13 +140,12 @@ static void index_fans(simplifier *s)
         s->fan_start[v] = 0;
     }
     for (size_t i = 0; i < 3 * s->count; i++) {
-        s->fan_start[s->triangles[i / 3].corner[i % 3] + 2]++;
+        tl_buckets_count(s->fan_start, s->triangles[i / 3].corner[i % 3]);
     }
-    for (size_t v = 0; v < s->vertex_count; v++) {
-        s->fan_start[v + 2] += s->fan_start[v + 1];
-    }
+    tl_buckets_open(s->fan_start, s->vertex_count);
     for (size_t i = 0; i < 3 * s->count; i++) {
-        s->fans[s->fan_start[s->triangles[i / 3].corner[i % 3] + 1]++] = (uint32_t)(i / 3);
+        s->fans[tl_buckets_place(s->fan_start, s->triangles[i / 3].corner[i % 3])] =
+            (uint32_t)(i / 3);
     }
 }
 

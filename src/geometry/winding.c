@@ -4,12 +4,12 @@
 
 #include <stdlib.h>
 
+#include "base/buckets.h"
 #include "base/sort.h"
 #include "geometry/facet_tree.h"
 #include "geometry/tree.h"
 
 enum {
-    SHORT_RUN = 32,    /* sides at a vertex that are sorted by insertion */
     TREE_COST = 16,    /* of putting a facet in a tree, in visits */
     SHELL_SAMPLES = 32 /* vertices that must lie in another shell, beside the outermost ones */
 };
@@ -46,25 +46,6 @@ static inline bool runs_forward(const topology *mesh, size_t side)
     return forward != mesh->flipped[side_facet(mesh, side)];
 }
 
-static void sort_run(uint64_t *keys, uint32_t *items, size_t count)
-{
-    if (count > SHORT_RUN) {
-        tl_sort_keyed(keys, items, count);
-        return;
-    }
-    for (size_t i = 1; i < count; i++) {
-        const uint64_t key = keys[i];
-        const uint32_t item = items[i];
-        size_t place = i;
-        for (; place > 0 && keys[place - 1] > key; place--) {
-            keys[place] = keys[place - 1];
-            items[place] = items[place - 1];
-        }
-        keys[place] = key;
-        items[place] = item;
-    }
-}
-
 /* One past the last side of the edge whose first is at `place`. */
 static size_t edge_end(const topology *mesh, size_t vertex, size_t place)
 {
@@ -85,22 +66,20 @@ static void find_edges(topology *mesh, size_t vertex_count)
     for (size_t side = 0; side < count; side++) {
         const uint32_t a = mesh->corners[side];
         const uint32_t b = side_end(mesh, side);
-        start[(a < b ? a : b) + 2]++;
+        tl_buckets_count(start, a < b ? a : b);
         mesh->twin[side] = none;
     }
-    for (size_t vertex = 0; vertex < vertex_count; vertex++) {
-        start[vertex + 2] += start[vertex + 1];
-    }
+    tl_buckets_open(start, vertex_count);
     for (size_t side = 0; side < count; side++) {
         const uint32_t a = mesh->corners[side];
         const uint32_t b = side_end(mesh, side);
-        const uint32_t place = start[(a < b ? a : b) + 1]++;
+        const uint32_t place = tl_buckets_place(start, a < b ? a : b);
         mesh->far_end[place] = a < b ? b : a;
         mesh->sides[place] = (uint32_t)side;
     }
     for (size_t vertex = 0; vertex < vertex_count; vertex++) {
         size_t place = start[vertex];
-        sort_run(mesh->far_end + place, mesh->sides + place, start[vertex + 1] - place);
+        tl_sort_keyed(mesh->far_end + place, mesh->sides + place, start[vertex + 1] - place);
         while (place < start[vertex + 1]) {
             const size_t end = edge_end(mesh, vertex, place);
             if (end - place == 2) {
@@ -277,17 +256,17 @@ static void list_shells(nesting *nest, size_t shell_count)
     nest->bounds = tl_allocate(shell_count, sizeof *nest->bounds);
     for (size_t facet = 0; facet < count; facet++) {
         if (nest->shells[facet] != TL_NO_SHELL) {
-            nest->start[nest->shells[facet] + 2]++;
+            tl_buckets_count(nest->start, nest->shells[facet]);
         }
     }
+    tl_buckets_open(nest->start, shell_count);
     for (size_t shell = 0; shell < shell_count; shell++) {
-        nest->start[shell + 2] += nest->start[shell + 1];
         nest->bounds[shell] = (tl_bounds){nest->mesh->bounds.max, nest->mesh->bounds.min};
     }
     for (size_t facet = 0; facet < count; facet++) {
         const uint32_t shell = nest->shells[facet];
         if (shell != TL_NO_SHELL) {
-            nest->facets[nest->start[shell + 1]++] = (uint32_t)facet;
+            nest->facets[tl_buckets_place(nest->start, shell)] = (uint32_t)facet;
             nest->bounds[shell] =
                 tl_bounds_join(nest->bounds[shell], tl_facet_bounds(nest->mesh, facet));
         }

@@ -180,13 +180,11 @@ void tl_granular_load(tl_granular *granular, size_t first, tl_vec3 gravity)
     }
     const double sign = tl_vec3_at(gravity, up) < 0 ? 1 : -1;
     const tl_model *model = granular->model;
+    const double least = model->step / model->max_substeps;
     for (size_t fluid = 0; fluid < model->fluid_count; fluid++) {
         if (model->fluids[fluid].granular != NULL) {
-            const double least = model->step / model->max_substeps;
-            granular->materials[fluid] = tl_granular_material_make(
-                model, fluid, tl_cell_grid_least_width(model),
-                tl_max(tl_granular_longest_substep(model, fluid), least), 1);
-            granular->softening[fluid] = granular->materials[fluid].softening;
+            tl_granular_make_material(granular, fluid,
+                                      tl_max(tl_granular_longest_substep(model, fluid), least), 1);
         }
     }
     if (particles->ranks != NULL) {

@@ -94,6 +94,9 @@ double tl_granular_longest_substep(const tl_model *model, size_t fluid);
 /* The longest substep that the next `horizon` seconds allow, under gravity up to `gravity`. */
 double tl_granular_plan(tl_granular *granular, double gravity, double horizon);
 
+/* Sets a fluid's material and softening, as tl_granular_material_make gives them. */
+void tl_granular_make_material(tl_granular *granular, size_t fluid, double substep, double hardest);
+
 /* A material that is too stiff for this substep is made softer. */
 tl_granular_fault tl_granular_begin_round(tl_granular *granular, double substep, int count);
 tl_granular_fault tl_granular_substep(tl_granular *granular, tl_vec3 gravity);

@@ -98,6 +98,14 @@ static void share_residue_loss(tl_granular *granular)
     }
 }
 
+void tl_granular_make_material(tl_granular *granular, size_t fluid, double substep, double hardest)
+{
+    const tl_model *model = granular->model;
+    granular->materials[fluid] =
+        tl_granular_material_make(model, fluid, tl_cell_grid_least_width(model), substep, hardest);
+    granular->softening[fluid] = granular->materials[fluid].softening;
+}
+
 tl_granular_fault tl_granular_begin_round(tl_granular *granular, double substep, int count)
 {
     const tl_model *model = granular->model;
@@ -106,11 +114,9 @@ tl_granular_fault tl_granular_begin_round(tl_granular *granular, double substep,
     granular->round.done = 0;
     for (size_t fluid = 0; fluid < model->fluid_count; fluid++) {
         if (model->fluids[fluid].granular != NULL) {
-            granular->materials[fluid] = tl_granular_material_make(
-                model, fluid, tl_cell_grid_least_width(model), substep, granular->round.hardest);
+            tl_granular_make_material(granular, fluid, substep, granular->round.hardest);
             tl_granular_material_interlock(&granular->materials[fluid], model, fluid,
                                            granular->round.gravity, substep);
-            granular->softening[fluid] = granular->materials[fluid].softening;
         }
     }
     share_residue_loss(granular);

@@ -1,6 +1,7 @@
 /* Gathers joints into mechanisms. */
 #include <stdlib.h>
 
+#include "base/sets.h"
 #include "base/sort.h"
 #include "joints/mechanism.h"
 
@@ -42,15 +43,6 @@ static size_t id_count(const tl_model *model)
     return model->body_count + (model->kin != NULL ? model->spawn_count : 0);
 }
 
-static uint32_t root_of(uint32_t *parents, size_t id)
-{
-    while (parents[id] != id) {
-        parents[id] = parents[parents[id]];
-        id = parents[id];
-    }
-    return (uint32_t)id;
-}
-
 /* Lists the joints that act, keyed by the lowest id of their mechanism. */
 static size_t sort_joints(const tl_joints *joints, uint64_t *keys, uint32_t *items)
 {
@@ -61,15 +53,15 @@ static size_t sort_joints(const tl_joints *joints, uint64_t *keys, uint32_t *ite
     }
     for (size_t i = 0; i < model->joint_count; i++) {
         if (joints->roles[i] == 3) {
-            const uint32_t a = root_of(parents, (size_t)model->joints[i].bodies[0]);
-            const uint32_t b = root_of(parents, (size_t)model->joints[i].bodies[1]);
-            parents[a < b ? b : a] = a < b ? a : b;
+            tl_sets_join(parents, (size_t)model->joints[i].bodies[0],
+                         (size_t)model->joints[i].bodies[1]);
         }
     }
     size_t count = 0;
     for (uint32_t i = 0; i < model->joint_count; i++) {
         if (joints->roles[i] != 0) {
-            keys[count] = root_of(parents, (size_t)model->joints[i].bodies[joints->roles[i] / 2]);
+            keys[count] =
+                tl_sets_root(parents, (size_t)model->joints[i].bodies[joints->roles[i] / 2]);
             items[count++] = i;
         }
     }

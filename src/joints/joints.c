@@ -160,15 +160,7 @@ tl_joint_reading tl_joints_read(const tl_joints *joints, size_t joint)
 bool tl_joints_forbid(const tl_joints *joints, size_t id, size_t other_id)
 {
     const uint64_t key = pair_key(id, other_id);
-    size_t low = 0;
-    for (size_t high = joints->barred_count; low < high;) {
-        const size_t middle = low + (high - low) / 2;
-        if (joints->barred_keys[middle] < key) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
+    size_t low = tl_sort_find(joints->barred_keys, joints->barred_count, key);
     for (; low < joints->barred_count && joints->barred_keys[low] == key; low++) {
         if (joints->intact[joints->barred_joints[low]]) {
             return true;

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/buckets.h"
 #include "base/memory.h"
 #include "coupling/sounding.h"
 #include "liquid/banks.h"
@@ -101,14 +102,12 @@ static void sort_grains(search *it)
     }
     it->starts = tl_allocate(cell_count + 2, sizeof *it->starts);
     for (size_t n = 0; n < shore->grain_count; n++) {
-        it->starts[cell_of(it, shore->grains[n].at) + 2]++;
+        tl_buckets_count(it->starts, cell_of(it, shore->grains[n].at));
     }
-    for (size_t cell = 2; cell < cell_count + 2; cell++) {
-        it->starts[cell] += it->starts[cell - 1];
-    }
+    tl_buckets_open(it->starts, cell_count);
     tl_shore_grain *sorted = tl_resize(NULL, shore->grain_count, sizeof *sorted);
     for (size_t n = 0; n < shore->grain_count; n++) {
-        sorted[it->starts[cell_of(it, shore->grains[n].at) + 1]++] = shore->grains[n];
+        sorted[tl_buckets_place(it->starts, cell_of(it, shore->grains[n].at))] = shore->grains[n];
     }
     free(shore->grains);
     shore->grains = sorted;

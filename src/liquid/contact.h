@@ -6,6 +6,7 @@
 #ifndef TALUS_LIQUID_CONTACT_H
 #define TALUS_LIQUID_CONTACT_H
 
+#include "base/lanes_cross.h"
 #include "base/memory.h"
 #include "liquid/walls.h"
 
@@ -38,16 +39,6 @@ typedef struct tl_tally {
     float tying;    /* to sheets: see tl_sheet_contacts_bear */
     double rounder; /* adding and taking it leaves a multiple of the kicks' unit */
 } tl_tally;
-
-TL_INLINE tl_vectors tl_cross(const tl_vectors *a, const tl_vectors *b, int dimensions)
-{
-    tl_vectors cross = {.at[2] = a->at[0] * b->at[1] - a->at[1] * b->at[0]};
-    if (dimensions == 3) {
-        cross.at[0] = a->at[1] * b->at[2] - a->at[2] * b->at[1];
-        cross.at[1] = a->at[2] * b->at[0] - a->at[0] * b->at[2];
-    }
-    return cross;
-}
 
 /* m/s, of a touch's wall where the particles are. */
 TL_INLINE tl_vectors tl_wall_velocity(const tl_touch *touch, const tl_vectors *points,

@@ -99,7 +99,9 @@ void tl_parcel_free(tl_parcel *parcel)
     free(parcel->sheet_loads);
 }
 
-void *tl_parcel_column(const tl_parcel *parcel, const tl_particles *particles, const void *pointer)
+/* Its copy of the column that `pointer` stands for, as in &liquid->pressure. */
+static void *parcel_column(const tl_parcel *parcel, const tl_particles *particles,
+                           const void *pointer)
 {
     size_t k = 0;
     while (particles->columns[k].pointer != pointer) {
@@ -213,9 +215,9 @@ static void sample_chunk(void *context, size_t index, const tl_parcel_chunk *chu
     const tl_particles *particles = liquid->particles;
     const tl_parcel *parcel = &liquid->dormant->parcels[index];
     const uint8_t *fluids = tl_parcel_fluids(parcel);
-    const float *pressures = tl_parcel_column(parcel, particles, &liquid->pressure);
-    const float *densities = tl_parcel_column(parcel, particles, &liquid->rest_density);
-    const float *strains = tl_parcel_column(parcel, particles, &liquid->strain);
+    const float *pressures = parcel_column(parcel, particles, &liquid->pressure);
+    const float *densities = parcel_column(parcel, particles, &liquid->rest_density);
+    const float *strains = parcel_column(parcel, particles, &liquid->strain);
     for (size_t i = chunk->first; i < chunk->end; i++) {
         const tl_vec3 offset = tl_vec3_sub(tl_vec3_add(parcel->points[i], shift), sampler->place);
         if (!tl_bounds_overlap(sampler->box, (tl_bounds){offset, offset})) {

@@ -54,9 +54,6 @@ tl_parcel tl_parcel_make(const tl_particles *particles, uint32_t *rows, size_t c
                          size_t column_count);
 void tl_parcel_free(tl_parcel *parcel);
 
-/* Its copy of the column that `pointer` stands for, as in &liquid->pressure. */
-void *tl_parcel_column(const tl_parcel *parcel, const tl_particles *particles, const void *pointer);
-
 static inline const uint8_t *tl_parcel_fluids(const tl_parcel *parcel)
 {
     return parcel->columns[1];

@@ -1,15 +1,11 @@
 #include "model/track.h"
 
+#include "base/interval.h"
+
 /* The last key at or before `time`, which is within the keys and before the last. */
 static size_t find_key(const tl_track *track, double time)
 {
-    size_t low = 0;
-    size_t high = track->key_count - 1;
-    while (high - low > 1) {
-        const size_t middle = low + (high - low) / 2;
-        *(track->times[middle] <= time ? &low : &high) = middle;
-    }
-    return low;
+    return tl_interval_find(track->times, track->key_count - 1, time);
 }
 
 static double chord_slope(const tl_track *track, size_t key, int axis)

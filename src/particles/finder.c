@@ -5,13 +5,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/buckets.h"
 #include "base/memory.h"
 
 enum {
     QUAD = 4,
     DROPPED_BITS = 16,     /* of ticks */
     UNITS_A_SPACING = 256, /* of what is left */
-    REACH = 448,           /* TL_FINDER_REACH, in those */
+    REACH = 448,           /* 1.75 spacings, in those */
     LEAST_ROW = 8,         /* cells: more than one search spans along x */
     LEAST_SLAB = 4,        /* and rows along y or z */
     LEAST_CELLS = 1024     /* so that it meets no cell twice */
@@ -141,14 +142,12 @@ void tl_finder_fill(tl_finder *finder, const tl_particles *particles, tl_wrap wr
         finder->items = tl_allocate(4 * finder->capacity, sizeof *finder->items);
     }
     for (size_t i = 0; i < count; i++) {
-        starts[cell_of(finder, finder->loose[i].at) + 2]++;
+        tl_buckets_count(starts, cell_of(finder, finder->loose[i].at));
     }
-    for (size_t cell = 0; cell <= finder->mask; cell++) {
-        starts[cell + 2] += starts[cell + 1];
-    }
+    tl_buckets_open(starts, (size_t)finder->mask + 1);
     for (size_t i = 0; i < count; i++) {
         const struct tl_binned one = finder->loose[i];
-        uint32_t *item = finder->items + starts[cell_of(finder, one.at) + 1]++;
+        uint32_t *item = finder->items + tl_buckets_place(starts, cell_of(finder, one.at));
         for (size_t axis = 0; axis < 3; axis++) {
             item[axis * finder->capacity] = one.at[axis];
         }

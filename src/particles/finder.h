@@ -7,8 +7,6 @@
 #include "geometry/shape.h"
 #include "particles/grid.h"
 
-#define TL_FINDER_REACH 1.75F /* spacings */
-
 enum {
     TL_MOST_NEAR = 128 /* five times what liquid at rest has within reach */
 };
@@ -34,7 +32,7 @@ void tl_finder_fill(tl_finder *finder, const tl_particles *particles, tl_wrap wr
 void tl_finder_free(tl_finder *finder);
 
 typedef struct tl_near {
-    float closeness; /* 1 - (distance / TL_FINDER_REACH)² */
+    float closeness; /* 1 - (distance / 1.75 spacings)² */
     uint32_t row;
 } tl_near;
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "base/sets.h"
 #include "base/sort.h"
 #include "coupling/sounding.h"
 #include "particles/regions_parts.h"
@@ -132,9 +133,9 @@ static void join_pairs(const finding *finder, const cell *one, const cell *other
 {
     for (size_t a = one->first; a < one->end; a++) {
         for (size_t b = one == other ? a + 1 : other->first; b < other->end; b++) {
-            if (tl_root_of(finder->parents, a) != tl_root_of(finder->parents, b) &&
+            if (tl_sets_root(finder->parents, a) != tl_sets_root(finder->parents, b) &&
                 are_linked(finder, finder->rows[a], finder->rows[b])) {
-                tl_join_roots(finder->parents, a, b);
+                tl_sets_join(finder->parents, a, b);
             }
         }
     }
@@ -160,7 +161,7 @@ static void join_within(const finding *finder, cell *own)
 static bool is_within(const finding *finder, const cell *own, uint32_t root)
 {
     size_t n = own->first;
-    while (n < own->end && tl_root_of(finder->parents, n) == root) {
+    while (n < own->end && tl_sets_root(finder->parents, n) == root) {
         n++;
     }
     return n == own->end;
@@ -168,9 +169,9 @@ static bool is_within(const finding *finder, const cell *own, uint32_t root)
 
 static void join_cells(const finding *finder, const cell *one, const cell *other)
 {
-    const uint32_t root = tl_root_of(finder->parents, one->first);
+    const uint32_t root = tl_sets_root(finder->parents, one->first);
     if (!one->walled && !other->walled) {
-        tl_join_roots(finder->parents, one->first, other->first);
+        tl_sets_join(finder->parents, one->first, other->first);
     } else if (!is_within(finder, one, root) || !is_within(finder, other, root)) {
         join_pairs(finder, one, other);
     }
@@ -242,7 +243,7 @@ static tl_regions collect(finding *finder)
 {
     const tl_particles *particles = finder->particles;
     tl_regions regions = {.rows = finder->rows,
-                          .count = tl_number_sets(finder->parents, finder->count)};
+                          .count = tl_sets_number(finder->parents, finder->count)};
     uint32_t *numbers = tl_resize(NULL, finder->count, sizeof *numbers);
     for (size_t n = 0; n < finder->count; n++) {
         numbers[finder->rows[n]] = finder->parents[n];

@@ -49,33 +49,6 @@ static inline int64_t tl_cubes_wrap(const tl_cubes *cells, int axis, int64_t ind
     return index < 0 ? cells->cycle[axis] - 1 : index >= cells->cycle[axis] ? 0 : index;
 }
 
-/* Sets that are joined by their least places, where each place has one that comes no later. */
-static inline uint32_t tl_root_of(uint32_t *parents, size_t place)
-{
-    while (parents[place] != place) {
-        parents[place] = parents[parents[place]];
-        place = parents[place];
-    }
-    return (uint32_t)place;
-}
-
-static inline void tl_join_roots(uint32_t *parents, size_t one, size_t other)
-{
-    const uint32_t a = tl_root_of(parents, one);
-    const uint32_t b = tl_root_of(parents, other);
-    parents[a > b ? a : b] = a > b ? b : a;
-}
-
-/* Replaces each place's parent by the number of its set, and returns how many there are. */
-static inline size_t tl_number_sets(uint32_t *parents, size_t count)
-{
-    uint32_t sets = 0;
-    for (size_t place = 0; place < count; place++) {
-        parents[place] = parents[place] == place ? sets++ : parents[parents[place]];
-    }
-    return sets;
-}
-
 /* Copies of other ranks' particles, which make whole every cell that this rank has one in, and the
  * cells round those. They are numbered on from its own rows. */
 typedef struct tl_fringe {

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/sets.h"
 #include "base/sort.h"
 #include "particles/regions_parts.h"
 
@@ -216,9 +217,9 @@ size_t tl_fringe_unite(tl_fringe *fringe, const tl_particles *particles, uint32_
         parents[place] = place;
     }
     for (size_t n = 0; n < link_count; n++) {
-        tl_join_roots(parents, places[links[n][0]], places[links[n][1]]);
+        tl_sets_join(parents, places[links[n][0]], places[links[n][1]]);
     }
-    const size_t total = tl_number_sets(parents, count);
+    const size_t total = tl_sets_number(parents, count);
     for (size_t row = 0; row < particles->count; row++) {
         numbers[row] = parents[places[first + numbers[row]]];
     }

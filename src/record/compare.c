@@ -15,12 +15,14 @@ bool tl_compared_differs(const tl_compared *quantity)
     return quantity->differing > 0 || quantity->note != NULL;
 }
 
-double tl_compared_first_time(const tl_compared *quantity)
+/* When it first differs; HUGE_VAL if never, or at no one time. */
+static double first_time_of(const tl_compared *quantity)
 {
     return fmin(quantity->first.time, quantity->note_time);
 }
 
-double tl_compared_share(const tl_compared *quantity, const tl_difference *difference)
+/* A gap as a fraction of the quantity's peak, which ranks quantities of different units. */
+static double share_of_peak(const tl_compared *quantity, const tl_difference *difference)
 {
     return difference->gap > 0 ? difference->gap / quantity->peak : 0;
 }
@@ -101,7 +103,7 @@ static int worst_first(const void *first, const void *second)
 {
     const tl_compared *a = first;
     const tl_compared *b = second;
-    const double shares[2] = {tl_compared_share(a, &a->worst), tl_compared_share(b, &b->worst)};
+    const double shares[2] = {share_of_peak(a, &a->worst), share_of_peak(b, &b->worst)};
     const bool runs[2] = {strcmp(a->path, "run") == 0, strcmp(b->path, "run") == 0};
     if (tl_compared_differs(a) != tl_compared_differs(b)) {
         return tl_compared_differs(a) ? -1 : 1;
@@ -118,9 +120,9 @@ static void rank_quantities(tl_comparison *result)
     double first_share = 0;
     for (size_t i = 0; i < result->count && tl_compared_differs(&result->quantities[i]); i++) {
         const tl_compared *quantity = &result->quantities[i];
-        const double time = tl_compared_first_time(quantity);
+        const double time = first_time_of(quantity);
         const double share =
-            quantity->first.time == time ? tl_compared_share(quantity, &quantity->first) : 0;
+            quantity->first.time == time ? share_of_peak(quantity, &quantity->first) : 0;
         result->differing++;
         if (time < result->first_time || (time == result->first_time && share > first_share)) {
             result->first_time = time;

@@ -72,10 +72,4 @@ void tl_comparison_free(tl_comparison *comparison);
 
 bool tl_compared_differs(const tl_compared *quantity);
 
-/* When it first differs; HUGE_VAL if never, or at no one time. */
-double tl_compared_first_time(const tl_compared *quantity);
-
-/* A gap as a fraction of the quantity's peak, which ranks quantities of different units. */
-double tl_compared_share(const tl_compared *quantity, const tl_difference *difference);
-
 #endif

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/interval.h"
 #include "base/memory.h"
 #include "record/selector.h"
 #include "record/series.h"
@@ -91,21 +92,10 @@ static void conclude(const trial *on, const tl_series *series, double value, dou
     }
 }
 
-/* The last sample that is not after `time`, or the first. */
-static size_t sample_before(const tl_series *series, double time)
-{
-    size_t low = 0;
-    for (size_t high = series->count; high - low > 1;) {
-        const size_t middle = low + (high - low) / 2;
-        *(series->times[middle] <= time ? &low : &high) = middle;
-    }
-    return low;
-}
-
 static void judge_at(const trial *on, const tl_series *series)
 {
     const double time = on->item->from;
-    size_t i = sample_before(series, time);
+    size_t i = tl_interval_find(series->times, series->count, time);
     if (i + 1 < series->count && series->times[i + 1] - time < time - series->times[i]) {
         i++;
     }
@@ -150,7 +140,7 @@ static void judge_window(const trial *on, const tl_series *series)
 
 static double interpolate(const tl_series *series, double time)
 {
-    const size_t i = sample_before(series, time);
+    const size_t i = tl_interval_find(series->times, series->count, time);
     if (i + 1 == series->count || time <= series->times[i]) {
         return series->values[i];
     }

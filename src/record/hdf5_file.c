@@ -148,7 +148,8 @@ static herr_t fit_size(H5FD_t *base, hid_t transfer, hbool_t closing)
     return 0;
 }
 
-void tl_hdf5_start(void)
+/* Sets the library up once: silent, loading no plugins, with the zstd filter. */
+static void start_library(void)
 {
     static const H5FD_class_t class = {
 #ifdef H5FD_CLASS_VERSION
@@ -183,7 +184,7 @@ void tl_hdf5_start(void)
 
 static hid_t access_list(tl_hdf5_file *file)
 {
-    tl_hdf5_start();
+    start_library();
     const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
     H5Pset_driver(access, driver, &file);
     H5Pset_cache(access, 0, 0, 0, 1); /* chunks pass it by */

@@ -20,9 +20,6 @@ typedef struct tl_hdf5_file {
     tl_buffer unwritten; /* writes since the failure, which the library may read back */
 } tl_hdf5_file;
 
-/* Sets the library up once: silent, loading no plugins, with the zstd filter. */
-void tl_hdf5_start(void);
-
 /* Starts a file of the 1.10 format, without dates, on an empty file that is open for reading and
  * writing. Close it either way. */
 bool tl_hdf5_create(tl_hdf5_file *file, int descriptor);

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/interval.h"
 #include "record/disk.h"
 #include "record/reading.h"
 
@@ -280,12 +281,8 @@ tl_status tl_recording_end_time(tl_recording *recording, double *time, tl_error 
 
 size_t tl_frames_nearest(const tl_frames *frames, double time)
 {
-    size_t low = 0;
-    size_t high = frames->count - 1;
-    while (high - low > 1) {
-        const size_t middle = low + (high - low) / 2;
-        *(frames->times[middle] <= time ? &low : &high) = middle;
-    }
+    const size_t low = tl_interval_find(frames->times, frames->count - 1, time);
+    const size_t high = frames->count > 1 ? low + 1 : low;
     return time - frames->times[low] > frames->times[high] - time ? high : low;
 }
 

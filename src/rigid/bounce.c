@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/buckets.h"
 #include "base/memory.h"
 #include "rigid/pulls.h"
 
@@ -20,13 +21,12 @@ static void index_links(const tl_batch *batch, tl_bounces *b)
         tl_reserve(b->touching, &b->touching_capacity, 2 * batch->link_count, sizeof *b->touching);
     memset(b->starts, 0, (batch->bodies.count + 2) * sizeof *b->starts);
     for (size_t i = 0; i < 2 * batch->link_count; i++) {
-        b->starts[batch->links[i / 2].slots[i % 2] + 2]++;
+        tl_buckets_count(b->starts, batch->links[i / 2].slots[i % 2]);
     }
-    for (size_t slot = 0; slot < batch->bodies.count; slot++) {
-        b->starts[slot + 2] += b->starts[slot + 1];
-    }
+    tl_buckets_open(b->starts, batch->bodies.count);
     for (size_t i = 0; i < 2 * batch->link_count; i++) {
-        b->touching[b->starts[batch->links[i / 2].slots[i % 2] + 1]++] = (uint32_t)(i / 2);
+        b->touching[tl_buckets_place(b->starts, batch->links[i / 2].slots[i % 2])] =
+            (uint32_t)(i / 2);
     }
 }
 

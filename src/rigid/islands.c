@@ -1,24 +1,13 @@
 /* Islands: the awake dynamic bodies that contacts, joints and wheels tie together. */
 #include "base/memory.h"
+#include "base/sets.h"
 #include "rigid/parts.h"
 #include "rigid/wheels.h"
 
-static uint32_t root_of(uint32_t *parents, uint32_t body)
-{
-    while (parents[body] != body) {
-        parents[body] = parents[parents[body]];
-        body = parents[body];
-    }
-    return body;
-}
-
-/* A set's root is its first body. */
 static void unite(uint32_t *parents, uint32_t a, uint32_t b)
 {
     if (parents[a] != parents[b]) {
-        a = root_of(parents, a);
-        b = root_of(parents, b);
-        parents[a > b ? a : b] = a < b ? a : b;
+        tl_sets_join(parents, a, b);
     }
 }
 

@@ -54,18 +54,14 @@ typedef struct tl_rigid_outcome {
     double wanted;    /* above `substeps` if the work budget held it back */
 } tl_rigid_outcome;
 
-/* Takes the step that follows `steps` steps. */
-tl_rigid_outcome tl_rigid_step(tl_rigid *rigid, int64_t steps);
-
-/* The same in parts, whose durations add up to the step. Each gives the outcome so far, and a fault
- * ends the step. */
+/* The step that follows `steps` steps, in parts whose durations add up to it. Each call gives the
+ * outcome so far, and a fault ends the step. */
 tl_rigid_outcome tl_rigid_begin_step(tl_rigid *rigid, int64_t steps);
 tl_rigid_outcome tl_rigid_advance(tl_rigid *rigid, double start, double duration);
-tl_rigid_outcome tl_rigid_end_step(tl_rigid *rigid);
 
-/* The same, with a call before any body falls asleep, in which tl_rigid_restless may be used. */
+/* The warden is called before any body falls asleep, and may use tl_rigid_restless. */
 typedef void tl_rigid_warden(void *context);
-tl_rigid_outcome tl_rigid_end_step_under(tl_rigid *rigid, tl_rigid_warden *warden, void *context);
+tl_rigid_outcome tl_rigid_end_step(tl_rigid *rigid, tl_rigid_warden *warden, void *context);
 
 /* Whether the island of a dynamic body that is awake stays so. It may be set. */
 bool *tl_rigid_restless(tl_rigid *rigid, size_t index);

@@ -289,12 +289,7 @@ tl_rigid_outcome tl_rigid_advance(tl_rigid *rigid, double start, double duration
     return rigid->outcome;
 }
 
-tl_rigid_outcome tl_rigid_end_step(tl_rigid *rigid)
-{
-    return tl_rigid_end_step_under(rigid, NULL, NULL);
-}
-
-tl_rigid_outcome tl_rigid_end_step_under(tl_rigid *rigid, tl_rigid_warden *warden, void *context)
+tl_rigid_outcome tl_rigid_end_step(tl_rigid *rigid, tl_rigid_warden *warden, void *context)
 {
     rigid->pulls_known = false;
     rigid->moved.count = 0;
@@ -312,13 +307,4 @@ tl_rigid_outcome tl_rigid_end_step_under(tl_rigid *rigid, tl_rigid_warden *warde
     tl_rigid_outcome outcome = rigid->outcome;
     outcome.wanted = outcome.wanted > rigid->model->max_substeps ? outcome.wanted : 0;
     return outcome;
-}
-
-tl_rigid_outcome tl_rigid_step(tl_rigid *rigid, int64_t steps)
-{
-    tl_rigid_outcome outcome = tl_rigid_begin_step(rigid, steps);
-    if (outcome.fault == TL_RIGID_SOUND) {
-        outcome = tl_rigid_advance(rigid, 0, rigid->model->step);
-    }
-    return outcome.fault == TL_RIGID_SOUND ? tl_rigid_end_step(rigid) : outcome;
 }

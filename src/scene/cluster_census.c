@@ -12,7 +12,8 @@ typedef struct census {
     size_t count, capacity;
 } census;
 
-const tl_cluster_def *tl_cluster_named(const tl_model *model, const char *name)
+/* NULL for the name of none. */
+static const tl_cluster_def *cluster_named(const tl_model *model, const char *name)
 {
     for (size_t i = 0; i < model->cluster_count; i++) {
         if (strcmp(model->clusters[i].name, name) == 0) {
@@ -24,7 +25,7 @@ const tl_cluster_def *tl_cluster_named(const tl_model *model, const char *name)
 
 tl_status tl_cluster_require(const tl_scene *scene, const char *name, tl_error *error)
 {
-    if (tl_cluster_named(&scene->model, name) != NULL) {
+    if (cluster_named(&scene->model, name) != NULL) {
         return TL_OK;
     }
     tl_loader *loader = scene->storage;

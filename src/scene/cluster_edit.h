@@ -40,9 +40,6 @@ tl_status tl_cluster_edit_make(const tl_scene *scene, const tl_buffer *text,
 /* The new scene from its canonical text, for when the spliced one does not serve. */
 void tl_cluster_edit_print(const tl_cluster_edit *edit, tl_buffer *out);
 
-/* NULL for the name of none. */
-const struct tl_cluster_def *tl_cluster_named(const tl_model *model, const char *name);
-
 /* Fails if the scene has no such cluster. */
 tl_status tl_cluster_require(const tl_scene *scene, const char *name, tl_error *error);
 

@@ -58,7 +58,8 @@ static void find_mentions(tl_gathering *gathering, const tl_node *node, const tl
     }
 }
 
-bool tl_node_lists(const tl_node *list, const char *text)
+/* Whether a list, which may be NULL, has the text. */
+static bool lists_text(const tl_node *list, const char *text)
 {
     for (size_t i = 0; list != NULL && list->kind == TL_NODE_LIST && i < list->count; i++) {
         if (list->items[i]->kind == TL_NODE_SCALAR && strcmp(list->items[i]->text, text) == 0) {
@@ -99,8 +100,8 @@ bool tl_marker_claims(tl_loader *loader, const tl_node *marker, const char *clus
     entry[strcspn(entry, "/")] = '\0';
     const bool claimed =
         (owner != NULL ? strcmp(owner, cluster) == 0
-                       : tl_node_lists(member(marker, "prototypes"), body->prototype)) &&
-        !tl_node_lists(member(marker, "except"), entry);
+                       : lists_text(member(marker, "prototypes"), body->prototype)) &&
+        !lists_text(member(marker, "except"), entry);
     free(entry);
     return claimed;
 }
@@ -120,7 +121,7 @@ static bool is_wanted(const walk *job, const tl_body_def *body)
     tl_loader *loader = job->gathering->loader;
     if (job->marker == NULL) {
         return body->prototype != NULL &&
-               (job->prototypes == NULL || tl_node_lists(job->prototypes, body->prototype));
+               (job->prototypes == NULL || lists_text(job->prototypes, body->prototype));
     }
     return tl_marker_claims(loader, job->marker, job->cluster, body) &&
            (namesake(loader, body->name) != NULL) == job->numbered;

@@ -23,9 +23,6 @@ typedef struct tl_gathering {
 bool tl_marker_claims(tl_loader *loader, const tl_node *marker, const char *cluster,
                       const tl_body_def *body);
 
-/* Whether a list, which may be NULL, has the text. */
-bool tl_node_lists(const tl_node *list, const char *text);
-
 /* Adds the bodies that a marker claims, those with the cluster's name first; or for a NULL marker,
  * the bodies of `prototypes`, which is NULL for all. It warns of those that must stay. */
 void tl_gather(tl_gathering *gathering, const char *cluster, const tl_node *marker,

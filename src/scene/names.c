@@ -123,7 +123,8 @@ static void explain_body(const tl_cursor *at, const char *name)
     }
 }
 
-void tl_names_explain(const tl_cursor *at, const char *name)
+/* Reports at `at` why nothing has this name. */
+static void explain_missing(const tl_cursor *at, const char *name)
 {
     static const char *const sections[] = {"fluids",      "bodies",   "joints",     "triggers",
                                            "deformables", "ragdolls", "characters", "waters"};
@@ -223,6 +224,6 @@ void tl_names_party(const tl_cursor *item, const char *key, const tl_model *mode
     const tl_cursor at = tl_cursor_key(item, key);
     if (tl_read_name(&at, name) && tl_names_owner(at.loader, model, *name) == NULL &&
         tl_model_instance_named(model, *name) < 0) {
-        tl_names_explain(&at, *name);
+        explain_missing(&at, *name);
     }
 }

@@ -11,9 +11,6 @@ const char *tl_names_owner(const tl_loader *loader, const tl_model *model, const
 /* Reports at `at` if `name`, or what it is a part of, has an owner. */
 bool tl_names_claim(const tl_cursor *at, const tl_model *model, const char *name);
 
-/* Reports at `at` why nothing has this name. */
-void tl_names_explain(const tl_cursor *at, const char *name);
-
 /* Reads the key of `item` that names who takes part in an event, if it is there. */
 void tl_names_party(const tl_cursor *item, const char *key, const tl_model *model,
                     const char **name);

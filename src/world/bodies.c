@@ -264,7 +264,7 @@ void tl_bodies_end_step(tl_world *world)
     }
     tl_coupling_buoy(world);
     const tl_rigid_outcome outcome =
-        tl_rigid_end_step_under(world->bodies.rigid, tl_repose_settle, world);
+        tl_rigid_end_step(world->bodies.rigid, tl_repose_settle, world);
     world->substeps = outcome.substeps > world->substeps ? outcome.substeps : world->substeps;
     if (outcome.wanted > (double)outcome.substeps && !world->over_budget) {
         tl_world_report(world, tl_event_make(TL_EVENT_BUDGET, outcome.wanted), TL_NOBODY,

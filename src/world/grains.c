@@ -12,22 +12,6 @@
 /* Of the way between two layers: a site that is nearer than this to a particle is taken. */
 static const double least_gap = 0.6;
 
-tl_status tl_grains_explain(const tl_world *world, tl_granular_fault fault, tl_error *error)
-{
-    static const char *const causes[] = {
-        [TL_GRANULAR_TOO_FAST] = "blew up: it moves too fast for the substeps that the work budget "
-                                 "allows; shorten step, raise solver.max_substeps, or check "
-                                 "gravity and the fills' velocities",
-        [TL_GRANULAR_TOO_FAR] = "went too far from the origin; give the scene bounds",
-    };
-    if (fault == TL_GRANULAR_SOUND) {
-        return TL_OK;
-    }
-    return tl_fail(error, TL_FAILED, "step %lld (t = %g s): fluids.%s %s",
-                   (long long)world->steps + 1, (double)(world->steps + 1) * world->model->step,
-                   world->model->fluids[world->granular.fastest_fluid].name, causes[fault]);
-}
-
 /* Moves a site at random within its cell of the mouth. Particles that all came from one point
  * would follow each other in a string, and leave gaps between the strings. */
 static tl_vec3 scatter_site(const tl_world *world, const tl_layer *layer, tl_vec3 site, int64_t id)

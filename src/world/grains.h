@@ -12,9 +12,6 @@ static inline bool tl_fluid_is_solid(const tl_model *model, size_t fluid)
     return model->fluids[fluid].granular != NULL;
 }
 
-/* Turns a fault into an error that names the step and the fluid. */
-tl_status tl_grains_explain(const tl_world *world, tl_granular_fault fault, tl_error *error);
-
 /* Between rounds: adds the particles of an emitter's layer that have room, with ids from the next
  * on. Returns their number. */
 size_t tl_grains_lay(tl_world *world, tl_layer *layer);

@@ -30,22 +30,41 @@ static tl_status gravity_at(const tl_world *world, double into_step, tl_vec3 *gr
     return tl_vec3_length(*gravity) < HUGE_VAL ? TL_OK : tl_world_fail_gravity(world, time, error);
 }
 
-static tl_status explain(const tl_world *world, tl_liquid_fault fault, tl_error *error)
+static const char too_fast[] =
+    "blew up: it moves too fast for the substeps that the work budget allows; shorten step, raise "
+    "solver.max_substeps, or check gravity and the fills' velocities";
+static const char crowded[] = "blew up: it was crushed to many times its density; shorten step, "
+                              "raise solver.max_substeps, or lower solver.particles.compression";
+static const char too_far[] = "went too far from the origin; give the scene bounds";
+
+static tl_status fail_fluid(const tl_world *world, size_t fluid, const char *cause, tl_error *error)
 {
-    static const char *const causes[] = {
-        [TL_LIQUID_TOO_FAST] = "blew up: it moves too fast for the substeps that the work budget "
-                               "allows; shorten step, raise solver.max_substeps, or check gravity "
-                               "and the fills' velocities",
-        [TL_LIQUID_CROWDED] = "blew up: it was crushed to many times its density; shorten step, "
-                              "raise solver.max_substeps, or lower solver.particles.compression",
-        [TL_LIQUID_TOO_FAR] = "went too far from the origin; give the scene bounds",
-    };
-    if (fault == TL_LIQUID_SOUND) {
-        return TL_OK;
-    }
     return tl_fail(error, TL_FAILED, "step %lld (t = %g s): fluids.%s %s",
                    (long long)world->steps + 1, time_at(world, world->model->step),
-                   world->model->fluids[world->liquid.fastest_fluid].name, causes[fault]);
+                   world->model->fluids[fluid].name, cause);
+}
+
+static tl_status explain_liquid(const tl_world *world, tl_liquid_fault fault, tl_error *error)
+{
+    static const char *const causes[] = {
+        [TL_LIQUID_TOO_FAST] = too_fast,
+        [TL_LIQUID_CROWDED] = crowded,
+        [TL_LIQUID_TOO_FAR] = too_far,
+    };
+    return fault == TL_LIQUID_SOUND
+               ? TL_OK
+               : fail_fluid(world, world->liquid.fastest_fluid, causes[fault], error);
+}
+
+static tl_status explain_grains(const tl_world *world, tl_granular_fault fault, tl_error *error)
+{
+    static const char *const causes[] = {
+        [TL_GRANULAR_TOO_FAST] = too_fast,
+        [TL_GRANULAR_TOO_FAR] = too_far,
+    };
+    return fault == TL_GRANULAR_SOUND
+               ? TL_OK
+               : fail_fluid(world, world->granular.fastest_fluid, causes[fault], error);
 }
 
 /* s; the longest substep that the solvers allow, under an acceleration up to `strongest`. */
@@ -111,13 +130,13 @@ static tl_status begin_round(tl_world *world, tl_error *error)
 {
     tl_round *round = &world->round;
     if (round->granular) {
-        TL_TRY(tl_grains_explain(
+        TL_TRY(explain_grains(
             world, tl_granular_begin_round(&world->granular, round->substep, round->count), error));
     }
     tl_slurry_follow(world);
     if (round->liquid) {
-        TL_TRY(explain(world, tl_liquid_begin_round(&world->liquid, round->substep, round->count),
-                       error));
+        TL_TRY(explain_liquid(
+            world, tl_liquid_begin_round(&world->liquid, round->substep, round->count), error));
         round->lead = world->liquid.round.lead;
     }
     tl_drench_begin_round(world);
@@ -133,18 +152,18 @@ static tl_status take_substep(tl_world *world, tl_error *error)
     tl_coupling_place(world, start);
     TL_TRY(tl_emitters_drive(world, time_at(world, start), round->substep, gravity, error));
     if (round->liquid) {
-        TL_TRY(explain(world, tl_liquid_substep(&world->liquid, gravity), error));
+        TL_TRY(explain_liquid(world, tl_liquid_substep(&world->liquid, gravity), error));
         tl_slurry_push(world);
     }
     if (round->granular) {
-        TL_TRY(tl_grains_explain(world, tl_granular_substep(&world->granular, gravity), error));
+        TL_TRY(explain_grains(world, tl_granular_substep(&world->granular, gravity), error));
     }
     tl_slurry_follow(world);
     round->done++;
     tl_coupling_push(world, gravity);
     tl_drench_push(world);
     tl_probes_observe(world, round->substep);
-    TL_TRY(tl_solids_advance(world, start, round->substep, error));
+    TL_TRY(tl_shallows_advance(world, start, round->substep, error));
     tl_coupling_settle(world);
     tl_drench_settle(world);
     return TL_OK;
@@ -157,7 +176,7 @@ static tl_status end_liquid_round(tl_world *world, tl_error *error)
     if (round->final) {
         tl_films_find(world);
     }
-    TL_TRY(explain(world, tl_liquid_end_round(&world->liquid, ledger->compression), error));
+    TL_TRY(explain_liquid(world, tl_liquid_end_round(&world->liquid, ledger->compression), error));
     for (size_t fluid = 0; fluid < world->model->fluid_count; fluid++) {
         ledger->compression_time[fluid] +=
             ledger->compression[fluid] * round->count * round->substep;
@@ -190,7 +209,7 @@ tl_status tl_rounds_advance(tl_world *world, tl_error *error)
         tl_particles_total(&world->granular.particles) > 0 || tl_emitters_are_open(world, true);
     if (!round->liquid && !round->granular) {
         tl_slumber_observe(world);
-        return tl_solids_advance(world, 0, world->model->step, error);
+        return tl_shallows_advance(world, 0, world->model->step, error);
     }
     tl_granular_find_bare(&world->granular, &world->particles);
     while (!round->final) {
@@ -221,5 +240,5 @@ tl_status tl_rounds_settle_fills(tl_world *world, tl_error *error)
     const tl_liquid_fault fault = tl_liquid_settle(&world->liquid, gravity);
     tl_slurry_hide(world);
     world->liquid.pulls = pulls;
-    return explain(world, fault, error);
+    return explain_liquid(world, fault, error);
 }

@@ -415,7 +415,7 @@ static tl_status go_ahead(tl_world *world, tl_error *error)
     return TL_OK;
 }
 
-tl_status tl_solids_advance(tl_world *world, double start, double duration, tl_error *error)
+tl_status tl_shallows_advance(tl_world *world, double start, double duration, tl_error *error)
 {
     const tl_shallows *all = world->shallows;
     const double slack = 1e-6 * duration;

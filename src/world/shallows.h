@@ -60,7 +60,7 @@ void tl_shallows_state(tl_world *world, tl_state_table *table);
 void tl_shallows_begin_step(tl_world *world);
 
 /* tl_waters_advance, in the intervals at which bodies and shallow waters act on each other. */
-tl_status tl_solids_advance(tl_world *world, double start, double duration, tl_error *error);
+tl_status tl_shallows_advance(tl_world *world, double start, double duration, tl_error *error);
 void tl_shallows_end_step(tl_world *world);
 
 /* Whether they are still, and nothing will feed them. */

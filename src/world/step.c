@@ -20,16 +20,21 @@ static void begin_step(tl_world *world)
     tl_probes_begin(&world->probes, world->steps + 1);
 }
 
-tl_status tl_world_step(tl_world *world, tl_error *error)
+/* Leaves sleepers out of the particles, and the scene as its timeline has it. */
+static tl_status apply_changes(tl_world *world, tl_error *error)
 {
-    begin_step(world);
     TL_TRY(tl_rounds_settle_fills(world, error));
     tl_world_read_currents(world);
     tl_characters_sound(world);
     tl_slumber_hide(world);
     TL_TRY(tl_timeline_apply(world, error));
     tl_streams_catch_up(world);
-    TL_TRY(tl_frost_apply(world, error));
+    return tl_frost_apply(world, error);
+}
+
+/* Places what acts on the solvers, and wakes what it disturbs. */
+static tl_status prepare_solvers(tl_world *world, tl_error *error)
+{
     tl_shallows_begin_step(world);
     TL_TRY(tl_waters_place(world, error));
     tl_world_place_fields(world);
@@ -43,9 +48,20 @@ tl_status tl_world_step(tl_world *world, tl_error *error)
     tl_bonds_begin_step(world);
     TL_TRY(tl_slumber_disturb(world, error));
     tl_coupling_make_way(world);
+    return TL_OK;
+}
+
+static tl_status advance_solvers(tl_world *world, tl_error *error)
+{
     TL_TRY(tl_rounds_advance(world, error));
     TL_TRY(tl_world_check_fields(world, error));
     world->substeps = (int64_t)tl_max((double)world->substeps, (double)world->deformable_substeps);
+    return TL_OK;
+}
+
+/* Ends their steps, and lets what is still fall asleep. */
+static void finish_solvers(tl_world *world)
+{
     tl_slumber_bear(world);
     tl_films_bear(world);
     tl_slumber_watch(world);
@@ -54,9 +70,19 @@ tl_status tl_world_step(tl_world *world, tl_error *error)
     tl_characters_end_step(world);
     tl_bodies_end_step(world);
     tl_slumber_fall(world);
+}
+
+static void follow_bodies(tl_world *world)
+{
     tl_triggers_follow(world);
     tl_visits_follow(world, false);
     tl_probes_follow(&world->probes, world->bodies.rigid);
+}
+
+/* Breaks and removes things, brings the solvers up to date with that, and puts the sleepers back.
+ */
+static void apply_consequences(tl_world *world)
+{
     tl_fracture_end_step(world);
     tl_bounds_remove_leavers(world);
     tl_timeline_end_lifetimes(world);
@@ -65,11 +91,28 @@ tl_status tl_world_step(tl_world *world, tl_error *error)
     tl_drench_catch_up(world);
     tl_slumber_show(world);
     tl_streams_end_step(world);
-    tl_wetting_follow(world, (double)(world->steps + 1) * world->model->step);
-    tl_waters_follow(world, (double)(world->steps + 1) * world->model->step);
+}
+
+static void end_step(tl_world *world)
+{
+    const double time = (double)(world->steps + 1) * world->model->step;
+    tl_wetting_follow(world, time);
+    tl_waters_follow(world, time);
     tl_timeline_stop_at_rest(world);
     tl_probes_sample(world);
     tl_event_list_order(&world->events);
     world->steps++;
+}
+
+tl_status tl_world_step(tl_world *world, tl_error *error)
+{
+    begin_step(world);
+    TL_TRY(apply_changes(world, error));
+    TL_TRY(prepare_solvers(world, error));
+    TL_TRY(advance_solvers(world, error));
+    finish_solvers(world);
+    follow_bodies(world);
+    apply_consequences(world);
+    end_step(world);
     return TL_OK;
 }

@@ -38,16 +38,7 @@ static uint64_t key_of(size_t id, size_t fluid)
 /* Where it is among the immersed, or would be. */
 static size_t place_of(const tl_wetting *wetting, uint64_t key)
 {
-    size_t low = 0;
-    for (size_t high = wetting->immersed_count; low < high;) {
-        const size_t middle = low + (high - low) / 2;
-        if (wetting->immersed[middle] < key) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
+    return tl_sort_find(wetting->immersed, wetting->immersed_count, key);
 }
 
 bool tl_wetting_is_immersed(const tl_wetting *wetting, size_t id, size_t fluid)

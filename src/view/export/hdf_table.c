@@ -10,7 +10,8 @@ enum {
     GZIP_LEVEL = 1 /* higher levels cost twice the time for a few per cent */
 };
 
-hid_t tl_hdf_check(tl_hdf_file *file, hid_t result)
+/* Notes whether an HDF5 call failed, and returns its result. */
+static hid_t checked(tl_hdf_file *file, hid_t result)
 {
     file->failed |= result < 0 || file->disk.failure != 0;
     return result;
@@ -19,27 +20,25 @@ hid_t tl_hdf_check(tl_hdf_file *file, hid_t result)
 /* Without times, so that one recording always gives the same bytes. */
 static hid_t creation_list(tl_hdf_file *file, hid_t class)
 {
-    const hid_t list = tl_hdf_check(file, H5Pcreate(class));
-    tl_hdf_check(file, H5Pset_obj_track_times(list, false));
+    const hid_t list = checked(file, H5Pcreate(class));
+    checked(file, H5Pset_obj_track_times(list, false));
     return list;
 }
 
 hid_t tl_hdf_group(tl_hdf_file *file, hid_t parent, const char *name)
 {
     const hid_t list = creation_list(file, H5P_GROUP_CREATE);
-    tl_hdf_check(file,
-                 H5Pset_link_creation_order(list, H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED));
-    const hid_t group =
-        tl_hdf_check(file, H5Gcreate2(parent, name, H5P_DEFAULT, list, H5P_DEFAULT));
+    checked(file, H5Pset_link_creation_order(list, H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED));
+    const hid_t group = checked(file, H5Gcreate2(parent, name, H5P_DEFAULT, list, H5P_DEFAULT));
     H5Pclose(list);
     return group;
 }
 
 void tl_hdf_soft_link(tl_hdf_file *file, hid_t parent, const char *name, const char *target)
 {
-    const hid_t list = tl_hdf_check(file, H5Pcreate(H5P_LINK_CREATE));
-    tl_hdf_check(file, H5Pset_char_encoding(list, H5T_CSET_UTF8));
-    tl_hdf_check(file, H5Lcreate_soft(target, parent, name, list, H5P_DEFAULT));
+    const hid_t list = checked(file, H5Pcreate(H5P_LINK_CREATE));
+    checked(file, H5Pset_char_encoding(list, H5T_CSET_UTF8));
+    checked(file, H5Lcreate_soft(target, parent, name, list, H5P_DEFAULT));
     H5Pclose(list);
 }
 
@@ -52,13 +51,13 @@ void tl_hdf_integers(tl_hdf_file *file, hid_t owner, const char *name, const int
 
 void tl_hdf_word(tl_hdf_file *file, hid_t owner, const char *name, const char *word)
 {
-    const hid_t type = tl_hdf_check(file, H5Tcopy(H5T_C_S1));
-    tl_hdf_check(file, H5Tset_size(type, strlen(word)));
-    tl_hdf_check(file, H5Tset_strpad(type, H5T_STR_NULLPAD));
-    const hid_t space = tl_hdf_check(file, H5Screate(H5S_SCALAR));
+    const hid_t type = checked(file, H5Tcopy(H5T_C_S1));
+    checked(file, H5Tset_size(type, strlen(word)));
+    checked(file, H5Tset_strpad(type, H5T_STR_NULLPAD));
+    const hid_t space = checked(file, H5Screate(H5S_SCALAR));
     const hid_t attribute = H5Acreate2(owner, name, type, space, H5P_DEFAULT, H5P_DEFAULT);
-    tl_hdf_check(file, H5Awrite(attribute, type, word));
-    tl_hdf_check(file, H5Aclose(attribute));
+    checked(file, H5Awrite(attribute, type, word));
+    checked(file, H5Aclose(attribute));
     H5Sclose(space);
     H5Tclose(type);
 }
@@ -71,14 +70,13 @@ tl_hdf_table tl_hdf_table_create(tl_hdf_file *file, hid_t parent, const char *na
         table.chunk_rows *= 2;
     }
     const int rank = width > 1 ? 2 : 1;
-    const hid_t space = tl_hdf_check(
+    const hid_t space = checked(
         file, H5Screate_simple(rank, (hsize_t[]){0, width}, (hsize_t[]){H5S_UNLIMITED, width}));
     const hid_t list = creation_list(file, H5P_DATASET_CREATE);
-    tl_hdf_check(file, H5Pset_chunk(list, rank, (hsize_t[]){table.chunk_rows, width}));
-    tl_hdf_check(file, H5Pset_shuffle(list));
-    tl_hdf_check(file, H5Pset_deflate(list, GZIP_LEVEL));
-    table.id =
-        tl_hdf_check(file, H5Dcreate2(parent, name, type, space, H5P_DEFAULT, list, H5P_DEFAULT));
+    checked(file, H5Pset_chunk(list, rank, (hsize_t[]){table.chunk_rows, width}));
+    checked(file, H5Pset_shuffle(list));
+    checked(file, H5Pset_deflate(list, GZIP_LEVEL));
+    table.id = checked(file, H5Dcreate2(parent, name, type, space, H5P_DEFAULT, list, H5P_DEFAULT));
     H5Pclose(list);
     H5Sclose(space);
     return table;
@@ -96,14 +94,13 @@ static void store(tl_hdf_file *file, tl_hdf_table *table, hsize_t rows)
         return;
     }
     const hsize_t shape[2] = {rows, table->width};
-    tl_hdf_check(file, H5Dset_extent(table->id, (hsize_t[]){table->stored + rows, table->width}));
-    const hid_t memory =
-        tl_hdf_check(file, H5Screate_simple(table->width > 1 ? 2 : 1, shape, NULL));
-    const hid_t space = tl_hdf_check(file, H5Dget_space(table->id));
-    tl_hdf_check(file, H5Sselect_hyperslab(space, H5S_SELECT_SET, (hsize_t[]){table->stored, 0},
-                                           NULL, shape, NULL));
-    tl_hdf_check(
-        file, H5Dwrite(table->id, table->type, memory, space, H5P_DEFAULT, table->pending.bytes));
+    checked(file, H5Dset_extent(table->id, (hsize_t[]){table->stored + rows, table->width}));
+    const hid_t memory = checked(file, H5Screate_simple(table->width > 1 ? 2 : 1, shape, NULL));
+    const hid_t space = checked(file, H5Dget_space(table->id));
+    checked(file, H5Sselect_hyperslab(space, H5S_SELECT_SET, (hsize_t[]){table->stored, 0}, NULL,
+                                      shape, NULL));
+    checked(file,
+            H5Dwrite(table->id, table->type, memory, space, H5P_DEFAULT, table->pending.bytes));
     H5Sclose(space);
     H5Sclose(memory);
     table->stored += rows;
@@ -123,7 +120,7 @@ void tl_hdf_table_close(tl_hdf_file *file, tl_hdf_table *table)
 {
     if (table->id > 0) {
         store(file, table, table->count - table->stored);
-        tl_hdf_check(file, H5Dclose(table->id));
+        checked(file, H5Dclose(table->id));
     }
     tl_buffer_free(&table->pending);
     *table = (tl_hdf_table){0};

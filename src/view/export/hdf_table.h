@@ -28,9 +28,6 @@ typedef struct tl_hdf_table {
     tl_buffer pending;
 } tl_hdf_table;
 
-/* Notes whether an HDF5 call failed, and returns its result. */
-hid_t tl_hdf_check(tl_hdf_file *file, hid_t result);
-
 /* A group that keeps its members in the order they are made. Close it with H5Gclose. */
 hid_t tl_hdf_group(tl_hdf_file *file, hid_t parent, const char *name);
 void tl_hdf_soft_link(tl_hdf_file *file, hid_t parent, const char *name, const char *target);

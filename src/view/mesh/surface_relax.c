@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/buckets.h"
 #include "base/memory.h"
 #include "view/mesh/surface_stages.h"
 
@@ -27,7 +28,7 @@ typedef struct boundary {
 
 /* Vertex v has neighbors[starts[v]] up to neighbors[starts[v + 1]]. */
 typedef struct adjacency {
-    size_t *starts;
+    uint32_t *starts;
     uint32_t *neighbors;
 } adjacency;
 
@@ -55,14 +56,12 @@ static adjacency link_vertices(boundary facets, size_t vertex_count)
     adjacency links = {tl_allocate(vertex_count + 2, sizeof *links.starts),
                        tl_allocate(count, sizeof *links.neighbors)};
     for (size_t i = 0; i < count; i++) {
-        links.starts[facets.corners[i] + 2]++;
+        tl_buckets_count(links.starts, facets.corners[i]);
     }
-    for (size_t i = 0; i < vertex_count; i++) {
-        links.starts[i + 2] += links.starts[i + 1];
-    }
+    tl_buckets_open(links.starts, vertex_count);
     for (size_t i = 0; i < count; i++) {
         const size_t next = (i + 1) % facets.order == 0 ? i + 1 - facets.order : i + 1;
-        links.neighbors[links.starts[facets.corners[i] + 1]++] = facets.corners[next];
+        links.neighbors[tl_buckets_place(links.starts, facets.corners[i])] = facets.corners[next];
     }
     return links;
 }
