@@ -2,6 +2,7 @@ libcore_a_SOURCES += \
     src/base/buffer.c src/base/buffer.h src/base/buckets.h \
     src/base/columns.c src/base/columns.h \
     src/base/elementary.c src/base/elementary.h \
+    src/base/equal.h \
     src/base/error.c src/base/error.h \
     src/base/file.c src/base/file.h \
     src/base/heap.c src/base/heap.h src/base/interval.h \

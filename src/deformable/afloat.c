@@ -5,6 +5,7 @@
 #include "base/elementary.h"
 #include "base/memory.h"
 #include "deformable/law.h"
+#include "deformable/momentum.h"
 
 enum {
     EDGE_SAMPLES = 4
@@ -379,15 +380,6 @@ static void destroy(void *context)
     free(own);
 }
 
-static tl_vec3 momentum_of(const tl_deformables *all, const tl_deformable *one)
-{
-    tl_vec3 sum = {0, 0, 0};
-    for (size_t i = 0; i < one->def->vertex_count; i++) {
-        sum = tl_vec3_add_scaled(sum, tl_vertex_velocity(all, one->first + i), one->def->masses[i]);
-    }
-    return sum;
-}
-
 /* The quickest that the water may change a vertex's motion in this round, though it is dry now. */
 static void survey(void *context, size_t id, tl_pool *pool)
 {
@@ -399,7 +391,7 @@ static void survey(void *context, size_t id, tl_pool *pool)
     for (size_t i = 0; i < one->def->vertex_count; i++) {
         fastest = tl_max(fastest, tl_vec3_length(tl_vertex_velocity(all, one->first + i)));
     }
-    own->momenta[id] = momentum_of(all, one);
+    own->momenta[id] = tl_deformable_momentum(all, one);
     own->rates[id] = 0;
     for (size_t n = 0; all->waters != NULL && n < all->model->water_count; n++) {
         bath in = bath_of(own, id, &all->waters[n], own->time);
@@ -478,7 +470,7 @@ static void end_round(void *context)
         const tl_deformable *one = &all->items[id];
         const double least = least_gain * one->mass * tl_vec3_length(all->gravity);
         if (own->rates[id] > 0 &&
-            tl_vec3_length(tl_vec3_sub(momentum_of(all, one), own->momenta[id])) >
+            tl_vec3_length(tl_vec3_sub(tl_deformable_momentum(all, one), own->momenta[id])) >
                 least * all->round.duration) {
             tl_deformable_wake(all, id);
         }

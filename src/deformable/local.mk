@@ -24,6 +24,7 @@ libcore_a_SOURCES += \
     src/deformable/pressure.c \
     src/deformable/scales.c \
     src/deformable/pulls.c src/deformable/pulls.h \
+    src/deformable/momentum.h \
     src/deformable/schedule.c src/deformable/schedule.h \
     src/deformable/solid.c src/deformable/solid.h src/deformable/solid_tearing.c \
     src/deformable/springs.c src/deformable/springs.h src/deformable/springs_weights.c \

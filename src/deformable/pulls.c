@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "deformable/air.h"
 #include "deformable/law.h"
+#include "deformable/momentum.h"
 #include "fields/pull.h"
 
 enum {
@@ -178,15 +179,6 @@ static void plan_round(void *context, tl_deformable_plan *plan)
     plan->gravity += load;
 }
 
-static tl_vec3 momentum_of(const tl_deformables *all, const tl_deformable *one)
-{
-    tl_vec3 sum = {0, 0, 0};
-    for (size_t i = 0; i < one->def->vertex_count; i++) {
-        sum = tl_vec3_add_scaled(sum, tl_vertex_velocity(all, one->first + i), one->def->masses[i]);
-    }
-    return sum;
-}
-
 static void begin_one(void *context, size_t id, tl_pool *pool)
 {
     const pulls *own = context;
@@ -196,7 +188,7 @@ static void begin_one(void *context, size_t id, tl_pool *pool)
         tl_panels_begin_round(one->panels);
     }
     if (is_exposed(one)) {
-        one->momentum = momentum_of(own->all, &own->all->items[id]);
+        one->momentum = tl_deformable_momentum(own->all, &own->all->items[id]);
     }
 }
 
@@ -288,7 +280,7 @@ static void keep_awake(void *context, size_t id, tl_pool *pool)
                                                 drag * tl_vec3_length(air));
         force = tl_vec3_add_scaled(force, pull, one->def->masses[i]);
     }
-    const tl_vec3 gain = tl_vec3_sub(momentum_of(own->all, one), exposed->momentum);
+    const tl_vec3 gain = tl_vec3_sub(tl_deformable_momentum(own->all, one), exposed->momentum);
     if (tl_vec3_dot(gain, force) >
         least_gain * tl_vec3_dot(force, force) * own->all->round.duration) {
         tl_deformable_wake(own->all, id);

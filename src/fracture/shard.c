@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/equal.h"
 #include "base/random.h"
 #include "base/sort.h"
 
@@ -93,11 +94,6 @@ void tl_shard_span(const tl_shard *shard, tl_vec3 direction, double span[2])
     }
 }
 
-static bool same_point(tl_vec3 a, tl_vec3 b)
-{
-    return a.x == b.x && a.y == b.y && a.z == b.z;
-}
-
 static void add_to_rim(tl_cutter *cutter, tl_vec3 point)
 {
     cutter->rim =
@@ -170,7 +166,7 @@ static const tl_vec3 *order_rim(tl_cutter *cutter, tl_vec3 normal, size_t *kept)
     tl_sort_keyed(keys, order, count);
     *kept = 0;
     for (size_t i = 0; i < count; i++) {
-        if (i == 0 || !same_point(rim[order[i]], ring[*kept - 1])) {
+        if (i == 0 || !tl_vec3_equal(rim[order[i]], ring[*kept - 1])) {
             ring[(*kept)++] = rim[order[i]];
         }
     }
@@ -259,7 +255,7 @@ bool tl_shard_hull(tl_cutter *cutter, const tl_shard *shard, tl_vec3 origin, tl_
     for (uint32_t i = 0; i < point_count(shard); i++) {
         const tl_vec3 point = tl_vec3_sub(shard->points[i], origin);
         size_t slot = point_key(point) % slot_count;
-        while (slots[slot] != 0 && !same_point(cutter->points[slots[slot] - 1], point)) {
+        while (slots[slot] != 0 && !tl_vec3_equal(cutter->points[slots[slot] - 1], point)) {
             slot = (slot + 1) % slot_count;
         }
         if (slots[slot] == 0) {

@@ -1,4 +1,5 @@
 /* The stages of a step. */
+#include "base/equal.h"
 #include "joints/mechanism.h"
 
 enum {
@@ -23,14 +24,6 @@ static const double stale_swing = 0.05;
 static const double closing_steps = 2;
 static const double longest_shift = 0.1;
 
-static bool same_pose(const tl_pose *a, const tl_pose *b)
-{
-    const tl_quat p = a->rotation;
-    const tl_quat q = b->rotation;
-    return a->position.x == b->position.x && a->position.y == b->position.y &&
-           a->position.z == b->position.z && p.x == q.x && p.y == q.y && p.z == q.z && p.w == q.w;
-}
-
 /* Takes the movers' velocities, and sets the rows if any has moved. */
 static void load(tl_mechanism *m)
 {
@@ -41,7 +34,7 @@ static void load(tl_mechanism *m)
         if (m->shifted) {
             member->motion = tl_screw_add_scaled(member->motion, member->shift, -1);
         }
-        m->placed = m->placed && same_pose(&member->pose, &mover->pose);
+        m->placed = m->placed && tl_pose_equal(member->pose, mover->pose);
         member->pose = mover->pose;
     }
     /* A liquid or a water may have changed their ballast. */

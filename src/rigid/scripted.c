@@ -1,5 +1,6 @@
 /* Kinematic bodies: those with a motion follow it, and the others keep their velocities. */
 #include "base/elementary.h"
+#include "base/equal.h"
 #include "rigid/parts.h"
 
 enum {
@@ -24,14 +25,6 @@ static tl_pose pose_at(const tl_rigid *rigid, const tl_body *body, double time)
     return (tl_pose){tl_pose_apply(frame, body->def->mass.center), frame.rotation};
 }
 
-static bool same_pose(tl_pose a, tl_pose b)
-{
-    return a.position.x == b.position.x && a.position.y == b.position.y &&
-           a.position.z == b.position.z && a.rotation.x == b.rotation.x &&
-           a.rotation.y == b.rotation.y && a.rotation.z == b.rotation.z &&
-           a.rotation.w == b.rotation.w;
-}
-
 bool tl_scripted_begin_step(tl_rigid *rigid, double time, size_t *culprit)
 {
     for (size_t n = 0; n < rigid->kinematic.count; n++) {
@@ -46,7 +39,7 @@ bool tl_scripted_begin_step(tl_rigid *rigid, double time, size_t *culprit)
                 *culprit = (size_t)body->id;
                 return false;
             }
-            moves |= !same_pose(pose, mover->pose);
+            moves |= !tl_pose_equal(pose, mover->pose);
         }
         if (!moves) {
             mover->velocity = mover->spin = (tl_vec3){0, 0, 0};

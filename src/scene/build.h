@@ -101,4 +101,10 @@ void tl_build_check_sources(const tl_cursor *root, const tl_model *model);
 /* Moves a list made with tl_reserve into the scene's arena. */
 void *tl_build_keep(tl_loader *loader, void *items, size_t count, size_t size);
 
+/* A number that a scene leaves out is NaN in its entry. */
+static inline double tl_given_or(double given, double otherwise)
+{
+    return isnan(given) ? otherwise : given;
+}
+
 #endif

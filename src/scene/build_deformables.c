@@ -34,11 +34,6 @@ typedef struct deformable_list {
     size_t count, capacity;
 } deformable_list;
 
-static double given_or(double value, double fallback)
-{
-    return isnan(value) ? fallback : value;
-}
-
 static double mean_edge(const tl_deformable_def *def)
 {
     double sum = 0;
@@ -79,17 +74,17 @@ static double whole_mass(const tl_cursor *at, const tl_deformable_entry *entry,
     }
     switch (def->type) {
     case TL_DEFORMABLE_CLOTH:
-        return measure * given_or(entry->density, usual_cloth_density);
+        return measure * tl_given_or(entry->density, usual_cloth_density);
     case TL_DEFORMABLE_ROPE:
     case TL_DEFORMABLE_ROD:
-        return measure * given_or(entry->density, usual_rope_density);
+        return measure * tl_given_or(entry->density, usual_rope_density);
     default:
         if (!def->closed) {
             TL_FORBID(at, "on a soft body that encloses no volume; give its mass", "density");
             return usual_soft_mass;
         }
         return tl_enclosed_volume(def, at->loader->dimensions) *
-               given_or(entry->density, bulk_density);
+               tl_given_or(entry->density, bulk_density);
     }
 }
 
@@ -120,13 +115,13 @@ static void build_elasticity(const tl_deformable_entry *entry, double mass, tl_d
 {
     const bool soft = def->type == TL_DEFORMABLE_SOFT;
     if (def->type != TL_DEFORMABLE_SOLID) {
-        def->stiffness =
-            given_or(entry->stiffness, soft ? usual_soft_load * mass / mean_edge(def) : HUGE_VAL);
+        def->stiffness = tl_given_or(entry->stiffness,
+                                     soft ? usual_soft_load * mass / mean_edge(def) : HUGE_VAL);
     }
     def->bending = entry->bending;
-    def->twisting = given_or(entry->twisting, entry->bending / round_bar);
+    def->twisting = tl_given_or(entry->twisting, entry->bending / round_bar);
     const bool elastic = def->stiffness < HUGE_VAL || def->bending > 0;
-    def->damping = given_or(entry->damping, elastic && !soft ? usual_damping : 0);
+    def->damping = tl_given_or(entry->damping, elastic && !soft ? usual_damping : 0);
     def->pressure = entry->pressure;
     def->tear = entry->tear;
 }
@@ -189,9 +184,9 @@ static void build_matter(const tl_cursor *at, const tl_deformable_entry *entry, 
     const double size = tl_vec3_length(tl_vec3_sub(box.max, box.min));
     build_elasticity(entry, build_masses(at, entry, net, stuff.density, def), def);
     def->radius =
-        given_or(entry->radius, tl_min(radius_by_edge * mean_edge(def), radius_by_size * size));
+        tl_given_or(entry->radius, tl_min(radius_by_edge * mean_edge(def), radius_by_size * size));
     def->friction = stuff.finish.friction;
-    def->fluid_friction = given_or(entry->fluid_friction, -1);
+    def->fluid_friction = tl_given_or(entry->fluid_friction, -1);
     def->filter = stuff.finish.filter;
     def->self_collision = entry->self_collision;
     def->gravity_weight = entry->field_weights.gravity;

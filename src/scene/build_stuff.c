@@ -126,11 +126,6 @@ void tl_build_filter(const tl_cursor *record, const tl_filter *inherited, tl_fil
     filter->physical = read_layers(&at, "physical", UINT64_MAX);
 }
 
-static double given_or(double value, double fallback)
-{
-    return isnan(value) ? fallback : value;
-}
-
 tl_stuff tl_build_stuff(const tl_cursor *record, const tl_finish_entry *entry,
                         const tl_stuff *inherited)
 {
@@ -143,11 +138,12 @@ tl_stuff tl_build_stuff(const tl_cursor *record, const tl_finish_entry *entry,
     const tl_cursor material = tl_cursor_key(record, "material");
     read_material(&material, &base);
     const tl_material_entry *own = &entry->material;
-    tl_stuff stuff = {{.collide = entry->collide,
-                       .friction = given_or(own->friction, base.friction),
-                       .restitution = given_or(own->restitution, base.restitution),
-                       .rolling_friction = given_or(own->rolling_friction, base.rolling_friction)},
-                      given_or(own->density, base.density)};
+    tl_stuff stuff = {
+        {.collide = entry->collide,
+         .friction = tl_given_or(own->friction, base.friction),
+         .restitution = tl_given_or(own->restitution, base.restitution),
+         .rolling_friction = tl_given_or(own->rolling_friction, base.rolling_friction)},
+        tl_given_or(own->density, base.density)};
     tl_build_filter(record, inherited != NULL ? &inherited->finish.filter : NULL,
                     &stuff.finish.filter);
     return stuff;

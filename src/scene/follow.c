@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/equal.h"
 #include "base/random.h"
 #include "base/sort.h"
 #include "model/clusters.h"
@@ -71,11 +72,6 @@ static const tl_node *entry(const side *scene, const char *section, const char *
     return member(member(scene->tree, section), name);
 }
 
-static bool same_vector(tl_vec3 a, tl_vec3 b)
-{
-    return a.x == b.x && a.y == b.y && a.z == b.z;
-}
-
 static bool same_periods(const tl_bounds_def *a, const tl_bounds_def *b)
 {
     bool same = true;
@@ -102,10 +98,11 @@ static tl_status follow_settings(const side sides[2], tl_error *error)
     if (key != NULL) {
         return tl_fail(error, TL_BAD_INPUT, "%s cannot change in the middle of a run", key);
     }
-    return same_vector(a->origin, b->origin) ? TL_OK
-                                             : tl_fail(error, TL_BAD_INPUT,
-                                                       "origin cannot change in the middle of a "
-                                                       "run; the timeline's shift_origin moves it");
+    return tl_vec3_equal(a->origin, b->origin)
+               ? TL_OK
+               : tl_fail(error, TL_BAD_INPUT,
+                         "origin cannot change in the middle of a "
+                         "run; the timeline's shift_origin moves it");
 }
 
 static tl_status follow_fluids(const side sides[2], tl_error *error)
@@ -190,7 +187,7 @@ static bool same_mass(const tl_mass *a, const tl_mass *b)
 {
     const tl_sym3 *p = &a->inertia;
     const tl_sym3 *q = &b->inertia;
-    return a->mass == b->mass && same_vector(a->center, b->center) && p->xx == q->xx &&
+    return a->mass == b->mass && tl_vec3_equal(a->center, b->center) && p->xx == q->xx &&
            p->yy == q->yy && p->zz == q->zz && p->xy == q->xy && p->xz == q->xz && p->yz == q->yz;
 }
 
@@ -466,7 +463,7 @@ static tl_heir follow_kind(const side sides[2], const tl_instance_kind *a,
 {
     const tl_node *before = entry(&sides[0], "prototypes", a->body.prototype);
     const tl_node *after = entry(&sides[1], "prototypes", b->body.prototype);
-    const bool same = a->body.type == b->body.type && same_vector(a->stretch, b->stretch) &&
+    const bool same = a->body.type == b->body.type && tl_vec3_equal(a->stretch, b->stretch) &&
                       a->reach == b->reach && a->body.lifetime == b->body.lifetime &&
                       a->body.collider_count == b->body.collider_count &&
                       DIFFERING(before, after, surface_keys, "shape", "shapes", "scale", "collide",

@@ -3,23 +3,19 @@
 
 #include <string.h>
 
+#include "base/equal.h"
 #include "model/goal.h"
 #include "scene/node.h"
 
 /* Of its size: how far a new target may be from the old one, for a vertex that follows exactly. */
 static const double widest_leap = 1e-6;
 
-static bool same_vector(tl_vec3 a, tl_vec3 b)
-{
-    return a.x == b.x && a.y == b.y && a.z == b.z;
-}
-
 static bool same_mesh(const tl_deformable_def *a, const tl_deformable_def *b)
 {
     bool same = a->vertex_count == b->vertex_count && a->edge_count == b->edge_count &&
                 a->face_count == b->face_count && a->tetrahedron_count == b->tetrahedron_count;
     for (size_t i = 0; same && i < a->vertex_count; i++) {
-        same = same_vector(a->vertices[i], b->vertices[i]);
+        same = tl_vec3_equal(a->vertices[i], b->vertices[i]);
     }
     for (size_t i = 0; same && i < a->edge_count; i++) {
         same = memcmp(a->edges[i].ends, b->edges[i].ends, sizeof a->edges[i].ends) == 0;
@@ -70,8 +66,8 @@ static tl_status follow_one(const tl_deformable_def *a, const tl_deformable_def 
 {
     const char *fixed = a->type != b->type ? "type"
                         : !same_mesh(a, b) ? "mesh or placement"
-                        : !same_vector(a->velocity, b->velocity) ||
-                                !same_vector(a->angular_velocity, b->angular_velocity)
+                        : !tl_vec3_equal(a->velocity, b->velocity) ||
+                                !tl_vec3_equal(a->angular_velocity, b->angular_velocity)
                             ? "first velocity"
                             : NULL;
     if (fixed != NULL) {

@@ -71,11 +71,6 @@ void tl_preset_apply(const tl_fluid_entry *entry, double spacing, tl_fluid_def *
     fluid->friction = isnan(entry->friction) ? friction : entry->friction;
 }
 
-static double given_or(double given, double otherwise)
-{
-    return isnan(given) ? otherwise : given;
-}
-
 static double positive_or(double value, double otherwise)
 {
     return value > 0 ? value : otherwise;
@@ -83,7 +78,7 @@ static double positive_or(double value, double otherwise)
 
 bool tl_preset_is_solid(const tl_fluid_entry *entry)
 {
-    return given_or(entry->solid.elastic_modulus, presets[entry->preset].elastic_modulus) > 0;
+    return tl_given_or(entry->solid.elastic_modulus, presets[entry->preset].elastic_modulus) > 0;
 }
 
 /* Without a strength from its preset or its keys, a solid is elastic in shear. */
@@ -98,23 +93,24 @@ static tl_granular_def material_of(const tl_fluid_entry *entry, const preset *us
 {
     const tl_granular_entry *given = &entry->solid;
     const double strength =
-        given_or(given->cohesion, 0) + given_or(given->yield_stress, usual->yield_stress);
+        tl_given_or(given->cohesion, 0) + tl_given_or(given->yield_stress, usual->yield_stress);
     tl_granular_def made = {
-        .elastic_modulus = given_or(given->elastic_modulus, usual->elastic_modulus),
-        .poisson_ratio = given_or(given->poisson_ratio, positive_or(usual->poisson_ratio, 0.3)),
-        .friction = tl_tan(given_or(given->friction_angle, usual->friction_angle) * TL_DEGREE),
-        .dilation = tl_tan(given_or(given->dilation_angle, 0) * TL_DEGREE),
+        .elastic_modulus = tl_given_or(given->elastic_modulus, usual->elastic_modulus),
+        .poisson_ratio = tl_given_or(given->poisson_ratio, positive_or(usual->poisson_ratio, 0.3)),
+        .friction = tl_tan(tl_given_or(given->friction_angle, usual->friction_angle) * TL_DEGREE),
+        .dilation = tl_tan(tl_given_or(given->dilation_angle, 0) * TL_DEGREE),
         .cohesion = yields_in_shear(entry, usual) ? strength : HUGE_VAL,
         .consistency =
-            given_or(entry->traits.viscosity, usual->elastic_modulus > 0 ? usual->viscosity : 0),
-        .critical_compression = given_or(given->critical_compression,
-                                         positive_or(usual->critical_compression, HUGE_VAL)),
+            tl_given_or(entry->traits.viscosity, usual->elastic_modulus > 0 ? usual->viscosity : 0),
+        .critical_compression = tl_given_or(given->critical_compression,
+                                            positive_or(usual->critical_compression, HUGE_VAL)),
         .critical_stretch =
-            given_or(given->critical_stretch, positive_or(usual->critical_stretch, HUGE_VAL)),
+            tl_given_or(given->critical_stretch, positive_or(usual->critical_stretch, HUGE_VAL)),
     };
-    made.flow_index =
-        made.consistency > 0 ? given_or(given->flow_index, positive_or(usual->flow_index, 1)) : 1;
-    made.hardening = given_or(given->hardening, tl_granular_packs(&made) ? usual->hardening : 0);
+    made.flow_index = made.consistency > 0
+                          ? tl_given_or(given->flow_index, positive_or(usual->flow_index, 1))
+                          : 1;
+    made.hardening = tl_given_or(given->hardening, tl_granular_packs(&made) ? usual->hardening : 0);
     return made;
 }
 
@@ -124,9 +120,9 @@ void tl_preset_apply_solid(const tl_fluid_entry *entry, tl_fluid_def *fluid,
     const preset *usual = &presets[entry->preset];
     *material = material_of(entry, usual);
     fluid->granular = material;
-    fluid->density = given_or(entry->density, usual->density);
+    fluid->density = tl_given_or(entry->density, usual->density);
     fluid->traits = (tl_fluid_traits){.max_speed = entry->traits.max_speed,
                                       .gravity_scale = entry->traits.gravity_scale};
     const double own = positive_or(usual->wall_friction, material->consistency > 0 ? 1 : 0.5);
-    fluid->friction = given_or(entry->friction, positive_or(material->friction, own));
+    fluid->friction = tl_given_or(entry->friction, positive_or(material->friction, own));
 }

@@ -25,11 +25,6 @@ typedef struct vehicle_list {
     const char **drivers; /* by body: the name of its vehicle, or NULL */
 } vehicle_list;
 
-static double given_or(double value, double fallback)
-{
-    return isnan(value) ? fallback : value;
-}
-
 /* `share` is its part of the body's mass. */
 static void build_wheel(const tl_cursor *at, double share, tl_wheel_def *wheel)
 {
@@ -42,11 +37,11 @@ static void build_wheel(const tl_cursor *at, double share, tl_wheel_def *wheel)
             TL_FORBID(at, "in a 2D scene", "steer");
         }
     }
-    wheel->width = given_or(wheel->width, usual_proportion * wheel->radius);
-    wheel->travel = given_or(wheel->travel, usual_proportion * wheel->radius);
-    wheel->stiffness = given_or(wheel->stiffness, share * earth / (usual_sag * wheel->travel));
+    wheel->width = tl_given_or(wheel->width, usual_proportion * wheel->radius);
+    wheel->travel = tl_given_or(wheel->travel, usual_proportion * wheel->radius);
+    wheel->stiffness = tl_given_or(wheel->stiffness, share * earth / (usual_sag * wheel->travel));
     wheel->damping =
-        given_or(wheel->damping, 2 * usual_damping_ratio * sqrt(wheel->stiffness * share));
+        tl_given_or(wheel->damping, 2 * usual_damping_ratio * sqrt(wheel->stiffness * share));
     wheel->intersection = tl_build_intersection(at);
 }
 

@@ -1,17 +1,10 @@
 /* Probes in a scene whose walls move: those that a body carries, and those that lie on a wall. */
+#include "base/equal.h"
 #include "world/parts.h"
-
-static bool same_pose(tl_pose a, tl_pose b)
-{
-    return a.position.x == b.position.x && a.position.y == b.position.y &&
-           a.position.z == b.position.z && a.rotation.x == b.rotation.x &&
-           a.rotation.y == b.rotation.y && a.rotation.z == b.rotation.z &&
-           a.rotation.w == b.rotation.w;
-}
 
 bool tl_probe_ride(const tl_probes *probes, tl_probe *probe, tl_pose carrier)
 {
-    if (same_pose(carrier, probe->carrier)) {
+    if (tl_pose_equal(carrier, probe->carrier)) {
         return false;
     }
     const tl_probe_def *def = probe->def;

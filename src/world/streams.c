@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/equal.h"
 #include "base/random.h"
 #include "base/sort.h"
 #include "collision/overlap.h"
@@ -346,15 +347,10 @@ static bool load_wanted(tl_world *world)
 
 /* ---- Reviews ---- */
 
-static bool same_vector(tl_vec3 a, tl_vec3 b)
-{
-    return a.x == b.x && a.y == b.y && a.z == b.z;
-}
-
 static bool same_sight(const tl_sight *a, const tl_sight *b)
 {
-    return same_vector(a->position, b->position) && same_vector(a->direction, b->direction) &&
-           same_vector(a->up, b->up) && a->half_width == b->half_width &&
+    return tl_vec3_equal(a->position, b->position) && tl_vec3_equal(a->direction, b->direction) &&
+           tl_vec3_equal(a->up, b->up) && a->half_width == b->half_width &&
            a->half_height == b->half_height;
 }
 
@@ -364,7 +360,7 @@ static bool look_round(tl_world *world)
     tl_streams *streams = world->streams;
     const tl_model *model = world->model;
     const tl_vec3 gravity = tl_track_value(&model->gravity, (double)world->steps * model->step);
-    bool same = same_vector(gravity, streams->gravity);
+    bool same = tl_vec3_equal(gravity, streams->gravity);
     size_t count = 0;
     for (size_t i = 0; i < model->observer_count; i++) {
         tl_sight sight;

@@ -73,7 +73,7 @@ static size_t write_positions(scene *self, const tl_triangles *mesh, double scal
                               const tl_vec3 *places, size_t count)
 {
     const int64_t start = ftello(self->file.binary);
-    tl_bounds bounds = tl_points_bounds(NULL, 0);
+    tl_bounds bounds = tl_bounds_of(NULL, 0);
     for (size_t copy = 0; copy < count; copy++) {
         for (size_t i = 0; i < mesh->vertex_count; i++) {
             const tl_vec3 vertex = tl_vec3_add_scaled(places[copy], mesh->vertices[i], scale);

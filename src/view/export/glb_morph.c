@@ -22,7 +22,7 @@ typedef struct run {
 static size_t write_vectors(const run *self, const tl_vec3 *vectors, const tl_vec3 *base)
 {
     const int64_t start = ftello(self->file->binary);
-    tl_bounds bounds = tl_points_bounds(NULL, 0);
+    tl_bounds bounds = tl_bounds_of(NULL, 0);
     for (size_t i = 0; i < self->base.vertex_count; i++) {
         const tl_vec3 v = tl_glb_upright(
             self->stage, base != NULL ? tl_vec3_sub(vectors[i], base[i]) : vectors[i]);

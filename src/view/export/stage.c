@@ -262,7 +262,7 @@ static tl_status survey_fluids(tl_stage *stage, size_t frame, tl_error *error)
          i++) {
         tl_triangles_clear(&stage->piece.mesh);
         TL_TRY(load_positions(stage, stage->actors[i].source, frame, NULL, error));
-        const tl_bounds bounds = tl_points_bounds(mesh->vertices, mesh->vertex_count);
+        const tl_bounds bounds = tl_bounds_of(mesh->vertices, mesh->vertex_count);
         stage->bounds =
             tl_bounds_join(stage->bounds, tl_bounds_widen(bounds, stage->actors[i].spacing));
     }
@@ -278,8 +278,8 @@ static tl_status survey_deformables(tl_stage *stage, size_t frame, tl_error *err
             TL_TRY(tl_drape_load(&stage->drape, stage->recording, actor->source,
                                  tl_frame_range_number(&stage->frames, frame), error));
             stage->bounds = tl_bounds_join(
-                stage->bounds, tl_points_bounds(drape->mesh.vertices,
-                                                drape->present ? drape->mesh.vertex_count : 0));
+                stage->bounds,
+                tl_bounds_of(drape->mesh.vertices, drape->present ? drape->mesh.vertex_count : 0));
         }
     }
     return TL_OK;
@@ -313,7 +313,7 @@ static tl_vec3 anchor_for(tl_bounds bounds)
 
 static tl_status survey(tl_stage *stage, tl_error *error)
 {
-    stage->bounds = tl_points_bounds(NULL, 0);
+    stage->bounds = tl_bounds_of(NULL, 0);
     TL_TRY(tl_stage_pose(stage, 0, error));
     TL_TRY(survey_fluids(stage, 0, error));
     TL_TRY(survey_deformables(stage, 0, error));

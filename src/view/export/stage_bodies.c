@@ -1,5 +1,6 @@
 /* An export's bodies: as triangles in their places, or as one shape each and its course. */
 
+#include "base/equal.h"
 #include "record/drawn.h"
 #include "view/export/stage.h"
 #include "view/export/tessellate.h"
@@ -145,14 +146,6 @@ static tl_status hold_motion(tl_stage *stage, size_t body, tl_error *error)
                                error);
 }
 
-static bool are_equal(tl_pose a, tl_pose b)
-{
-    return a.position.x == b.position.x && a.position.y == b.position.y &&
-           a.position.z == b.position.z && a.rotation.x == b.rotation.x &&
-           a.rotation.y == b.rotation.y && a.rotation.z == b.rotation.z &&
-           a.rotation.w == b.rotation.w;
-}
-
 /* Of the two quaternions of a rotation, the one nearer to the key before. */
 static void add_key(tl_course *course, size_t frame, tl_pose pose)
 {
@@ -163,8 +156,8 @@ static void add_key(tl_course *course, size_t frame, tl_pose pose)
     if (q.x * before.x + q.y * before.y + q.z * before.z + q.w * before.w < 0) {
         pose.rotation = (tl_quat){-q.x, -q.y, -q.z, -q.w};
     }
-    const bool resting =
-        count > 1 && are_equal(pose, keys[count - 1].pose) && are_equal(pose, keys[count - 2].pose);
+    const bool resting = count > 1 && tl_pose_equal(pose, keys[count - 1].pose) &&
+                         tl_pose_equal(pose, keys[count - 2].pose);
     course->key_count += !resting;
     keys[course->key_count - 1] = (tl_course_key){frame, pose};
 }
@@ -194,7 +187,8 @@ tl_status tl_stage_load_course(tl_stage *stage, const tl_actor *actor, tl_error 
     }
     if (course->key_count == 0) {
         add_key(course, 0, (tl_pose){.rotation = TL_QUAT_IDENTITY});
-    } else if (course->key_count == 2 && are_equal(course->keys[0].pose, course->keys[1].pose)) {
+    } else if (course->key_count == 2 &&
+               tl_pose_equal(course->keys[0].pose, course->keys[1].pose)) {
         course->key_count = 1;
     }
     return TL_OK;

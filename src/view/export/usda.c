@@ -217,7 +217,7 @@ static tl_status write_piece(layer *self, const tl_actor *actor, tl_error *error
     if (actor->kind == TL_ACTOR_BODY) {
         tl_triangles_split_creases(mesh);
     }
-    const tl_bounds bounds = tl_bounds_widen(tl_points_bounds(mesh->vertices, mesh->vertex_count),
+    const tl_bounds bounds = tl_bounds_widen(tl_bounds_of(mesh->vertices, mesh->vertex_count),
                                              particles ? actor->spacing / 2 : 0);
     const tl_vec3 corners[2][2] = {{{0, 0, 0}, {0, 0, 0}}, {bounds.min, bounds.max}};
     const int digits = actor->kind == TL_ACTOR_SURFACE ? TL_MESH_DIGITS : TL_FLOAT_DIGITS;
@@ -314,7 +314,7 @@ static void write_curves(layer *self, double width, size_t *strand_count)
     tl_triangles points = {0};
     trace_curves(piece, &counts, &points);
     const tl_bounds bounds =
-        tl_bounds_widen(tl_points_bounds(points.vertices, points.vertex_count), width / 2);
+        tl_bounds_widen(tl_bounds_of(points.vertices, points.vertex_count), width / 2);
     const tl_vec3 corners[2][2] = {{{0, 0, 0}, {0, 0, 0}}, {bounds.min, bounds.max}};
     write_vectors(self, EXTENT, "float3[] extent", corners[points.vertex_count > 0], 2,
                   TL_FLOAT_DIGITS);

@@ -79,7 +79,7 @@ tl_bounds tl_look_bounds(const tl_recorded_shape *look, int dimensions)
         return tl_region_bounds(&look->shape, dimensions);
     }
     const tl_pose pose = look->shape.pose;
-    tl_bounds bounds = tl_points_bounds(NULL, 0);
+    tl_bounds bounds = tl_bounds_of(NULL, 0);
     for (const tl_trimesh *mesh = look->meshes; mesh < look->meshes + look->mesh_count; mesh++) {
         const bool few = mesh->vertex_count <= MOST_TURNED;
         for (size_t i = 0; i < (few ? mesh->vertex_count : 8); i++) {

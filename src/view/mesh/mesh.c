@@ -63,15 +63,6 @@ void tl_triangles_free(tl_triangles *mesh)
     *mesh = (tl_triangles){0};
 }
 
-tl_bounds tl_points_bounds(const tl_vec3 *points, size_t count)
-{
-    tl_bounds bounds = {{HUGE_VAL, HUGE_VAL, HUGE_VAL}, {-HUGE_VAL, -HUGE_VAL, -HUGE_VAL}};
-    for (size_t i = 0; i < count; i++) {
-        bounds = tl_bounds_join(bounds, (tl_bounds){points[i], points[i]});
-    }
-    return bounds;
-}
-
 /* Its length is twice the triangle's area. */
 static tl_vec3 area_normal(const tl_triangles *mesh, size_t triangle)
 {

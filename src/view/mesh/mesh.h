@@ -30,9 +30,6 @@ bool tl_triangles_are_alike(const tl_triangles *a, const tl_triangles *b);
 void tl_triangles_clear(tl_triangles *mesh);
 void tl_triangles_free(tl_triangles *mesh);
 
-/* The least box round some points; from +inf to -inf if there are none. */
-tl_bounds tl_points_bounds(const tl_vec3 *points, size_t count);
-
 /* Corner `index` of 8. */
 static inline tl_vec3 tl_bounds_corner(tl_bounds bounds, int index)
 {

@@ -218,7 +218,7 @@ static double gap_along(tl_bounds box, const tl_vec3 ends[2], double along)
 /* The distance is convex along the segment, so dropping a third at a time finds its least. */
 static bool box_meets_capsule(tl_bounds box, const tl_vec3 ends[2], double radius)
 {
-    if (!tl_bounds_overlap(box, tl_bounds_widen(tl_points_bounds(ends, 2), radius))) {
+    if (!tl_bounds_overlap(box, tl_bounds_widen(tl_bounds_of(ends, 2), radius))) {
         return false;
     }
     double low = 0;

@@ -223,7 +223,7 @@ static void frame_bodies(survey *found, const tl_shot *shot)
         }
     }
     for (size_t i = 0; i < shot->link_count; i++) {
-        const tl_bounds link = tl_points_bounds(shot->links[i].ends, 2);
+        const tl_bounds link = tl_bounds_of(shot->links[i].ends, 2);
         if (tl_bounds_overlap(link, found->action)) {
             found->action = tl_bounds_join(found->action, link);
         }

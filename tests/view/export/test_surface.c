@@ -111,7 +111,7 @@ TEST(a_pool_is_level_at_its_depth_and_stays_in_its_tank)
         add_lattice(&particles, dimensions, (lattice){{12, 12, 5}, 1, .jitter = 0});
         tl_triangles mesh = surface_of(&particles, dimensions, &tank, NULL);
         check_holds(&mesh, particles.vertex_count, 0.001);
-        const tl_bounds bounds = tl_points_bounds(mesh.vertices, mesh.vertex_count);
+        const tl_bounds bounds = tl_bounds_of(mesh.vertices, mesh.vertex_count);
         ck_assert_double_eq_tol(tl_vec3_at(bounds.max, dimensions - 1) / spacing, 5, 0.15);
         ck_assert_double_eq_tol(tl_vec3_at(bounds.min, dimensions - 1) / spacing, 0, 0.01);
         ck_assert_double_eq_tol(bounds.min.x / spacing, 0, 0.01);
