@@ -1,5 +1,6 @@
 libcore_a_SOURCES += \
     src/deformable/afloat.c src/deformable/afloat.h \
+    src/deformable/afloat_soak.c src/deformable/afloat_soak.h \
     src/deformable/air.c src/deformable/air.h \
     src/deformable/band.h src/deformable/chain.c src/deformable/chain.h \
     src/deformable/chain_pace.c src/deformable/chain_step.c src/deformable/rod.c src/deformable/rope.c \
@@ -31,6 +32,7 @@ libcore_a_SOURCES += \
     src/deformable/stays.c src/deformable/step.c \
     src/deformable/taut.c src/deformable/taut.h src/deformable/taut_give.c src/deformable/tethers.c \
     src/deformable/ties.c src/deformable/ties.h src/deformable/ties_mass.c \
+    src/deformable/ties_parts.h src/deformable/ties_setup.c \
     src/deformable/vertex_lanes.h
 KERNELS += src/deformable/motion_kernel.c
 KERNELS += src/deformable/nearby_kernel.c

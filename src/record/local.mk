@@ -69,6 +69,7 @@ libio_a_SOURCES += \
     src/record/write_shapes.c src/record/write_shapes.h \
     src/record/write_state.c src/record/write_state.h \
     src/record/write_steps.c src/record/write_steps.h \
+    src/record/write_resume.c src/record/write_steps_parts.h \
     src/record/zstd_filter.c src/record/zstd_filter.h
 
 # The zstd filter as a plugin for other programs' HDF5. It is linked by hand, which spares us

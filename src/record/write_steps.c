@@ -9,7 +9,6 @@
 #include "record/granular.h"
 #include "record/leader.h"
 #include "record/observers.h"
-#include "record/reading.h"
 #include "record/table.h"
 #include "record/waters.h"
 #include "record/wheels.h"
@@ -18,56 +17,14 @@
 #include "record/write_events.h"
 #include "record/write_joints.h"
 #include "record/write_state.h"
+#include "record/write_steps_parts.h"
 #include "world/edition.h"
 
 enum {
     CONTACTS_AT_ONCE = 1 << 14
 };
 
-typedef struct fluid_writer {
-    tl_table tally;
-    tl_stream *frame;
-    tl_stream *offset;
-    tl_stream *fields[TL_PARTICLE_FIELD_COUNT]; /* NULL for those that are not recorded */
-    int64_t rows;
-    tl_wet_writer wet[TL_WET_KINDS];
-    int wet_count;
-} fluid_writer;
-
-typedef struct probe_writer {
-    tl_stream *time;
-    tl_stream *value;
-} probe_writer;
-
-struct tl_step_writer {
-    tl_journal *journal;
-    const tl_model *model;
-    tl_output_def output;
-    int64_t frame_count;
-    tl_table frames;
-    tl_table totals;
-    tl_body_writer *bodies;
-    tl_joint_writer joints;
-    tl_table wheels;
-    tl_deformable_writer *deformables;
-    tl_table contacts;
-    tl_stream *contact_offset; /* NULL unless contacts are recorded */
-    int64_t contact_count;
-    fluid_writer *fluids;
-    tl_water_writer *waters;
-    tl_observer_writer observers;
-    tl_cluster_writer *clusters;
-    probe_writer *probes;
-    tl_event_writer *events;
-    tl_buffer scratch;
-    struct {
-        tl_totals totals;
-        uint64_t edition;
-        tl_vec3 gravity;
-    } summed;
-};
-
-static const char *path_in(tl_step_writer *writer, const char *group, const char *name)
+const char *tl_step_writer_path(tl_step_writer *writer, const char *group, const char *name)
 {
     tl_buffer_truncate(&writer->scratch, 0);
     tl_buffer_print(&writer->scratch, "%s/%s", group, name);
@@ -80,7 +37,7 @@ static void start_fluid(tl_step_writer *writer, size_t index)
     const tl_model *model = writer->model;
     const int dimensions = model->dimensions;
     const tl_fluid_def *def = &model->fluids[index];
-    const char *group = path_in(writer, "fluids", def->name);
+    const char *group = tl_step_writer_path(writer, "fluids", def->name);
     const int64_t id = (int64_t)index;
     const double spacing = model->particles.spacing;
     const double mass = def->density * spacing * spacing * (dimensions == 3 ? spacing : 1);
@@ -95,7 +52,7 @@ static void start_fluid(tl_step_writer *writer, size_t index)
     }
     tl_granular_write_material(journal, group, def);
 
-    fluid_writer *fluid = &writer->fluids[index];
+    tl_fluid_writer *fluid = &writer->fluids[index];
     fluid->tally = tl_table_make(tl_tally_columns, TL_TALLY_COLUMNS, dimensions);
     tl_table_start(&fluid->tally, journal, group, NULL);
     fluid->frame = tl_table_stream(journal, group, &tl_particle_frame_column, dimensions);
@@ -121,7 +78,7 @@ static void start_probe(tl_step_writer *writer, size_t index)
     tl_journal *journal = writer->journal;
     const int dimensions = writer->model->dimensions;
     const tl_probe_def *def = &writer->model->probes[index];
-    const char *group = path_in(writer, "probes", def->name);
+    const char *group = tl_step_writer_path(writer, "probes", def->name);
     const int64_t id = (int64_t)index;
     tl_journal_attribute(journal, group, tl_attribute_number("index", TL_INT64, &id));
     tl_journal_attribute(journal, group, tl_attribute_text("type", tl_probe_type_name(def->type)));
@@ -254,7 +211,7 @@ static void write_field(void *context, void *rows, size_t count)
 
 static void write_particles(tl_step_writer *writer, tl_world *world, size_t index, int64_t count)
 {
-    fluid_writer *fluid = &writer->fluids[index];
+    tl_fluid_writer *fluid = &writer->fluids[index];
     for (int field = 0; field < TL_PARTICLE_FIELD_COUNT && count > 0; field++) {
         const bool rounded = field == TL_PARTICLE_POSITION && writer->output.precision > 0;
         field_writer own = {fluid->fields[field], rounded ? (size_t)writer->model->dimensions : 0,
@@ -346,26 +303,22 @@ static void write_snapshot(tl_step_writer *writer, tl_world *world, double time)
     tl_buffer_free(&group);
 }
 
-typedef struct dues {
-    bool frame, particles, snapshot;
-} dues;
-
-static dues dues_at(const tl_output_def *output, const tl_world *world)
+tl_dues tl_dues_at(const tl_output_def *output, const tl_world *world)
 {
     const int64_t step = tl_world_steps(world);
     const bool first = tl_world_is_first(world);
     const bool last = tl_world_finished(world);
     const bool frame = first || last || step % output->every == 0;
     const bool timed = output->snapshot_every > 0 && step % output->snapshot_every == 0;
-    return (dues){frame, frame && (first || last || step % output->particles_every == 0),
-                  output->snapshot &&
-                      (last || timed || (first && step > 0) || tl_world_wants_snapshot(world))};
+    return (tl_dues){frame, frame && (first || last || step % output->particles_every == 0),
+                     output->snapshot &&
+                         (last || timed || (first && step > 0) || tl_world_wants_snapshot(world))};
 }
 
 bool tl_step_writer_take(tl_step_writer *writer, tl_world *world)
 {
     const double time = (double)tl_world_steps(world) * writer->model->step;
-    const dues due = dues_at(&writer->output, world);
+    const tl_dues due = tl_dues_at(&writer->output, world);
     write_probes(writer, world, time);
     tl_event_writer_step(writer->events, world, time);
     tl_body_writer_step(writer->bodies, world, time);
@@ -377,118 +330,6 @@ bool tl_step_writer_take(tl_step_writer *writer, tl_world *world)
         write_frame(writer, world, time, due.particles);
     }
     return due.frame;
-}
-
-/* The value `back` rows before the last of a column of whole numbers; -1 if there is none. */
-static tl_status read_from_end(tl_recording *source, const char *group, const tl_quantity *quantity,
-                               uint64_t back, int64_t *value, tl_error *error)
-{
-    uint64_t rows = TL_ANY_ROWS;
-    const tl_dataset *dataset = NULL;
-    TL_TRY(tl_reading_need(source, group, quantity, &rows, &dataset, error));
-    *value = -1;
-    return rows > back ? tl_recording_read(source, dataset, rows - 1 - back, 1, value, error)
-                       : TL_OK;
-}
-
-/* Of a column of offsets: where the rows that are kept end, and how many follow them. */
-static tl_status find_end(tl_recording *source, const char *group, const tl_quantity *quantity,
-                          uint64_t unwanted, int64_t *end, uint64_t *beyond, tl_error *error)
-{
-    int64_t all = 0;
-    TL_TRY(read_from_end(source, group, quantity, 0, &all, error));
-    TL_TRY(read_from_end(source, group, quantity, unwanted, end, error));
-    *beyond = (uint64_t)all - (uint64_t)*end;
-    return *end >= 0 && *end <= all
-               ? TL_OK
-               : tl_store_damaged(source->store, error, "the offsets of /%s fall", group);
-}
-
-static tl_status resume_fluid(tl_step_writer *writer, tl_recording *source, size_t index,
-                              uint64_t unwanted_frames, bool unwanted_particles, tl_error *error)
-{
-    fluid_writer *fluid = &writer->fluids[index];
-    const char *group = path_in(writer, "fluids", writer->model->fluids[index].name);
-    int64_t last = 0;
-    TL_TRY(read_from_end(source, group, &tl_particle_frame_column, 0, &last, error));
-    const uint64_t unwanted =
-        unwanted_particles && (uint64_t)last + 1 == tl_recording_info(source)->frame_count;
-    uint64_t rows = 0;
-    TL_TRY(
-        find_end(source, group, &tl_particle_offset_column, unwanted, &fluid->rows, &rows, error));
-    tl_table_leave_out(&fluid->tally, unwanted_frames);
-    tl_stream_leave_out(fluid->frame, unwanted);
-    tl_stream_leave_out(fluid->offset, unwanted);
-    for (int field = 0; field < TL_PARTICLE_FIELD_COUNT; field++) {
-        if (fluid->fields[field] != NULL) {
-            tl_stream_leave_out(fluid->fields[field], rows);
-        }
-    }
-    for (int kind = 0; kind < fluid->wet_count; kind++) {
-        TL_TRY(tl_wet_writer_resume(&fluid->wet[kind], source, index, unwanted_frames, error));
-    }
-    return TL_OK;
-}
-
-static tl_status resume_contacts(tl_step_writer *writer, tl_recording *source, uint64_t unwanted,
-                                 tl_error *error)
-{
-    uint64_t rows = 0;
-    TL_TRY(find_end(source, "contacts", &tl_contact_offset_column, unwanted, &writer->contact_count,
-                    &rows, error));
-    tl_stream_leave_out(writer->contact_offset, unwanted);
-    tl_table_leave_out(&writer->contacts, rows);
-    return TL_OK;
-}
-
-static tl_status copy_snapshots(tl_step_writer *writer, tl_recording *source, int64_t last,
-                                tl_error *error)
-{
-    const char *const *names = NULL;
-    size_t count = 0;
-    TL_TRY(tl_recording_members(source, "snapshots", &names, &count, error));
-    for (size_t i = 0; i < count; i++) {
-        if (strtoll(names[i], NULL, 10) <= last) {
-            TL_TRY(tl_journal_copy(writer->journal, source->store,
-                                   path_in(writer, "snapshots", names[i]), error));
-        }
-    }
-    return TL_OK;
-}
-
-tl_status tl_step_writer_resume(tl_step_writer *writer, tl_recording *source, const tl_world *world,
-                                tl_error *error)
-{
-    const int64_t step = tl_world_steps(world);
-    const uint64_t frames = tl_recording_info(source)->frame_count;
-    const dues due = dues_at(&writer->output, world);
-    int64_t last_frame = 0;
-    TL_TRY(
-        read_from_end(source, "frames", &tl_frame_columns[TL_FRAME_STEP], 0, &last_frame, error));
-    /* Only a shorter run can have ended here, and that is never taken up in its own journal. */
-    const bool ended = last_frame == step && frames > 1 &&
-                       tl_recording_info(source)->duration <
-                           (double)writer->model->step_count * writer->model->step;
-    const uint64_t unwanted = ended && !due.frame;
-    writer->frame_count = (int64_t)(frames - unwanted);
-    tl_table_leave_out(&writer->frames, unwanted);
-    tl_table_leave_out(&writer->totals, unwanted);
-    tl_table_leave_out(&writer->wheels, unwanted);
-    tl_observer_writer_resume(&writer->observers, unwanted);
-    TL_TRY(tl_body_writer_resume(writer->bodies, source, world, unwanted, error));
-    TL_TRY(tl_joint_writer_resume(&writer->joints, source, unwanted, error));
-    TL_TRY(tl_deformable_writer_resume(writer->deformables, source, unwanted, error));
-    if (writer->contact_offset != NULL) {
-        TL_TRY(resume_contacts(writer, source, unwanted, error));
-    }
-    for (size_t i = 0; i < writer->model->fluid_count; i++) {
-        TL_TRY(resume_fluid(writer, source, i, unwanted, ended && !due.particles, error));
-    }
-    TL_TRY(tl_water_writer_resume(writer->waters, source, unwanted, error));
-    TL_TRY(tl_cluster_writer_resume(writer->clusters, source, unwanted, error));
-    TL_TRY(tl_event_writer_resume(writer->events, source, error));
-    TL_TRY(tl_journal_adopt(writer->journal, source->store, error));
-    return copy_snapshots(writer, source, step - (ended && !due.snapshot), error);
 }
 
 void tl_step_writer_settle(tl_step_writer *writer)

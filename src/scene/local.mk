@@ -63,6 +63,7 @@ libio_a_SOURCES += \
     src/scene/encoding.c src/scene/encoding.h \
     src/scene/files.c src/scene/files.h \
     src/scene/follow.c src/scene/follow.h src/scene/follow_deformables.c \
+    src/scene/follow_bodies.c src/scene/follow_parts.h src/scene/follow_timeline.c \
     src/scene/form.c src/scene/form.h \
     src/scene/form_files.c \
     src/scene/form_heights.c \

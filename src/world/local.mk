@@ -37,6 +37,7 @@ libcore_a_SOURCES += \
     src/world/observers.c src/world/observers.h \
     src/world/plots.c src/world/plots.h \
     src/world/streams.c src/world/streams.h src/world/streams_holders.c \
+    src/world/streams_setup.c \
     src/world/streams_parts.h src/world/streams_range.c src/world/streams_state.c \
     src/world/origin.c src/world/origin.h \
     src/world/outset.c src/world/outset.h \
@@ -51,7 +52,9 @@ libcore_a_SOURCES += \
     src/world/repose.c src/world/repose.h \
     src/world/restore.c src/world/restore.h \
     src/world/slumber.c src/world/slumber.h \
+    src/world/slumber_fall.c src/world/slumber_parts.h \
     src/world/slumber_causes.c src/world/slumber_loads.c src/world/slumber_shelf.c \
+    src/world/slumber_intrusion.c src/world/slumber_intrusion.h \
     src/world/slumber_grains.c \
     src/world/slumber_sheets.c src/world/slumber_state.c src/world/slumber_watch.c \
     src/world/slurry.c src/world/slurry.h \
@@ -63,6 +66,7 @@ libcore_a_SOURCES += \
     src/world/soak.c src/world/soak.h src/world/touch.c \
     src/world/step.c \
     src/world/survey.c src/world/survey.h \
+    src/world/survey_memory.c src/world/survey_memory.h \
     src/world/survey_solids.c src/world/survey_solids.h \
     src/world/timeline.c src/world/timeline.h \
     src/world/triggers.c src/world/triggers.h \

@@ -1,4 +1,4 @@
-/* Falling asleep and waking, and the sleepers' way out of the particles and back. */
+/* Waking, freezing, and the sleepers' way out of the particles and back. */
 #include "world/slumber.h"
 
 #include <stdlib.h>
@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "fields/fields.h"
 #include "world/parts.h"
+#include "world/slumber_parts.h"
 #include "world/slurry.h"
 
 static void free_sleeper(tl_sleeper *sleeper)
@@ -23,7 +24,7 @@ void tl_slumber_init(tl_world *world)
     world->slumber.wards[TL_SOLID_WARD].solid = true;
 }
 
-static void free_parcels(tl_ward *ward)
+void tl_slumber_free_parcels(tl_ward *ward)
 {
     for (size_t i = 0; i < ward->dormant.count; i++) {
         free_sleeper(&ward->sleepers[i]);
@@ -38,7 +39,7 @@ void tl_slumber_free(tl_slumber *slumber)
         if (ward->shelf.shown) {
             tl_shelf_hide(ward);
         }
-        free_parcels(ward);
+        tl_slumber_free_parcels(ward);
         tl_shelf_clear(&ward->shelf);
         tl_regions_free(&ward->ready);
     }
@@ -71,8 +72,7 @@ static void tally(const tl_world *world, const tl_parcel *parcel, int sign, int6
     }
 }
 
-/* An event for each fluid of a parcel, at the middle of its bounds. */
-static void report(tl_world *world, const tl_parcel *parcel, tl_event_kind kind)
+void tl_slumber_report(tl_world *world, const tl_parcel *parcel, tl_event_kind kind)
 {
     int64_t counts[TL_MOST_FLUIDS] = {0};
     const tl_vec3 middle = tl_vec3_scale(tl_vec3_add(parcel->bounds.min, parcel->bounds.max), 0.5);
@@ -118,7 +118,7 @@ void tl_slumber_hide(tl_world *world)
 
 static void wake_floats(tl_world *world, const tl_parcel *parcel, const tl_sleeper *sleeper)
 {
-    report(world, parcel, TL_EVENT_WAKE);
+    tl_slumber_report(world, parcel, TL_EVENT_WAKE);
     for (size_t n = 0; n < sleeper->body_count; n++) {
         if (tl_slumber_floats(world, sleeper->bodies[n])) {
             tl_bodies_wake(world, sleeper->bodies[n]);
@@ -317,7 +317,7 @@ void tl_slumber_freeze(tl_world *world, tl_ward *ward, uint32_t *rows, size_t co
     tl_ward_add_columns(ward);
     tl_slumber_pack(world, ward, rows, count, world->liquid.stiffness, world->steps,
                     TL_CHILL_MOVING);
-    report(world, &ward->dormant.parcels[ward->dormant.count - 1], TL_EVENT_FREEZE);
+    tl_slumber_report(world, &ward->dormant.parcels[ward->dormant.count - 1], TL_EVENT_FREEZE);
     world->slumber.hidden |= !ward->solid;
     world->slumber.quiet = false;
 }
@@ -328,135 +328,13 @@ void tl_slumber_set_frozen(tl_world *world, tl_ward *ward, size_t index, bool fr
     sleeper->thawed = sleeper->chill == TL_CHILL_MOVING;
     sleeper->roused |= sleeper->thawed;
     sleeper->chill = frozen ? TL_CHILL_ASLEEP : TL_CHILL_NONE;
-    report(world, &ward->dormant.parcels[index], frozen ? TL_EVENT_FREEZE : TL_EVENT_THAW);
+    tl_slumber_report(world, &ward->dormant.parcels[index],
+                      frozen ? TL_EVENT_FREEZE : TL_EVENT_THAW);
 }
 
 void tl_slumber_release(tl_world *world)
 {
     wake_roused(world);
-}
-
-/* A ward whose parcels are the outlines of another's ready regions. */
-static tl_ward trial_of(const tl_world *world, const tl_ward *ward)
-{
-    const tl_regions *ready = &ward->ready;
-    tl_ward trial = {
-        .particles = ward->particles,
-        .solid = ward->solid,
-        .dormant = {.parcels = tl_allocate(ready->count, sizeof(tl_parcel)), .count = ready->count},
-        .sleepers = tl_allocate(ready->count, sizeof(tl_sleeper))};
-    for (size_t i = 0; i < ready->count; i++) {
-        uint32_t *rows = ready->rows + ready->starts[i];
-        const size_t count = ready->starts[i + 1] - ready->starts[i];
-        trial.dormant.parcels[i] = tl_parcel_make(ward->particles, rows, count, TL_PARCEL_OUTLINE);
-        tl_slumber_find_bodies(world, ward, rows, count, &trial.sleepers[i]);
-    }
-    tl_dormant_index(&trial.dormant);
-    return trial;
-}
-
-/* Marks the rows of the regions that the trials have not roused, and returns how many these are. */
-static size_t mark_hopefuls(tl_ward *wards, const tl_ward *trials)
-{
-    size_t count = 0;
-    for (int kind = 0; kind < TL_WARDS; kind++) {
-        const tl_regions *ready = &wards[kind].ready;
-        for (size_t i = 0; i < ready->count; i++) {
-            const bool hopeful = !trials[kind].sleepers[i].roused;
-            for (size_t n = ready->starts[i]; n < ready->starts[i + 1]; n++) {
-                wards[kind].region[ready->rows[n]] = hopeful;
-            }
-            count += hopeful;
-        }
-    }
-    return count;
-}
-
-/* Finds which of the ready regions the next step would wake at once. */
-static void try_ready(tl_world *world, tl_ward trials[TL_WARDS])
-{
-    tl_ward *wards = world->slumber.wards;
-    for (int kind = 0; kind < TL_WARDS; kind++) {
-        trials[kind] = trial_of(world, &wards[kind]);
-    }
-    size_t hopefuls = mark_hopefuls(wards, trials);
-    for (int kind = 0; kind < TL_WARDS; kind++) {
-        tl_slumber_find_causes(world, &trials[kind], world->steps + 1);
-    }
-    for (size_t left = 0; (left = mark_hopefuls(wards, trials)) < hopefuls; hopefuls = left) {
-        for (int kind = 0; kind < TL_WARDS; kind++) {
-            tl_slumber_find_strangers(world, &trials[kind]);
-        }
-    }
-}
-
-/* The bodies that fell asleep with a region are in balance with what else acts on them, and wake
- * again if it stays awake. */
-static void settle(tl_world *world, const tl_sleeper *sleeper)
-{
-    const tl_immersion *settling = world->slumber.settling;
-    for (size_t n = 0; n < sleeper->body_count && settling != NULL; n++) {
-        const size_t id = sleeper->bodies[n];
-        if (settling[id].known) {
-            world->coupling.immersions[id] =
-                (tl_immersion){.known = true, .other = settling[id].other};
-        }
-        if (settling[id].known && sleeper->roused) {
-            tl_bodies_wake(world, id);
-        }
-    }
-}
-
-static void put_to_sleep(tl_world *world, tl_ward *ward, const tl_sleeper *tried)
-{
-    const tl_regions *ready = &ward->ready;
-    for (size_t i = 0; i < ready->count; i++) {
-        uint32_t *rows = ready->rows + ready->starts[i];
-        const size_t count = ready->starts[i + 1] - ready->starts[i];
-        if (tried[i].roused) {
-            tl_ward_forget(ward, rows, count);
-        } else {
-            tl_slumber_pack(world, ward, rows, count, world->liquid.stiffness, world->steps + 1,
-                            TL_CHILL_NONE);
-            report(world, &ward->dormant.parcels[ward->dormant.count - 1], TL_EVENT_SLEEP);
-        }
-    }
-    if (ready->count > 0) {
-        tl_ward_part(ward);
-    }
-}
-
-static void put_ready_to_sleep(tl_world *world)
-{
-    tl_ward trials[TL_WARDS];
-    tl_drench_catch_up(world);
-    try_ready(world, trials);
-    for (int kind = 0; kind < TL_WARDS; kind++) {
-        put_to_sleep(world, &world->slumber.wards[kind], trials[kind].sleepers);
-    }
-    for (tl_ward *trial = trials; trial < trials + TL_WARDS; trial++) {
-        for (size_t i = 0; i < trial->dormant.count; i++) {
-            settle(world, &trial->sleepers[i]);
-        }
-        free_parcels(trial);
-    }
-    world->slumber.quiet = false;
-}
-
-void tl_slumber_fall(tl_world *world)
-{
-    tl_slumber *slumber = &world->slumber;
-    tl_regions *liquid = &slumber->wards[TL_LIQUID_WARD].ready;
-    tl_regions *solid = &slumber->wards[TL_SOLID_WARD].ready;
-    if (liquid->count + solid->count > 0) {
-        put_ready_to_sleep(world);
-    }
-    tl_regions_free(liquid);
-    tl_regions_free(solid);
-    free(slumber->settling);
-    free(slumber->sheltered);
-    slumber->settling = NULL;
-    slumber->sheltered = NULL;
 }
 
 /* The substeps have seen only the part that is awake. */

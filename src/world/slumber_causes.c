@@ -2,9 +2,8 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "coupling/sounding.h"
 #include "world/fields.h"
-#include "world/parts.h"
+#include "world/slumber_intrusion.h"
 
 enum {
     COURSE_LOOKS = 4 /* at a body's motion in the step ahead */
@@ -44,132 +43,9 @@ bool tl_slumber_gravity_holds(const tl_model *model, int64_t steps, int count)
     return holds;
 }
 
-/* Rouses the parcels with a particle within `reach` of a wall, a sheet, a region or a path, or with
- * none of those, in the box. */
-typedef struct intrusion {
-    const tl_world *world;
-    const tl_dormant *dormant;
-    tl_sleeper *sleepers;
-    tl_bounds box;
-    double reach;
-    const tl_surface *wall;
-    const tl_sheet *sheet;
-    const tl_shape *shape; /* the wall's, or a region */
-    const tl_vec3 *path;   /* [2] */
-    size_t path_fluid;     /* that of the particle whose it is */
-    const size_t *fluid;   /* a drain's: no other counts */
-} intrusion;
-
-static intrusion intrusion_on(const tl_world *world, const tl_ward *ward)
+static tl_intrusion intrusion_on(const tl_world *world, const tl_ward *ward)
 {
-    return (intrusion){.world = world, .dormant = &ward->dormant, .sleepers = ward->sleepers};
-}
-
-static bool is_within(const tl_world *world, const tl_surface *wall, size_t fluid, tl_vec3 point,
-                      double reach)
-{
-    return tl_filters_collide(&wall->filter, tl_fluid_filter(&world->model->fluids[fluid])) &&
-           tl_surface_distance(wall, world->model->dimensions, point, reach) < reach;
-}
-
-static bool is_near_sheet(const tl_world *world, const tl_sheet *sheet, size_t fluid, tl_vec3 point,
-                          double reach)
-{
-    const tl_sheets *sheets = world->surfaces.sheets;
-    return tl_filters_collide(&sheet->def->filter, tl_fluid_filter(&world->model->fluids[fluid])) &&
-           tl_sheet_nearest(sheets, (size_t)(sheet - sheets->items), point, reach).count > 0;
-}
-
-typedef struct sight {
-    int dimensions;
-    tl_vec3 from, direction;
-    double length;
-    bool blocked;
-} sight;
-
-static void block_sight(void *context, const tl_surface *surface, tl_vec3 shift)
-{
-    sight *line = context;
-    line->blocked =
-        line->blocked || tl_surface_cast(surface, line->dimensions, tl_vec3_add(line->from, shift),
-                                         line->direction, line->length) <= line->length;
-}
-
-static bool is_blocked(const tl_surfaces *walls, tl_vec3 from, tl_vec3 to)
-{
-    const tl_vec3 way = tl_vec3_sub(to, from);
-    sight line = {walls->dimensions, from, tl_vec3_normalize(way), tl_vec3_length(way), false};
-    if (line.length > 0) {
-        tl_surfaces_visit(walls, (tl_bounds){tl_vec3_min(from, to), tl_vec3_max(from, to)},
-                          block_sight, &line);
-    }
-    return line.blocked;
-}
-
-/* Whether a wall keeps a particle from a point now, and will at the end of its path. Only a thin
- * wall keeps liquid that is already within reach from feeling it. */
-static bool is_shielded(const intrusion *it, tl_vec3 point)
-{
-    const tl_vec3 *path = it->path;
-    const tl_surfaces walls =
-        tl_surfaces_met_by(&it->world->surfaces, &it->world->model->fluids[it->path_fluid]);
-    const bool near = tl_vec3_length(tl_vec3_sub(point, path[0])) <= it->reach;
-    return (near ? tl_surfaces_part : is_blocked)(&walls, path[0], point) &&
-           (is_blocked(&walls, path[1], point) || is_blocked(&walls, path[0], path[1]));
-}
-
-static void intrude_on_chunk(void *context, size_t index, const tl_parcel_chunk *chunk,
-                             tl_vec3 shift)
-{
-    const intrusion *it = context;
-    const tl_parcel *parcel = &it->dormant->parcels[index];
-    const uint8_t *fluids = tl_parcel_fluids(parcel);
-    tl_sleeper *sleeper = &it->sleepers[index];
-    const bool shifted = shift.x != 0 || shift.y != 0 || shift.z != 0;
-    if ((it->fluid != NULL && sleeper->drains_seen) ||
-        (shifted && it->shape != NULL && tl_region_is_endless(it->shape))) {
-        return;
-    }
-    for (size_t i = chunk->first; i < chunk->end && !sleeper->roused; i++) {
-        const tl_vec3 point = tl_vec3_add(parcel->points[i], shift);
-        if (!tl_bounds_overlap(it->box, (tl_bounds){point, point}) ||
-            (it->fluid != NULL && fluids[i] != *it->fluid)) {
-            continue;
-        }
-        if (it->sheet != NULL) {
-            sleeper->roused = is_near_sheet(it->world, it->sheet, fluids[i], point, it->reach);
-            continue;
-        }
-        if (it->wall != NULL) {
-            sleeper->roused = is_within(it->world, it->wall, fluids[i], point, it->reach);
-            continue;
-        }
-        const double distance =
-            it->shape != NULL  ? tl_region_distance(it->shape, it->world->model->dimensions, point)
-            : it->path != NULL ? tl_segment_distance(it->path[0], it->path[1], point)
-                               : 0;
-        sleeper->roused = distance <= it->reach && (it->path == NULL || !is_shielded(it, point));
-    }
-}
-
-static void intrude(intrusion it)
-{
-    it.box = tl_bounds_widen(it.box, it.reach);
-    tl_dormant_visit(it.dormant, it.world->surfaces.period, it.box, intrude_on_chunk, &it);
-}
-
-/* Each rank has looked at its own sleepers only. */
-static void pool_alarms(const tl_ward *ward)
-{
-    bool *roused = tl_resize(NULL, ward->dormant.count, sizeof *roused);
-    for (size_t i = 0; i < ward->dormant.count; i++) {
-        roused[i] = ward->sleepers[i].roused;
-    }
-    tl_ranks_any_of(ward->particles->ranks, roused, ward->dormant.count);
-    for (size_t i = 0; i < ward->dormant.count; i++) {
-        ward->sleepers[i].roused = roused[i];
-    }
-    free(roused);
+    return (tl_intrusion){.world = world, .dormant = &ward->dormant, .sleepers = ward->sleepers};
 }
 
 static tl_bounds shape_bounds(const tl_world *world, const tl_shape *shape)
@@ -205,7 +81,7 @@ static double way_of(const tl_world *world, size_t slot, tl_bounds box, int64_t 
 }
 
 /* A body that is about to strike one in the liquid wakes it too, or that would be driven in. */
-static void intrude_with_body(intrusion it, size_t slot, int64_t steps)
+static void intrude_with_body(tl_intrusion it, size_t slot, int64_t steps)
 {
     const tl_world *world = it.world;
     const tl_owner *owner = &world->surfaces.owners[slot];
@@ -216,7 +92,7 @@ static void intrude_with_body(intrusion it, size_t slot, int64_t steps)
         it.wall = &world->surfaces.items[i];
         it.shape = &it.wall->shape;
         it.box = shape_bounds(world, it.shape);
-        intrude(it);
+        tl_intrusion_rouse(it);
     }
     for (tl_sleeper *own = it.sleepers; own < it.sleepers + it.dormant->count; own++) {
         own->roused |= tl_sleeper_hangs_from(world, own, owner->body) ||
@@ -228,7 +104,7 @@ static void intrude_with_body(intrusion it, size_t slot, int64_t steps)
     }
 }
 
-static void find_bodies(intrusion it, int64_t steps)
+static void find_bodies(tl_intrusion it, int64_t steps)
 {
     const tl_world *world = it.world;
     for (size_t n = 0; n < world->coupling.moving_count; n++) {
@@ -251,7 +127,7 @@ static double way_of_sheet(const tl_world *world, const tl_sheet *sheet)
     return foresight * (speed * world->model->step + fall_in_a_step(world));
 }
 
-static void find_sheets(intrusion it)
+static void find_sheets(tl_intrusion it)
 {
     const tl_world *world = it.world;
     const tl_sheets *sheets = world->surfaces.sheets;
@@ -267,7 +143,7 @@ static void find_sheets(intrusion it)
         const double way = way_of_sheet(world, it.sheet) + it.sheet->radius;
         it.reach = tl_slumber_reach(world) + way;
         it.box = it.sheet->bounds;
-        intrude(it);
+        tl_intrusion_rouse(it);
         for (tl_sleeper *own = it.sleepers; own < it.sleepers + it.dormant->count; own++) {
             own->roused |= tl_sleeper_has_sheet_in(world, own, tl_bounds_widen(it.box, way));
             for (size_t n = 0; n < own->body_count; n++) {
@@ -284,7 +160,7 @@ typedef struct approach {
 } approach;
 
 /* Those of all ranks that come within reach of a chunk. */
-static approach *find_approaches(const intrusion *it, const tl_ward *from, size_t *count)
+static approach *find_approaches(const tl_intrusion *it, const tl_ward *from, size_t *count)
 {
     const tl_world *world = it->world;
     const tl_model *model = world->model;
@@ -312,7 +188,7 @@ static approach *find_approaches(const intrusion *it, const tl_ward *from, size_
 }
 
 /* `solid` is whether the parcels are. */
-static void find_particles(intrusion it, bool solid, const tl_ward *from)
+static void find_particles(tl_intrusion it, bool solid, const tl_ward *from)
 {
     const double spacing = from->particles->spacing;
     it.reach = tl_max(it.world->liquid.neighbors.radius,
@@ -324,7 +200,7 @@ static void find_particles(intrusion it, bool solid, const tl_ward *from)
         it.path = approaches[n].path;
         it.path_fluid = approaches[n].fluid;
         it.box = tl_bounds_of(it.path, 2);
-        intrude(it);
+        tl_intrusion_rouse(it);
     }
     free(approaches);
 }
@@ -338,7 +214,7 @@ static double way_of_port(const tl_world *world, const tl_port_def *port, tl_bou
                         steps);
 }
 
-static void find_emitters(intrusion it, int64_t steps)
+static void find_emitters(tl_intrusion it, int64_t steps)
 {
     const tl_world *world = it.world;
     const tl_model *model = world->model;
@@ -346,12 +222,12 @@ static void find_emitters(intrusion it, int64_t steps)
         if (tl_emitter_sweep(world, i, steps, &it.box)) {
             it.reach = tl_slumber_reach(world) + fall_in_a_step(world) +
                        way_of_port(world, &model->emitters[i].port, it.box, steps);
-            intrude(it);
+            tl_intrusion_rouse(it);
         }
     }
 }
 
-static void find_drains(intrusion it, int64_t steps)
+static void find_drains(tl_intrusion it, int64_t steps)
 {
     const tl_world *world = it.world;
     const tl_model *model = world->model;
@@ -373,7 +249,7 @@ static void find_drains(intrusion it, int64_t steps)
         for (size_t i = 0; fresh && i < it.dormant->count; i++) {
             it.sleepers[i].drains_seen = false;
         }
-        intrude(it);
+        tl_intrusion_rouse(it);
     }
     for (size_t i = 0; i < it.dormant->count; i++) {
         it.sleepers[i].drains_seen = true;
@@ -384,14 +260,14 @@ void tl_slumber_find_strangers(const tl_world *world, const tl_ward *ward)
 {
     if (ward->dormant.count > 0) {
         find_particles(intrusion_on(world, ward), ward->solid, &world->slumber.wards[!ward->solid]);
-        pool_alarms(ward);
+        tl_intrusion_pool_alarms(ward);
     }
 }
 
 void tl_slumber_find_causes(const tl_world *world, const tl_ward *ward, int64_t steps)
 {
     const tl_dormant *dormant = &ward->dormant;
-    const intrusion it = intrusion_on(world, ward);
+    const tl_intrusion it = intrusion_on(world, ward);
     if (dormant->count == 0) {
         return;
     }
@@ -421,7 +297,7 @@ static bool rests_on(const tl_parcel *parcel, const tl_sleeper *sleeper, size_t 
     return rests;
 }
 
-static void find_changes(intrusion it, int64_t steps)
+static void find_changes(tl_intrusion it, int64_t steps)
 {
     const tl_slumber *slumber = &it.world->slumber;
     for (size_t n = 0; n < slumber->changed_count; n++) {
@@ -443,7 +319,7 @@ void tl_slumber_find_changes(tl_world *world, int64_t steps)
     for (int kind = 0; kind < TL_WARDS; kind++) {
         if (world->slumber.wards[kind].count > 0) {
             find_changes(intrusion_on(world, &world->slumber.wards[kind]), steps);
-            pool_alarms(&world->slumber.wards[kind]);
+            tl_intrusion_pool_alarms(&world->slumber.wards[kind]);
         }
     }
     world->slumber.changed_count = 0;
@@ -452,11 +328,11 @@ void tl_slumber_find_changes(tl_world *world, int64_t steps)
 void tl_slumber_find_within(tl_world *world, tl_bounds box)
 {
     for (int kind = 0; kind < TL_WARDS; kind++) {
-        intrusion it = intrusion_on(world, &world->slumber.wards[kind]);
+        tl_intrusion it = intrusion_on(world, &world->slumber.wards[kind]);
         it.box = box;
         it.reach = tl_slumber_reach(world);
-        intrude(it);
-        pool_alarms(&world->slumber.wards[kind]);
+        tl_intrusion_rouse(it);
+        tl_intrusion_pool_alarms(&world->slumber.wards[kind]);
     }
 }
 
@@ -473,7 +349,7 @@ static bool is_near(const tl_world *world, const tl_particles *particles, const 
         point =
             wraps ? tl_surfaces_image_near(&world->surfaces, point, shape->pose.position) : point;
         if (tl_bounds_overlap(box, (tl_bounds){point, point}) &&
-            is_within(world, wall, particles->fluid[rows[n]], point, reach)) {
+            tl_intrusion_is_within(world, wall, particles->fluid[rows[n]], point, reach)) {
             return true;
         }
     }

@@ -3,202 +3,11 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "base/text.h"
 #include "fields/fields.h"
-#include "model/clusters.h"
 #include "particles/fill.h"
 #include "world/parts.h"
 #include "world/shallows.h"
-
-/* Bytes of a run that holds nothing. */
-static const double base_memory = 16e6;
-
-/* Columns and their spares, scratch and a frame on its way to the file, and then a neighbour list
- * of two bytes an entry with its skin, padding and room to grow. */
-static double bytes_a_drop(const tl_model *model)
-{
-    const double reach = 1.3 * tl_liquid_rules(model).radius;
-    const double neighbors =
-        model->dimensions == 3 ? 4.2 * reach * reach * reach : 3.2 * reach * reach;
-    return 100 + 70 * model->dimensions + 2 * neighbors;
-}
-
-/* Columns, a share of the grid, and a frame on its way to the file. */
-static double bytes_a_grain(const tl_model *model)
-{
-    return model->dimensions == 3 ? 330 : 230;
-}
-
-static bool has_liquid(const tl_model *model)
-{
-    bool any = false;
-    for (size_t fluid = 0; fluid < model->fluid_count; fluid++) {
-        any |= model->fluids[fluid].granular == NULL;
-    }
-    return any;
-}
-
-/* Of a particle whose fluid is not known: a liquid's takes more. */
-static double bytes_a_particle(const tl_model *model)
-{
-    return has_liquid(model) ? bytes_a_drop(model) : bytes_a_grain(model);
-}
-
-/* A body that may move brings its share of a pile's contacts. */
-static double bytes_of(const tl_body_def *body)
-{
-    const double moving = 5000;
-    const double collider = 500;
-    return (body->type == TL_BODY_DYNAMIC ? moving : collider) +
-           collider * ((double)body->collider_count - 1);
-}
-
-static double body_bytes(const tl_model *model, size_t count)
-{
-    double bytes = 0;
-    for (size_t id = 0; id < count; id++) {
-        bytes += bytes_of(tl_model_body(model, id));
-    }
-    return bytes;
-}
-
-/* Of a body's pieces, if it breaks once. Each has a hull of its own. */
-static double piece_bytes(const tl_model *model, size_t id)
-{
-    const double piece = 7000;
-    return model->kin != NULL ? piece * model->kin[id].count : 0;
-}
-
-static double first_pieces_bytes(const tl_model *model)
-{
-    double bytes = 0;
-    for (size_t id = 0; id < model->body_count; id++) {
-        bytes += piece_bytes(model, id);
-    }
-    return bytes;
-}
-
-/* What stays of all that the timeline spawns, whether they exist or not. */
-static double lasting_bytes(const tl_model *model)
-{
-    const double rows = 100;
-    size_t defs = model->body_count;
-    for (size_t id = defs; id < model->body_count + model->spawn_count; id++) {
-        defs += tl_model_body(model, id) == &model->body_defs[defs];
-    }
-    return rows * (double)model->spawn_count +
-           (double)((defs - model->body_count) * sizeof(tl_body_def) +
-                    tl_model_act_count(model) * sizeof(tl_action_def));
-}
-
-/* That, and the most of them that live in one of equal parts of the run. */
-static double spawned_bytes(const tl_model *model)
-{
-    enum {
-        PARTS = 1024
-    };
-    const int64_t part = model->step_count / PARTS + 1;
-    double changes[PARTS + 1] = {0};
-    for (size_t i = 0; i < tl_model_act_count(model); i++) {
-        const tl_action_def *action = tl_model_act(model, i);
-        const int64_t left = model->step_count - action->step;
-        for (size_t k = 0; action->kind == TL_ACTION_SPAWN && left > 0 && k < action->body_count;
-             k++) {
-            const tl_body_def *body = tl_model_body(model, action->bodies[k]);
-            const int64_t life =
-                i < model->action_count && body->lifetime < left ? body->lifetime : left;
-            const double bytes = bytes_of(body) + piece_bytes(model, action->bodies[k]);
-            changes[action->step / part] += bytes;
-            changes[(action->step + life) / part + 1] -= bytes;
-        }
-    }
-    double living = 0;
-    double most = 0;
-    for (size_t i = 0; i < PARTS; i++) {
-        living += changes[i];
-        most = tl_max(most, living);
-    }
-    return most + lasting_bytes(model);
-}
-
-/* The mesh, the laws' columns, contacts, and a frame on its way to the file. */
-static double deformable_bytes(const tl_model *model)
-{
-    double bytes = 0;
-    for (size_t id = 0; id < model->deformable_count; id++) {
-        const tl_deformable_def *def = &model->deformables[id];
-        const double edge = def->chain ? 1000 : 150 + (def->bending > 0 ? 150 : 0);
-        bytes += 350 * (double)def->vertex_count + edge * (double)def->edge_count +
-                 200 * (double)def->tetrahedron_count;
-    }
-    return bytes;
-}
-
-static tl_status refuse_memory(tl_place place, double count, const char *things, double needed,
-                               tl_machine machine, const char *remedy, tl_error *error)
-{
-    tl_buffer sizes = {0};
-    tl_text_bytes(&sizes, needed);
-    tl_buffer_append_text(&sizes, " of memory, and there is ");
-    tl_text_bytes(&sizes, machine.memory);
-    tl_fail_at(error, TL_BAD_INPUT, place, "%.3g %s need about %s; %s", count, things,
-               tl_buffer_text(&sizes), remedy);
-    tl_buffer_free(&sizes);
-    return TL_BAD_INPUT;
-}
-
-static tl_status check_memory(const tl_model *model, tl_machine machine, double particle_count,
-                              tl_error *error)
-{
-    const double needed = base_memory + body_bytes(model, model->body_count) +
-                          particle_count * bytes_a_particle(model) / tl_ranks_count(machine.ranks);
-    if (machine.memory == 0 || needed <= machine.memory) {
-        return TL_OK;
-    }
-    return refuse_memory(model->particles.place, particle_count, "particles", needed, machine,
-                         machine.ranks != NULL ? "use a larger spacing, or more nodes"
-                                               : "use a larger spacing",
-                         error);
-}
-
-/* Only those at the start are certain to exist together. */
-static tl_status check_body_memory(const tl_model *model, tl_machine machine, tl_error *error)
-{
-    const double needed = base_memory + body_bytes(model, model->body_count);
-    if (machine.memory == 0 || needed <= machine.memory || model->body_count == 0) {
-        return TL_OK;
-    }
-    return refuse_memory(tl_model_body(model, model->body_count - 1)->place,
-                         (double)model->body_count, "bodies", needed, machine, "use fewer", error);
-}
-
-tl_status tl_survey_check_shallows(const tl_model *model, tl_machine machine, tl_error *error)
-{
-    const tl_water_def *largest = NULL;
-    const double needed = base_memory + tl_shallows_bytes(model, &largest);
-    if (machine.memory == 0 || needed <= machine.memory || largest == NULL) {
-        return TL_OK;
-    }
-    return refuse_memory(largest->place, (double)tl_shallow_cell_count(largest->shallow), "cells",
-                         needed, machine, "use a larger cell", error);
-}
-
-tl_status tl_survey_check_deformables(const tl_model *model, tl_machine machine, tl_error *error)
-{
-    const double needed = base_memory + deformable_bytes(model);
-    if (machine.memory == 0 || needed <= machine.memory || model->deformable_count == 0) {
-        return TL_OK;
-    }
-    const tl_deformable_def *largest = model->deformables;
-    double count = 0;
-    for (const tl_deformable_def *def = largest; def < model->deformables + model->deformable_count;
-         def++) {
-        largest = def->vertex_count > largest->vertex_count ? def : largest;
-        count += (double)def->vertex_count;
-    }
-    return refuse_memory(largest->place, count, "vertices", needed, machine, "use coarser meshes",
-                         error);
-}
+#include "world/survey_memory.h"
 
 /* Refuses, without visiting their sites, fills that would be too large even if walls and other
  * fills took most of their space. */
@@ -216,8 +25,9 @@ static tl_status screen_fill(const tl_model *model, size_t fluid, const tl_fill_
                           model->fluids[fluid].name, sites, model->particles.spacing,
                           (long long)model->particles.max);
     }
-    if (sites > few && check_memory(model, machine, sites / generosity, error) != TL_OK) {
-        return check_memory(model, machine, sites, error);
+    if (sites > few &&
+        tl_survey_check_particles(model, machine, sites / generosity, error) != TL_OK) {
+        return tl_survey_check_particles(model, machine, sites, error);
     }
     return TL_OK;
 }
@@ -242,7 +52,7 @@ static tl_status check_later_fills(const tl_model *model, const tl_surfaces *sur
         if (action->kind == TL_ACTION_FILL && action->step < model->step_count) {
             TL_TRY(screen_fill(model, action->fluid, action->fill, machine, error));
             TL_TRY(tl_pour_check(model, action, surfaces, &sites, error));
-            TL_TRY(check_memory(model, machine, (double)sites, error));
+            TL_TRY(tl_survey_check_particles(model, machine, (double)sites, error));
         }
         const int64_t room = model->particles.max - *count;
         const int64_t most = sites * (i < model->action_count ? 1 : action->turns);
@@ -398,7 +208,7 @@ static void count_site(void *context, const tl_site *site)
 static int64_t first_substeps(const site_count *counter, double gravity)
 {
     const tl_model *model = counter->model;
-    if (!has_liquid(model)) {
+    if (!tl_survey_has_liquid(model)) {
         return model->particles.substeps > 1 ? model->particles.substeps : 1;
     }
     const double count = tl_max((double)counter->drops, 1);
@@ -411,23 +221,10 @@ static int64_t first_substeps(const site_count *counter, double gravity)
     return (int64_t)tl_min(tl_max(wanted, model->particles.substeps), 0x1p62);
 }
 
-/* Of the baked tables and the grids over them. What is loaded depends on the run. */
-static double cluster_bytes(const tl_model *model)
-{
-    double count = 0;
-    for (size_t i = 0; i < model->cluster_count; i++) {
-        count += (double)model->clusters[i].instance_count;
-    }
-    return count * (sizeof(tl_instance) + 2 * sizeof(uint32_t));
-}
-
 tl_status tl_survey_with(const tl_model *model, const tl_surfaces *surfaces, tl_machine machine,
                          tl_survey *survey, tl_error *error)
 {
-    *survey = (tl_survey){.substeps = 1,
-                          .memory = base_memory + body_bytes(model, model->body_count) +
-                                    first_pieces_bytes(model) + spawned_bytes(model) +
-                                    deformable_bytes(model) + cluster_bytes(model)};
+    *survey = (tl_survey){.substeps = 1, .memory = tl_survey_bytes_without_particles(model)};
     const tl_vec3 gravity = tl_track_value(&model->gravity, 0);
     if (!(tl_vec3_length(gravity) < HUGE_VAL)) {
         return tl_fail_at(error, TL_BAD_INPUT, model->gravity_place,
@@ -435,7 +232,7 @@ tl_status tl_survey_with(const tl_model *model, const tl_surfaces *surfaces, tl_
     }
     if (model->fluid_count == 0) {
         survey->substeps = tl_bodies_lively(model) ? model->rigid.substeps : 1;
-        return check_body_memory(model, machine, error);
+        return tl_survey_check_bodies(model, machine, error);
     }
     TL_TRY(check_periods(model, error));
     TL_TRY(check_seams(model, surfaces, error));
@@ -450,25 +247,25 @@ tl_status tl_survey_with(const tl_model *model, const tl_surfaces *surfaces, tl_
     const double room = tl_max((double)(model->particles.max - survey->particle_count), 0);
     survey->emitted_count = (int64_t)tl_min(floor(tl_emitters_estimate(model) + 0.5), room);
     survey->covered = tl_bodies_lively(model) ? NULL : tl_emitters_find_covered(model, surfaces);
-    survey->memory += (filled + (double)survey->emitted_count) * bytes_a_particle(model);
+    survey->memory += (filled + (double)survey->emitted_count) * tl_survey_bytes_a_particle(model);
     for (size_t fluid = 0; fluid < model->fluid_count; fluid++) {
         if (model->fluids[fluid].granular != NULL) {
             survey->memory -= (double)survey->fluid_particle_counts[fluid] *
-                              (bytes_a_particle(model) - bytes_a_grain(model));
+                              (tl_survey_bytes_a_particle(model) - tl_survey_bytes_a_grain(model));
         }
     }
-    return check_memory(model, machine, (double)survey->particle_count, error);
+    return tl_survey_check_particles(model, machine, (double)survey->particle_count, error);
 }
 
 tl_status tl_survey_check_saved(const tl_model *model, const tl_surfaces *surfaces,
                                 tl_machine machine, size_t particle_count, tl_error *error)
 {
     if (model->fluid_count == 0) {
-        return check_body_memory(model, machine, error);
+        return tl_survey_check_bodies(model, machine, error);
     }
     TL_TRY(check_periods(model, error));
     TL_TRY(check_seams(model, surfaces, error));
-    return check_memory(model, machine, (double)particle_count, error);
+    return tl_survey_check_particles(model, machine, (double)particle_count, error);
 }
 
 /* Asks their solver, as if they were alone and awake. */

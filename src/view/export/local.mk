@@ -17,5 +17,6 @@ libio_a_SOURCES += \
     src/view/export/stage_cast.c src/view/export/stage_deformables.c \
     src/view/export/tessellate.c src/view/export/tessellate.h \
     src/view/export/usda.c \
+    src/view/export/usda_parts.h src/view/export/usda_samples.c \
     src/view/export/vtkhdf.c \
     src/view/export/writers.h

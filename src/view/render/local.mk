@@ -21,7 +21,8 @@ libio_a_SOURCES += \
     src/view/render/scenery.c src/view/render/scenery.h \
     src/view/render/shade.c \
     src/view/render/garment.c src/view/render/garment.h \
-    src/view/render/staging.c src/view/render/staging.h
+    src/view/render/staging.c src/view/render/staging.h \
+    src/view/render/staging_parts.h src/view/render/staging_survey.c
 
 # What the README opens with.
 EXTRA_DIST += scenes/examples/picture.png
