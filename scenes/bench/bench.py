@@ -12,6 +12,7 @@ from pathlib import Path
 from bodies import BODY_BENCHMARKS, FULL_SIZE
 from breaks import FRACTURE_BENCHMARKS
 from cloth import CLOTH_BENCHMARKS
+from everything import EVERYTHING_BENCHMARKS
 from figures import LIQUID_BENCHMARKS, Bench
 from floats import FLOAT_BENCHMARKS
 from forests import FOREST_BENCHMARKS
@@ -31,7 +32,8 @@ from timing import Failure
 BENCHMARKS = {**LIQUID_BENCHMARKS, **FACET_BENCHMARKS, **SLEEP_BENCHMARKS, **HONEY_BENCHMARKS,
               **FLOAT_BENCHMARKS, **BODY_BENCHMARKS, **FRACTURE_BENCHMARKS,
               **CLOTH_BENCHMARKS, **ROPE_BENCHMARKS, **SHALLOW_BENCHMARKS, **SAND_BENCHMARKS,
-              **FOREST_BENCHMARKS, **SWEEP_BENCHMARKS, **RANK_BENCHMARKS, **SCALING_BENCHMARKS}
+              **FOREST_BENCHMARKS, **EVERYTHING_BENCHMARKS, **SWEEP_BENCHMARKS,
+              **RANK_BENCHMARKS, **SCALING_BENCHMARKS}
 PEER_USERS = {"peer": "speed", "pile_peer": "pile", "pyramid_peer": "pyramid"}
 
 

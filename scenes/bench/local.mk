@@ -29,6 +29,8 @@ EXTRA_DIST += \
     scenes/bench/cloth.py \
     scenes/bench/cloth.yaml \
     scenes/bench/dam-break-3d.yaml \
+    scenes/bench/everything.py \
+    scenes/bench/everything.yaml \
     scenes/bench/figures.py \
     scenes/bench/floats.py \
     scenes/bench/floats.yaml \

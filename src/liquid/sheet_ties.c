@@ -1,4 +1,6 @@
 /* What sheets do to particles once they have moved. */
+#include <stdlib.h>
+
 #include "coupling/sheet_loads.h"
 #include "liquid/passes.h"
 
@@ -124,14 +126,49 @@ static void guard(tl_liquid *liquid, size_t i)
 }
 
 enum {
-    CHUNK = 1024 /* particles */
+    CHUNK = 256 /* particles */
 };
+
+/* Round the ways of some particles, with a tick to spare for rounding. */
+static tl_bounds bounds_of_ways(const tl_liquid *liquid, size_t first, size_t end)
+{
+    const tl_particles *particles = liquid->particles;
+    const bool settled = liquid->round.done == 0;
+    tl_bounds bounds = {{0, 0, 0}, {0, 0, 0}};
+    for (int axis = 0; axis < particles->dimensions; axis++) {
+        int64_t least = INT64_MAX;
+        int64_t most = INT64_MIN;
+        for (size_t i = first; i < end; i++) {
+            int64_t to = particles->position[axis][i];
+            to += settled ? 0 : (int32_t)(liquid->neighbors.grid.now[axis][i] - (uint32_t)to);
+            const int64_t way = llabs(way_of(liquid, axis, i));
+            least = to - way < least ? to - way : least;
+            most = to + way > most ? to + way : most;
+        }
+        tl_vec3_set(&bounds.min, axis, (double)least * particles->tick);
+        tl_vec3_set(&bounds.max, axis, (double)most * particles->tick);
+    }
+    return tl_bounds_widen(bounds, particles->tick);
+}
+
+static void note_sheet(void *context, size_t id, tl_vec3 shift)
+{
+    (void)id;
+    (void)shift;
+    *(bool *)context = true;
+}
 
 static void guard_chunk(void *context, size_t chunk, int worker)
 {
     tl_liquid *liquid = context;
+    const size_t first = chunk * CHUNK;
+    const size_t count = liquid->particles->count;
+    const size_t end = first + CHUNK < count ? first + CHUNK : count;
+    bool near = false;
     (void)worker;
-    for (size_t i = chunk * CHUNK; i < (chunk + 1) * CHUNK && i < liquid->particles->count; i++) {
+    tl_sheets_visit(liquid->surfaces->sheets, NULL, bounds_of_ways(liquid, first, end), note_sheet,
+                    &near);
+    for (size_t i = first; near && i < end; i++) {
         guard(liquid, i);
     }
 }

@@ -130,9 +130,6 @@ static hid_t create_dataset(const builder *b, const transfer *t)
     const hid_t id =
         H5Dcreate2(b->file.id, target->path, type, space, b->link_creation, creation, H5P_DEFAULT);
     H5Sclose(space);
-    if (target->text) {
-        H5Tclose(type);
-    }
     return id;
 }
 

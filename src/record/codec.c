@@ -21,6 +21,7 @@ enum {
     QUICK_ZSTD_LEVEL = -8, /* it seeks repeats alone, and skips through noise */
     USUAL_ZSTD_LEVEL = 3,
     USUAL_GZIP_LEVEL = 4,
+    MOST_TINY = 64, /* bytes: zlib takes longer to clear its tables than it could ever repay */
     LEAST_PLANE_BLOCK = 2048 /* bytes: a shorter plane does not pay for a code table of its own */
 };
 
@@ -286,7 +287,8 @@ static void encode(void *context, size_t item, int worker)
     const unsigned char *bytes = prepare(job, work->dataset, shuffle);
     if (work->codec.method == TL_COMPRESSION_ZSTD) {
         compress_zstd(job, bytes, shuffle ? work->dataset->item_size : 1, work->codec.level);
-    } else if (work->codec.method == TL_COMPRESSION_GZIP && work->codec.level == 0) {
+    } else if (work->codec.method == TL_COMPRESSION_GZIP &&
+               (work->codec.level == 0 || job->size <= MOST_TINY)) {
         const uint64_t *chunk = work->dataset->chunk;
         const size_t row =
             chunk[1] * chunk[2] * chunk[3] * (shuffle ? 1 : work->dataset->item_size);

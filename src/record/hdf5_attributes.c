@@ -94,10 +94,22 @@ bool tl_hdf5_read_attributes(tl_store *store, hid_t object, tl_node *node)
 
 hid_t tl_hdf5_text_type(size_t size)
 {
-    const hid_t type = H5Tcopy(H5T_C_S1);
+    static hid_t type = -1;
+    if (type < 0) {
+        type = H5Tcopy(H5T_C_S1);
+        H5Tset_cset(type, H5T_CSET_UTF8);
+    }
     H5Tset_size(type, size);
-    H5Tset_cset(type, H5T_CSET_UTF8);
     return type;
+}
+
+static hid_t scalar_space(void)
+{
+    static hid_t space = -1;
+    if (space < 0) {
+        space = H5Screate(H5S_SCALAR);
+    }
+    return space;
 }
 
 bool tl_hdf5_write_attribute(hid_t object, const tl_attribute *attribute)
@@ -106,12 +118,11 @@ bool tl_hdf5_write_attribute(hid_t object, const tl_attribute *attribute)
     const hsize_t count = attribute->count;
     const hid_t type =
         text != NULL ? tl_hdf5_text_type(strlen(text) + 1) : tl_hdf5_type(attribute->type);
-    const hid_t space = attribute->list ? H5Screate_simple(1, &count, NULL) : H5Screate(H5S_SCALAR);
+    const hid_t space = attribute->list ? H5Screate_simple(1, &count, NULL) : scalar_space();
     const hid_t target = H5Acreate2(object, attribute->name, type, space, H5P_DEFAULT, H5P_DEFAULT);
     const bool written = H5Awrite(target, type, text != NULL ? text : attribute->values) >= 0;
-    H5Sclose(space);
-    if (text != NULL) {
-        H5Tclose(type);
+    if (attribute->list) {
+        H5Sclose(space);
     }
     return H5Aclose(target) >= 0 && written;
 }

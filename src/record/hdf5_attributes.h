@@ -14,7 +14,7 @@ bool tl_hdf5_read_attributes(tl_store *store, hid_t object, tl_node *node);
 
 bool tl_hdf5_write_attribute(hid_t object, const tl_attribute *attribute);
 
-/* UTF-8 of a fixed size, for the caller to close. */
+/* UTF-8 of a fixed size. It is good until the next call, and is not to be closed. */
 hid_t tl_hdf5_text_type(size_t size);
 
 #endif

@@ -31,6 +31,10 @@ typedef struct kept_write {
     uint64_t size;
 } kept_write;
 
+enum {
+    HEAD_SIZE = 1 << 18 /* a small recording, which would take some hundreds of writes */
+};
+
 static hid_t driver = -1;
 
 static tl_hdf5_file *file_of(const H5FD_t *base)
@@ -114,7 +118,25 @@ static herr_t read_bytes(H5FD_t *base, H5FD_mem_t kind, hid_t transfer, haddr_t 
         }
         at += kept.size;
     }
+    if (offset < file->head.length) {
+        memcpy(out, file->head.bytes + offset, tl_least(size, file->head.length - offset));
+    }
     return 0;
+}
+
+/* Returns how many of the bytes belong in the head. */
+static size_t write_in_head(tl_buffer *head, uint64_t offset, size_t size, const void *bytes)
+{
+    if (offset >= HEAD_SIZE) {
+        return 0;
+    }
+    const size_t taken = tl_least(size, HEAD_SIZE - offset);
+    if (offset + taken > head->length) {
+        const size_t more = offset + taken - head->length;
+        memset(tl_buffer_extend(head, more), 0, more);
+    }
+    memcpy(head->bytes + offset, bytes, taken);
+    return taken;
 }
 
 static herr_t write_bytes(H5FD_t *base, H5FD_mem_t kind, hid_t transfer, haddr_t offset,
@@ -123,13 +145,15 @@ static herr_t write_bytes(H5FD_t *base, H5FD_mem_t kind, hid_t transfer, haddr_t
     (void)kind;
     (void)transfer;
     tl_hdf5_file *file = file_of(base);
+    const size_t taken = write_in_head(&file->head, offset, size, bytes);
+    const kept_write rest = {offset + taken, size - taken};
+    const char *rest_bytes = (const char *)bytes + taken;
     if (file->failure == 0) {
-        file->failure = tl_disk_write(file->descriptor, bytes, size, offset);
+        file->failure = tl_disk_write(file->descriptor, rest_bytes, rest.size, rest.offset);
     }
     if (file->failure != 0) {
-        const kept_write kept = {offset, size};
-        tl_buffer_append(&file->unwritten, &kept, sizeof kept);
-        tl_buffer_append(&file->unwritten, bytes, size);
+        tl_buffer_append(&file->unwritten, &rest, sizeof rest);
+        tl_buffer_append(&file->unwritten, rest_bytes, rest.size);
     }
     file->size = tl_most(file->size, offset + size);
     return 0;
@@ -241,6 +265,11 @@ bool tl_hdf5_close(tl_hdf5_file *file)
 {
     const bool closed = file->id >= 0 && H5Fclose(file->id) >= 0;
     file->id = -1;
+    if (file->failure == 0) {
+        file->failure = tl_disk_write(file->descriptor, file->head.bytes,
+                                      tl_least(file->head.length, file->size), 0);
+    }
+    tl_buffer_free(&file->head);
     tl_buffer_free(&file->unwritten);
     return closed && file->failure == 0;
 }

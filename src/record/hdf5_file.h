@@ -17,6 +17,7 @@ typedef struct tl_hdf5_file {
     int descriptor;
     int failure; /* the errno of the first failed read or write. Stop writing once it is set */
     uint64_t size;
+    tl_buffer head;      /* a new file's first bytes, which are written in one piece at the end */
     tl_buffer unwritten; /* writes since the failure, which the library may read back */
 } tl_hdf5_file;
 
