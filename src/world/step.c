@@ -79,8 +79,7 @@ static void follow_bodies(tl_world *world)
     tl_probes_follow(&world->probes, world->bodies.rigid);
 }
 
-/* Breaks and removes things, brings the solvers up to date with that, and puts the sleepers back.
- */
+/* Breaks and removes things, tells the solvers, and puts the sleepers back. */
 static void apply_consequences(tl_world *world)
 {
     tl_fracture_end_step(world);

@@ -9,7 +9,7 @@
 static tl_bounds common_part(tl_bounds a, tl_bounds b)
 {
     const tl_bounds part = {tl_vec3_max(a.min, b.min), tl_vec3_min(a.max, b.max)};
-    return tl_extent_is_empty(part) ? TL_NO_EXTENT : part;
+    return tl_staged_is_empty(part) ? TL_NOWHERE : part;
 }
 
 bool tl_shape_is_ground(const tl_shape *shape, int dimensions)
@@ -52,7 +52,7 @@ static tl_bounds frame_solids(const tl_shot_survey *found, const tl_shot *shot, 
 {
     const tl_bounds action = found->action;
     const double size =
-        tl_max(tl_max(tl_extent_diagonal(action), 20 * shot->spacing), 4 * found->largest_body);
+        tl_max(tl_max(tl_staged_diagonal(action), 20 * shot->spacing), 4 * found->largest_body);
     const tl_bounds far = tl_bounds_widen(action, reach * size);
     const tl_bounds near = tl_bounds_widen(action, tl_max(0.15 * size, 2 * found->largest_body));
     tl_bounds bounds = action;
@@ -60,16 +60,16 @@ static tl_bounds frame_solids(const tl_shot_survey *found, const tl_shot *shot, 
         tl_recorded_shape look = shot->solids[i].look;
         look.shape = tl_staging_shape(found->staging, &shot->solids[i]);
         if (shot->solids[i].color == TL_FIXED_COLOR) {
-            const tl_bounds solid = tl_extent_of_solid(&look, shot->dimensions);
-            const bool whole = tl_extent_is_empty(action) || tl_extent_holds(far, solid);
+            const tl_bounds solid = tl_staged_solid_bounds(&look, shot->dimensions);
+            const bool whole = tl_staged_is_empty(action) || tl_staged_holds(far, solid);
             bounds = tl_bounds_join(bounds, whole ? solid : common_part(solid, near));
         }
     }
-    if (tl_extent_diagonal(bounds) < 2 * found->largest_body && shot->particle_count == 0) {
+    if (tl_staged_diagonal(bounds) < 2 * found->largest_body && shot->particle_count == 0) {
         bounds = tl_bounds_widen(bounds, 0.25 * found->largest_body);
     }
-    if (tl_extent_is_empty(bounds) ||
-        !(tl_extent_diagonal(bounds) > 1e-12 && tl_extent_diagonal(bounds) < 1e30)) {
+    if (tl_staged_is_empty(bounds) ||
+        !(tl_staged_diagonal(bounds) > 1e-12 && tl_staged_diagonal(bounds) < 1e30)) {
         const tl_vec3 spot =
             shot->solid_count > 0 ? shot->solids[0].look.shape.pose.position : shot->origin;
         return tl_bounds_widen((tl_bounds){spot, spot}, 1);
@@ -81,9 +81,9 @@ static tl_bounds frame_solids(const tl_shot_survey *found, const tl_shot *shot, 
 static tl_bounds frame_planes(const tl_staging *staging, const tl_shot *shot, tl_bounds bounds,
                               double reach)
 {
-    const tl_vec3 middle = tl_extent_middle(bounds);
-    const double limit = reach * tl_extent_diagonal(bounds);
-    const double margin = 0.05 * tl_extent_diagonal(bounds);
+    const tl_vec3 middle = tl_staged_middle(bounds);
+    const double limit = reach * tl_staged_diagonal(bounds);
+    const double margin = 0.05 * tl_staged_diagonal(bounds);
     bool has_slope = false;
     for (size_t i = 0; i < shot->solid_count; i++) {
         const tl_shape *plane = &shot->solids[i].look.shape;
@@ -105,13 +105,13 @@ static tl_status frame_waters(const tl_footage *footage, const tl_shot *shot,
                               const tl_shot_survey *found, tl_error *error)
 {
     tl_bounds *bounds = &found->staging->bounds;
-    if (footage->water_count > 0 && tl_extent_is_empty(found->action) && shot->solid_count == 0) {
-        *bounds = TL_NO_EXTENT;
+    if (footage->water_count > 0 && tl_staged_is_empty(found->action) && shot->solid_count == 0) {
+        *bounds = TL_NOWHERE;
     }
     for (size_t id = 0; id < footage->water_count && found->tank == SIZE_MAX; id++) {
         TL_TRY(tl_water_frame(footage->recording, id, *bounds, bounds, error));
     }
-    if (!(tl_extent_diagonal(*bounds) > 1e-12)) {
+    if (!(tl_staged_diagonal(*bounds) > 1e-12)) {
         *bounds = tl_bounds_widen((tl_bounds){shot->origin, shot->origin}, 1);
     }
     return TL_OK;
@@ -168,7 +168,7 @@ tl_status tl_staging_plan(const tl_footage *footage, const size_t *shots, size_t
                           tl_coloring coloring, tl_staging *staging, tl_error *error)
 {
     tl_shot_survey found = {
-        .action = TL_NO_EXTENT,
+        .action = TL_NOWHERE,
         .floor = -INFINITY,
         .body_floor = -INFINITY,
         .staging = staging,

@@ -9,8 +9,8 @@ enum {
     TL_SURVEYED_PARTICLES = 4096 /* of a shot */
 };
 
-static const tl_bounds TL_NO_EXTENT = {{INFINITY, INFINITY, INFINITY},
-                                       {-INFINITY, -INFINITY, -INFINITY}};
+static const tl_bounds TL_NOWHERE = {{INFINITY, INFINITY, INFINITY},
+                                     {-INFINITY, -INFINITY, -INFINITY}};
 
 /* What is learnt from the shots, one after another. */
 typedef struct tl_shot_survey {
@@ -27,24 +27,24 @@ typedef struct tl_shot_survey {
     size_t point_count;
 } tl_shot_survey;
 
-static inline bool tl_extent_is_empty(tl_bounds bounds)
+static inline bool tl_staged_is_empty(tl_bounds bounds)
 {
     return !(bounds.min.x <= bounds.max.x && bounds.min.y <= bounds.max.y &&
              bounds.min.z <= bounds.max.z);
 }
 
-static inline double tl_extent_diagonal(tl_bounds bounds)
+static inline double tl_staged_diagonal(tl_bounds bounds)
 {
-    return tl_extent_is_empty(bounds) ? 0 : tl_vec3_length(tl_vec3_sub(bounds.max, bounds.min));
+    return tl_staged_is_empty(bounds) ? 0 : tl_vec3_length(tl_vec3_sub(bounds.max, bounds.min));
 }
 
-static inline bool tl_extent_holds(tl_bounds outer, tl_bounds inner)
+static inline bool tl_staged_holds(tl_bounds outer, tl_bounds inner)
 {
     return outer.min.x <= inner.min.x && outer.min.y <= inner.min.y && outer.min.z <= inner.min.z &&
            outer.max.x >= inner.max.x && outer.max.y >= inner.max.y && outer.max.z >= inner.max.z;
 }
 
-static inline tl_vec3 tl_extent_middle(tl_bounds bounds)
+static inline tl_vec3 tl_staged_middle(tl_bounds bounds)
 {
     return tl_vec3_scale(tl_vec3_add(bounds.min, bounds.max), 0.5);
 }
@@ -53,7 +53,7 @@ static inline tl_vec3 tl_extent_middle(tl_bounds bounds)
 double tl_staging_choose_walls(const tl_shape *tank, const tl_shot *shot);
 
 /* With a container's walls, and nothing for a plane. */
-tl_bounds tl_extent_of_solid(const tl_recorded_shape *look, int dimensions);
+tl_bounds tl_staged_solid_bounds(const tl_recorded_shape *look, int dimensions);
 
 tl_status tl_staging_survey(const tl_footage *footage, const size_t *shots, size_t count,
                             tl_shot_survey *found, tl_shot *shot, tl_error *error);

@@ -16,15 +16,15 @@ double tl_staging_choose_walls(const tl_shape *tank, const tl_shot *shot)
     return tl_max(tl_min(0.008 * tl_vec3_length(tank->size), 0.05 * height), 0.2 * shot->spacing);
 }
 
-tl_bounds tl_extent_of_solid(const tl_recorded_shape *look, int dimensions)
+tl_bounds tl_staged_solid_bounds(const tl_recorded_shape *look, int dimensions)
 {
     const tl_shape *shape = &look->shape;
     if (shape->type != TL_SHAPE_CONTAINER) {
-        return shape->type == TL_SHAPE_PLANE ? TL_NO_EXTENT : tl_look_bounds(look, dimensions);
+        return shape->type == TL_SHAPE_PLANE ? TL_NOWHERE : tl_look_bounds(look, dimensions);
     }
     tl_shape walls[TL_MOST_CONTAINER_WALLS];
     const int count = tl_container_walls(shape, dimensions, walls);
-    tl_bounds bounds = TL_NO_EXTENT;
+    tl_bounds bounds = TL_NOWHERE;
     for (int i = 0; i < count; i++) {
         bounds = tl_bounds_join(bounds, tl_region_bounds(&walls[i], dimensions));
     }
@@ -74,16 +74,16 @@ static tl_bounds action_bounds(const tl_shot_survey *found, const tl_shot *shot)
 {
     const size_t count = found->point_count;
     if (count == 0) {
-        return TL_NO_EXTENT;
+        return TL_NOWHERE;
     }
     tl_bounds bulk =
         bulk_bounds(found, shot->dimensions, count < 8 ? 0 : (size_t)ceil(STRAYS * (double)count));
     const tl_bounds near =
-        tl_bounds_widen(bulk, 0.3 * tl_extent_diagonal(bulk) + 4 * shot->spacing);
+        tl_bounds_widen(bulk, 0.3 * tl_staged_diagonal(bulk) + 4 * shot->spacing);
     for (size_t i = 0; i < shot->particle_count; i++) {
         const tl_vec3 point = tl_shot_position(shot, i);
         const tl_bounds spot = {point, point};
-        if (tl_extent_holds(near, spot) &&
+        if (tl_staged_holds(near, spot) &&
             tl_vec3_at(point, shot->dimensions - 1) >= found->floor) {
             bulk = tl_bounds_join(bulk, spot);
         }
@@ -96,9 +96,9 @@ static tl_bounds moving_bounds(const tl_shot_survey *found, const tl_shot_solid 
                                int dimensions)
 {
     const tl_bounds bounds = solid->color != TL_FIXED_COLOR
-                                 ? tl_extent_of_solid(&solid->look, dimensions)
-                                 : TL_NO_EXTENT;
-    return tl_vec3_at(bounds.max, dimensions - 1) >= found->body_floor ? bounds : TL_NO_EXTENT;
+                                 ? tl_staged_solid_bounds(&solid->look, dimensions)
+                                 : TL_NOWHERE;
+    return tl_vec3_at(bounds.max, dimensions - 1) >= found->body_floor ? bounds : TL_NOWHERE;
 }
 
 /* The middles of solids of dynamic bodies; of more than there is room for, any one may stay. */
@@ -107,10 +107,10 @@ static void sample_bodies(tl_shot_survey *found, const tl_shot *shot)
     size_t seen = 0;
     for (size_t i = 0; i < shot->solid_count; i++) {
         const tl_bounds bounds = moving_bounds(found, &shot->solids[i], shot->dimensions);
-        if (shot->solids[i].color < TL_FREE_COLORS && !tl_extent_is_empty(bounds)) {
+        if (shot->solids[i].color < TL_FREE_COLORS && !tl_staged_is_empty(bounds)) {
             const size_t slot = seen < TL_SURVEYED_PARTICLES ? seen : tl_mix(seen) % (seen + 1);
             if (slot < TL_SURVEYED_PARTICLES) {
-                found->points[slot] = tl_extent_middle(bounds);
+                found->points[slot] = tl_staged_middle(bounds);
             }
             seen++;
         }
@@ -124,19 +124,19 @@ static void frame_bodies(tl_shot_survey *found, const tl_shot *shot)
     const size_t count = found->point_count;
     const tl_bounds bulk =
         count > 0 ? bulk_bounds(found, shot->dimensions, (size_t)(STRAYS * (double)count))
-                  : TL_NO_EXTENT;
-    const tl_bounds near = tl_bounds_widen(bulk, 0.3 * tl_extent_diagonal(bulk));
+                  : TL_NOWHERE;
+    const tl_bounds near = tl_bounds_widen(bulk, 0.3 * tl_staged_diagonal(bulk));
     for (size_t i = 0; i < shot->solid_count; i++) {
         const tl_bounds bounds = moving_bounds(found, &shot->solids[i], shot->dimensions);
-        if (!tl_extent_is_empty(bounds) && shot->solids[i].id == found->tank) {
+        if (!tl_staged_is_empty(bounds) && shot->solids[i].id == found->tank) {
             tl_recorded_shape look = shot->solids[i].look;
             look.shape.thickness = tl_staging_choose_walls(&look.shape, shot);
             found->action =
-                tl_bounds_join(found->action, tl_extent_of_solid(&look, shot->dimensions));
-        } else if (!tl_extent_is_empty(bounds) &&
+                tl_bounds_join(found->action, tl_staged_solid_bounds(&look, shot->dimensions));
+        } else if (!tl_staged_is_empty(bounds) &&
                    (shot->solids[i].color == TL_DRIVEN_COLOR || tl_bounds_overlap(near, bounds))) {
             found->action = tl_bounds_join(found->action, bounds);
-            found->largest_body = tl_max(found->largest_body, tl_extent_diagonal(bounds));
+            found->largest_body = tl_max(found->largest_body, tl_staged_diagonal(bounds));
         }
     }
     for (size_t i = 0; i < shot->link_count; i++) {
@@ -157,7 +157,7 @@ static double floor_of(const tl_shot_survey *found, const tl_drape *drape)
 static tl_bounds drape_bounds(const tl_shot_survey *found, const tl_drape *drape, int dimensions)
 {
     const double floor = floor_of(found, drape);
-    tl_bounds bounds = TL_NO_EXTENT;
+    tl_bounds bounds = TL_NOWHERE;
     for (size_t i = 0; i < drape->mesh.vertex_count && drape->present; i++) {
         const tl_vec3 point = drape->mesh.vertices[i];
         if (tl_vec3_at(point, dimensions - 1) >= floor) {
@@ -200,7 +200,8 @@ static void find_floors(tl_shot_survey *found, const tl_shot *start, tl_bounds l
         } else if (shape->type == TL_SHAPE_PLANE) {
             return;
         }
-        all = tl_bounds_join(all, tl_extent_of_solid(&start->solids[i].look, start->dimensions));
+        all =
+            tl_bounds_join(all, tl_staged_solid_bounds(&start->solids[i].look, start->dimensions));
         held |= start->solids[i].color >= TL_FREE_COLORS;
     }
     for (size_t i = 0; i < start->drape_count; i++) {
@@ -209,8 +210,8 @@ static void find_floors(tl_shot_survey *found, const tl_shot *start, tl_bounds l
     }
     lowest = tl_min(lowest, tl_vec3_at(all.min, start->dimensions - 1));
     if (held) {
-        found->floor = lowest - 0.25 * tl_extent_diagonal(all);
-        found->body_floor = lowest - 1.25 * tl_extent_diagonal(all);
+        found->floor = lowest - 0.25 * tl_staged_diagonal(all);
+        found->body_floor = lowest - 1.25 * tl_staged_diagonal(all);
     }
 }
 
@@ -233,9 +234,10 @@ static size_t find_tank(const tl_shot *shot)
     const double bed = tl_vec3_at(tl_region_bounds(&tank->look.shape, shot->dimensions).min, up);
     for (size_t i = 0; i < shot->solid_count; i++) {
         const tl_shape *shape = &shot->solids[i].look.shape;
-        const tl_vec3 top = shape->type == TL_SHAPE_PLANE
-                                ? shape->pose.position
-                                : tl_extent_of_solid(&shot->solids[i].look, shot->dimensions).max;
+        const tl_vec3 top =
+            shape->type == TL_SHAPE_PLANE
+                ? shape->pose.position
+                : tl_staged_solid_bounds(&shot->solids[i].look, shot->dimensions).max;
         if (tl_vec3_at(top, up) < bed - tank->look.shape.thickness / 2) {
             return SIZE_MAX;
         }
@@ -257,7 +259,7 @@ static bool keeps_sample(const tl_shot_survey *found, const tl_shot *shot,
     size_t outside = 0;
     for (size_t i = 0; i < found->point_count; i++) {
         const tl_vec3 point = tl_pose_unapply(container->pose, found->points[i]);
-        outside += !tl_extent_holds(inside, (tl_bounds){point, point});
+        outside += !tl_staged_holds(inside, (tl_bounds){point, point});
     }
     return 200 * outside <= found->point_count;
 }
