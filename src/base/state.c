@@ -141,8 +141,11 @@ uint64_t tl_state_hash_keeping(const tl_state_table *table, tl_kept_strands *kep
         if (array->unordered && i == set_start) {
             set_rows = tl_ranks_total(table->ranks, array->count);
         }
-        hash = tl_mix_in(tl_mix_in_text(hash, array->name),
-                         array->unordered ? set_rows : array->count);
+        /* Those of all ranks, and any by which a column differs from the first of its set. */
+        const size_t rows = array->unordered
+                                ? set_rows + array->count - table->arrays[set_start].count
+                                : array->count;
+        hash = tl_mix_in(tl_mix_in_text(hash, array->name), rows);
         if (!array->unordered) {
             uint64_t strands[TL_STRANDS];
             hash = kept != NULL && i >= first_kept && i - first_kept < kept->count

@@ -130,6 +130,9 @@ double tl_extent_read(const tl_probe *probe, const tl_particles *particles)
 {
     int64_t seen = 0;
     const double limit = slab_limit(probe, particles, &seen);
+    if (seen == 0) {
+        return NAN;
+    }
     const int64_t enough = (int64_t)(least_share * (double)seen) + 1;
     double reach = search_slab(probe, particles, enough, limit);
     if (isnan(reach)) {
