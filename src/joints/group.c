@@ -101,8 +101,10 @@ static void find_members(tl_mechanism *m, const uint32_t *items, uint32_t *slots
         member->id = ids[i];
         member->mover = mover_of(joints, ids[i]);
         if (i < m->dynamic_count) {
-            const tl_sym3 *inertia = &member->mover->inertia;
-            member->mass = tl_model_body(joints->model, (size_t)ids[i])->mass.mass;
+            /* Not the mover's inertia, which may have ballast at the moment. */
+            const tl_body_def *def = tl_model_body(joints->model, (size_t)ids[i]);
+            const tl_sym3 *inertia = &def->mass.inertia;
+            member->mass = def->mass.mass;
             member->moment = plane ? inertia->zz : (inertia->xx + inertia->yy + inertia->zz) / 3;
             m->overdetermined |= member->mover->locks != plane;
         }

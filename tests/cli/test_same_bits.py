@@ -97,3 +97,12 @@ def test_a_restored_contact_of_unlike_ropes_keeps_its_bits(talus):
                    "deformables": {"low": rope(0.007274229, 0.0073),
                                    "high": rope(0.009054144, 0.0236)}})
     talus("replay", "a.h5", "--restore", "-j1")
+
+
+def test_a_mechanism_that_is_restored_in_water_keeps_its_bits(talus):
+    """Its joints are then grouped while the water lends the light parts ballast."""
+    record(talus, {"dimensions": 2, "duration": 0.2, "output": {"every": 0.02},
+                   "ragdolls": {"doll": {"position": [0, 0.1], "height": 0.24, "mass": 0.15,
+                                         "velocity": [0, -1], "pose": {"left_knee": 57}}},
+                   "waters": {"pond": {"type": "volume", "level": 0}}})
+    talus("replay", "a.h5", "--restore", "-j1")

@@ -32,6 +32,7 @@ int rig_box(rig *r, tl_vec3 position, tl_vec3 size, double mass)
     const tl_sym3 inertia =
         tl_sym3_scale((tl_sym3){s.y + s.z, s.x + s.z, s.x + s.y, 0, 0, 0}, mass / 12);
     r->bodies[id] = (tl_body_def){.pose = {position, TL_QUAT_IDENTITY}, .mass.mass = mass};
+    r->bodies[id].mass.inertia = inertia;
     r->index_of[id] = id;
     r->movers[id] = (tl_mover){.pose = r->bodies[id].pose, .locks = TL_ALL_LOCKS};
     if (mass > 0) {
