@@ -401,8 +401,7 @@ double tl_pair_thickness(const tl_swatches *swatches, tl_part_pair pair)
     const tl_deformable *other = &all->items[all->owner[vertices[3]]];
     const double both = one->def->radius + other->def->radius;
     if (one != other) {
-        /* Rounded as in nearby_kernel.c, so that a restored contact is as thick as a found one. */
-        return (float)one->def->radius + (float)other->def->radius;
+        return both;
     }
     tl_vec3 points[4];
     for (int i = 0; i < 4; i++) {
