@@ -65,7 +65,9 @@ TL_INLINE void tl_walls_note(tl_walls *walls, const tl_liquid_pass *pass, tl_tou
     const tl_patch *patch = touch->patch;
     const tl_planes *planes = &touch->planes;
     /* A small body may be too light to keep a particle off. Further in, it crowds it no more. */
-    const float core = patch->yields && patch->span < 1 ? pass->spacing / 2 : -HUGE_VALF;
+    const bool weak =
+        patch->yields && patch->span < 2 * pass->spacing && patch->heft < pass->layer_mass / 2;
+    const float core = weak ? pass->spacing / 2 : -HUGE_VALF;
     const tl_floats distance = tl_greater(planes->distance, tl_splat(core));
     const tl_floats t =
         tl_limit(1.0F - (distance + tl_wall_skin(pass, patch)) * (1 / pass->wall_reach), 0, 1);
