@@ -11,7 +11,7 @@ validate-resume: talus$(EXEEXT)
 	    $(srcdir)/tests/cli/test_resume.py $(srcdir)/tests/cli/test_same_bits.py \
 	    $(srcdir)/tests/cli/test_sweep_resume.py
 
-# Not part of `validate`, since some seeds are known to fail: the README's limits say which kinds.
+# Takes about half an hour, and so is not part of `validate`.
 .PHONY: validate-random
 validate-random: talus$(EXEEXT)
 	TALUS_SEEDS=$${TALUS_SEEDS:-0:500} TALUS=./talus$(EXEEXT) PYTHON='$(PYTHON)' \

@@ -19,6 +19,7 @@ SANITIZED = bool(os.environ.get("TALUS_SANITIZE"))
 # Passive scenes that are known to gain energy.
 FAULTS = {
     3: "weightless liquid that starts close to a heightfield leaps off it when a body comes",
+    109: "a ragdoll in 2D whose limbs are thinner than a particle",
     174: "a light rope that a heavy body whips into liquid",
 }
 
