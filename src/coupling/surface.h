@@ -66,7 +66,7 @@ typedef struct tl_surfaces {
     struct tl_surface_tree {
         tl_tree tree;
         size_t *items;
-        tl_bounds *boxes; /* of those that may move, with room to do so */
+        tl_bounds *boxes; /* of those that may move: with room to do so, then without */
         size_t count;
     } trees[2];
     bool outgrown; /* whether one has left its box */

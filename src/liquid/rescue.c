@@ -3,11 +3,17 @@
  */
 #include "base/random.h"
 #include "coupling/escape.h"
+#include "coupling/sounding.h"
 #include "liquid/passes.h"
 #include "particles/shares.h"
 
 /* The liquid gives way to them at this share of the flow's own speed. */
 static const double swelling_share = 0.15;
+static const double least_room = 0.4; /* spacings, from a wall */
+
+enum {
+    MOST_STRIDES = 1000
+};
 
 void tl_liquid_note_crush(const tl_liquid *liquid, struct tl_liquid_worker *worker, size_t block)
 {
@@ -25,6 +31,25 @@ bool tl_liquid_is_crushed(const tl_liquid *liquid)
     return tl_ranks_any(liquid->particles->ranks, crushed);
 }
 
+/* All that lie deep in a body would end in one layer on it, so dense that the least motion bursts
+ * it. So each goes on by as far again as it has come, or by as much of that as the walls allow. */
+static tl_vec3 mirrored(const tl_surfaces *met, double spacing, tl_vec3 start, tl_vec3 place)
+{
+    const tl_vec3 way = tl_vec3_sub(place, start);
+    const double length = tl_vec3_length(way);
+    const double least = least_room * spacing;
+    const int strides = (int)tl_min((length - spacing) / least, MOST_STRIDES);
+    for (int n = 0; n < strides; n++) {
+        const tl_vec3 next = tl_vec3_add_scaled(place, way, least / length);
+        if (tl_surfaces_clearance(met, next, least).distance < least ||
+            tl_surfaces_part(met, place, next)) {
+            break;
+        }
+        place = next;
+    }
+    return place;
+}
+
 /* Returns how far it went. Particles that took one way must not end in one place. */
 static double rescue(tl_liquid *liquid, size_t i)
 {
@@ -35,6 +60,9 @@ static double rescue(tl_liquid *liquid, size_t i)
     tl_vec3 place;
     if (!tl_escape_find(&met, TL_CRUSHED_CLEARANCE, false, start, &place)) {
         return 0;
+    }
+    if (tl_surfaces_clearance(&met, start, particles->spacing).distance < -particles->spacing / 2) {
+        place = mirrored(&met, particles->spacing, start, place);
     }
     for (int axis = 0; axis < particles->dimensions; axis++) {
         const double scatter = (tl_random_unit((uint64_t)particles->id[i], (uint64_t)axis) - 0.5) *

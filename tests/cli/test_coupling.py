@@ -186,6 +186,13 @@ def test_a_body_that_comes_into_liquid_pushes_it_aside_gently(talus, dimensions)
     assert numpy.abs(run["fluids/water/velocity"]).max() < math.sqrt(2 * G * 0.4)  # Torricelli
 
 
+def test_a_wide_body_that_comes_into_liquid_gives_it_less_motion_than_lift(talus):
+    scene = pool(2, 0.02, 1, 0.3, 0.3)
+    scene["timeline"] = [{"at": 0.1, "spawn": cube([0.5, 0.15], 0.16, name="post", type="static")}]
+    lift = 1000 * 0.16**2 * G * 0.15
+    assert numpy.max(record(talus, scene)["totals/kinetic_energy"]) < lift
+
+
 @pytest.mark.parametrize("wake_speed, wakes", [(0.05, True), (5, False)])
 def test_a_wave_wakes_a_body_only_past_the_wake_speed(talus, wake_speed, wakes):
     scene = pool(2, 0.025, 1, 0.4, 0.6,
