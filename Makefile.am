@@ -57,7 +57,7 @@ AM_TESTS_ENVIRONMENT = export TALUS='$(abs_builddir)/talus' PYTHON='$(PYTHON)' \
 uninstall-hook:
 	rm -rf "$(DESTDIR)$(pythonprojectdir)/__pycache__" "$(DESTDIR)$(pythonpackagedir)/__pycache__"
 	find "$(DESTDIR)$(pkgdatadir)" -type d -empty -delete 2>/dev/null || :
-	rmdir "$(DESTDIR)$(sampledir)" "$(DESTDIR)$(docdir)" 2>/dev/null || :
+	rmdir "$(DESTDIR)$(pkglibdir)" "$(DESTDIR)$(sampledir)" "$(DESTDIR)$(docdir)" 2>/dev/null || :
 
 .PHONY: test-tools
 tests/support/main.$(OBJEXT): | test-tools
