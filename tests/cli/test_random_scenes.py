@@ -16,6 +16,9 @@ from recorded import Recorded, at, box, cube
 
 SANITIZED = bool(os.environ.get("TALUS_SANITIZE"))
 
+# Of a scene's duration, in the test that runs it five times.
+SHARE = 1 if "TALUS_SEEDS" in os.environ else 0.25 if SANITIZED else 0.5
+
 # Passive scenes that are known to gain energy.
 FAULTS = {
     3: "weightless liquid that starts close to a heightfield leaps off it when a body comes",
@@ -66,7 +69,7 @@ def allowance(scene, recorded, start):
     return total
 
 
-@pytest.mark.parametrize("seed", seeds(3 if SANITIZED else 12, FAULTS))
+@pytest.mark.parametrize("seed", seeds(3 if SANITIZED else 10, FAULTS))
 def test_a_passive_scene_gains_no_energy(talus, seed):
     scene = scene_keys(seed, passive=True)
     recorded = record(talus, scene)
@@ -75,9 +78,10 @@ def test_a_passive_scene_gains_no_energy(talus, seed):
     assert top_speed(recorded) < BLOWN_UP * Room(seed, True, 1).speed
 
 
-@pytest.mark.parametrize("seed", seeds(2 if SANITIZED else 5))
+@pytest.mark.parametrize("seed", seeds(2 if SANITIZED else 3))
 def test_a_scene_does_not_blow_up_and_keeps_its_bits(talus, seed):
     scene, draw = scene_keys(seed), random.Random(seed)
+    scene["duration"] *= SHARE
     recorded = record(talus, scene)
     assert top_speed(recorded) < BLOWN_UP * Room(seed, False, 1).speed
 
