@@ -36,13 +36,15 @@ libcli_a_SOURCES += \
     src/cli/team.c src/cli/team.h
 EXTRA_DIST += src/cli/mpi_module.c
 CLEANFILES += talus-mpi.so
-src/cli/mpi_load.$(OBJEXT): Makefile
 if WITH_MPI
+src/cli/mpi_load.$(OBJEXT): Makefile
 mpiexecdir = $(pkglibdir)
 mpiexec_DATA = talus-mpi.so
 EXTRA_talus_DEPENDENCIES = talus-mpi.so
 src/cli/mpi_load.$(OBJEXT): AM_CPPFLAGS += \
     -DTL_PROGRAM_FOLDER='"$(bindir)"' -DTL_MPI_FOLDER='"$(mpiexecdir)"'
+else
+src/cli/mpi_load.$(OBJEXT): Makefile
 endif
 talus-mpi.so: src/cli/mpi_module.c src/cli/mpi_module.h src/base/ranks.h Makefile
 	$(AM_V_CCLD)$(CC) $(DEFS) $(MPI_CFLAGS) $(AM_CPPFLAGS) $(CPPFLAGS) $(AM_CFLAGS) $(CFLAGS) \
