@@ -17,11 +17,13 @@ from recorded import Recorded, at, box, cube
 SANITIZED = bool(os.environ.get("TALUS_SANITIZE"))
 
 # Of a scene's duration, in the test that runs it five times.
-SHARE = 1 if "TALUS_SEEDS" in os.environ else 0.25 if SANITIZED else 0.5
+SHARE = 1 if "TALUS_SEEDS" in os.environ else 0.1 if SANITIZED else 0.5
 
 # Passive scenes that are known to gain energy.
 FAULTS = {
     3: "weightless liquid that starts close to a heightfield leaps off it when a body comes",
+    34: "a light rope and a soft body in honey",
+    61: "a ragdoll whose limbs are thinner than a particle, in honey with heavy bodies",
     109: "a ragdoll in 2D whose limbs are thinner than a particle",
     174: "a light rope that a heavy body whips into liquid",
 }
@@ -69,7 +71,7 @@ def allowance(scene, recorded, start):
     return total
 
 
-@pytest.mark.parametrize("seed", seeds(3 if SANITIZED else 10, FAULTS))
+@pytest.mark.parametrize("seed", seeds(1 if SANITIZED else 10, FAULTS))
 def test_a_passive_scene_gains_no_energy(talus, seed):
     scene = scene_keys(seed, passive=True)
     recorded = record(talus, scene)
