@@ -1,7 +1,7 @@
 #include "cli/team.h"
 
-#include <pthread.h>
 #include <malloc.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>

@@ -53,6 +53,6 @@ void tl_halo_plan(tl_grid *grid);
 /* The index of a block or its ghost, or -1. */
 int32_t tl_halo_find(const tl_grid *grid, const int32_t key[3]);
 
-void tl_halo_destroy(struct tl_halo *halo);
+void tl_halo_destroy(struct tl_halo *own);
 
 #endif

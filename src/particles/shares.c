@@ -34,7 +34,8 @@ static void pack(const tl_particles *particles, const uint32_t *rows, size_t cou
 
 static void unpack(tl_particles *particles, const tl_buffer *box)
 {
-    const size_t count = box->length / row_size(particles);
+    const size_t row = row_size(particles);
+    const size_t count = row > 0 ? box->length / row : 0;
     const char *next = box->bytes;
     tl_particles_reserve(particles, particles->count + count);
     for (size_t k = 0; k < particles->column_count && count > 0; k++) {

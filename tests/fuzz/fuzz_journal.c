@@ -86,7 +86,7 @@ bool fuzz_journal(const char *bytes, size_t length)
         return read;
     }
     tl_checkpoint checkpoint;
-    const bool read = tl_checkpoint_read(path, &checkpoint, &error) == TL_OK;
+    const bool read = tl_checkpoint_read(path, NULL, &checkpoint, &error) == TL_OK;
     tl_state_free(&checkpoint.state);
     return read;
 }

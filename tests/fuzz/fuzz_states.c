@@ -39,7 +39,7 @@ static void read_subject(const char *path, subject *out)
     FUZZ_REQUIRE(tl_rerun_scene(&rerun, NULL, &out->scene, &error) == TL_OK);
     const int64_t before_end = out->scene.model.step_count - 1;
     FUZZ_REQUIRE(tl_recording_last_snapshot(rerun.recording, before_end, &step, &error) == TL_OK);
-    FUZZ_REQUIRE(tl_recording_snapshot(rerun.recording, step, &out->state, &error) == TL_OK);
+    FUZZ_REQUIRE(tl_recording_snapshot(rerun.recording, step, NULL, &out->state, &error) == TL_OK);
     FUZZ_REQUIRE(tl_assets_bundle(path, HUGE_VAL, &out->bundle, &error) == TL_OK);
     tl_rerun_close(&rerun);
     out->read = true;

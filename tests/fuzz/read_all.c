@@ -191,7 +191,8 @@ static tl_status read_scene(tl_recording *recording, size_t frame, tl_error *err
     TL_TRY(tl_recording_assets(recording, &assets, error));
     TL_TRY(tl_recording_last_snapshot(recording, INT64_MAX, &step, error));
     tl_state_table state = {0};
-    tl_status status = step >= 0 ? tl_recording_snapshot(recording, step, &state, error) : TL_OK;
+    tl_status status =
+        step >= 0 ? tl_recording_snapshot(recording, step, NULL, &state, error) : TL_OK;
     tl_state_free(&state);
     for (size_t i = 0; status == TL_OK && i < assets.count; i++) {
         tl_buffer bytes = {0};
