@@ -51,16 +51,6 @@ tl_status tl_command_find(const char *name, const tl_command **command, tl_error
     return TL_BAD_INPUT;
 }
 
-bool tl_words_have_option(tl_words words, const char *option)
-{
-    for (size_t i = 0; i < words.count && strcmp(words.items[i], "--") != 0; i++) {
-        if (strcmp(words.items[i], option) == 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static tl_status check_operands(const tl_command *command, tl_words operands, tl_error *error)
 {
     if (operands.count < command->least_operands) {

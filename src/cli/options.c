@@ -217,3 +217,13 @@ tl_status tl_options_parse(const tl_command *command, tl_words words, tl_arena *
     }
     return TL_OK;
 }
+
+bool tl_words_have_option(tl_words words, const char *option)
+{
+    for (size_t i = 0; i < words.count && strcmp(words.items[i], "--") != 0; i++) {
+        if (strcmp(words.items[i], option) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
