@@ -21,7 +21,7 @@ bodies:
     enabled: $wall
     repeat: [10, 1, 20]
     shape: {type: box, size: [0.24, 0.115, 0.07]}
-    position: [0.242 * (i - 4.75 + 0.5 * mod(k, 2)), 5, 0.07 * (k + 0.5)]
+    position: ["0.242 * (i - 4.75 + 0.5 * mod(k, 2))", 5, 0.07 * (k + 0.5)]
     density: 1900
     friction: 0.7
     fracture: {impulse: 10, pieces: 6}

@@ -58,9 +58,9 @@ def scaling(bench: Bench) -> Iterator[Row]:
     for name, value in zip(names, traffic):
         figure = f"The busiest of {count} ranks, a substep: {name.replace('_', ' ')}"
         yield median_row(figure, [value], "")
-    yield Row(f"Particles on a rank of {count}: mean; most; most ghosts",
-              f"{each.share:,.0f}; {each.share + each.excess:,.0f}; "
-              f"{after.most('most_ghosts'):,.0f}")
+    for name, value in {"mean particles": each.share, "most particles": each.share + each.excess,
+                        "most ghosts": after.most("most_ghosts")}.items():
+        yield Row(f"A rank of {count}: {name}", f"{value:,.0f}")
     for ranks in (64, 1024):
         for share in (LEAST_SHARE, LARGE_SHARE):
             yield Row(f"Model: efficiency of {ranks:,} ranks of {share:,} particles each",

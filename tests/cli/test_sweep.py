@@ -244,11 +244,16 @@ def test_the_table_of_cases_is_never_replaced_by_the_results(talus, sweep):
     assert "would replace it" in done.stderr and Path("cases.csv").read_text() == CLEAN
 
 
-@pytest.mark.parametrize("name", ["SLURM_STEP_NUM_TASKS", "OMPI_COMM_WORLD_SIZE", "PMI_SIZE"])
-def test_one_of_several_tasks_needs_a_shard(sweep, name):
-    assert "started as several tasks" in sweep("--seeds", 1, env={name: "4"}, status=2).stderr
-    sweep("--seeds", 1, "--shard", "1/4", env={name: "4"})
-    sweep("--seeds", 1, "--resume", env={name: "1", "SLURM_NTASKS": "4"})
+@pytest.mark.parametrize("task, count", [
+    ("SLURM_PROCID", "SLURM_STEP_NUM_TASKS"),
+    ("OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"),
+    ("PMI_RANK", "PMI_SIZE"),
+])
+def test_one_of_several_tasks_needs_a_shard(sweep, task, count):
+    several = {task: "0", count: "4"}
+    assert "started as several tasks" in sweep("--seeds", 1, env=several, status=2).stderr
+    sweep("--seeds", 1, "--shard", "1/4", env=several)
+    sweep("--seeds", 1, "--resume", env={task: "0", count: "1", "SLURM_NTASKS": "4"})
 
 
 def test_few_descriptors_only_mean_fewer_cases_at_once(sweep):
