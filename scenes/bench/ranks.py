@@ -5,7 +5,7 @@ import os
 import shutil
 import subprocess
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -64,9 +64,11 @@ def launcher() -> list[str]:
 
 def run_on(talus: Talus, start: Sequence[str], case: Case, count: int) -> Run:
     report = talus.folder / "report.json"
-    words = [*start, "-n", str(count), talus.path, "run", *case.scene_words(), "--threads=1"]
+    words = [*start, "-n", str(count)] if start else []
+    words += [talus.path, "run", *case.scene_words(), f"--threads={case.threads}"]
     words += ["--quiet", "--json", "--force", f"--output={talus.recording(0)}"]
-    usage = timing.run(timing.Command([*words, f"--report={report}"], OPEN_MPI), cpus=count)
+    command = timing.Command([*words, f"--report={report}"], OPEN_MPI)
+    usage = timing.run(command, cpus=count * case.threads)
     return Run(usage, json.loads(report.read_text()))
 
 
@@ -86,13 +88,16 @@ def ranks(bench: Bench) -> Iterator[Row]:
         return
     case = bench.case(0.05, times=LARGE)
     runs = (partial(run_on, bench.talus, start, case, count) for count in (1, 2))
-    one, two = timing.take_turns(bench.rounds, *runs)
+    threaded = partial(run_on, bench.talus, [], replace(case, threads=2), 1)
+    one, two, shared = timing.take_turns(bench.rounds, *runs, threaded)
     walls = [seconds([run.usage for run in side]) for side in (one, two)]
     steps = [[run.stepping() for run in side] for side in (one, two)]
     peaks = [[run.peak() for run in side] for side in (one, two)]
     yield median_row(f"One rank, {bench.talus.particles(case):,} particles: time", walls[0], "s")
     yield median_row("Speed of two ranks against one", ratios(*walls), "×", least=1.6)
     yield median_row("Speed of their steps, without start and output", ratios(*steps), "×")
+    yield median_row("Speed of one process with a second thread, in the same rounds",
+                     ratios(walls[0], seconds([run.usage for run in shared])), "×")
     yield median_row("One rank: peak memory", peaks[0], "MiB")
     shares = [100 * share for share in ratios(peaks[1], peaks[0])]
     yield median_row("Peak memory of the larger of two ranks, against that", shares, "%", most=65)

@@ -18,7 +18,7 @@ enum {
 /* s. A wait first spins, then offers its CPU to others between polls, and at last naps for a share
  * of the time that it has lasted. So it overshoots by that share at most. */
 static const double spinning = 20e-6;
-static const double yielding = 4e-3;
+static const double yielding = 0.1;
 static const double nap_share = 1.0 / 32;
 static const double longest_nap = 4e-3;
 static const double watch_gap = 0.2;
