@@ -52,8 +52,9 @@ def scaling(bench: Bench) -> Iterator[Row]:
     substeps = after.report["substeps"] - before.report["substeps"]
     names = ("messages", "message_bytes", "collectives", "collective_bytes")
     traffic = [(after.most(name) - before.most(name)) / substeps for name in names]
+    stepping = alone.report["stages"]["simulate"]["cpu_time"]
     each = Substep(count, particles / count, after.most("most_particles") - particles / count,
-                   alone.stepping() / alone.report["substeps"] / particles, *traffic)
+                   stepping / alone.report["substeps"] / particles, *traffic)
     yield median_row("One rank: a particle-substep", [1e9 * each.particle_time], "ns")
     for name, value in zip(names, traffic):
         figure = f"The busiest of {count} ranks, a substep: {name.replace('_', ' ')}"
