@@ -82,7 +82,7 @@ def test_every_figure_stands_beside_its_target(bench, talus):
         "Pile: speed against its peer": "≥ 1 ×",
         "Pyramid, 15 boxes for 0.25 s": "",
         "Pyramid: time against its peer": "≤ 1.5 ×",
-        "with a second thread": "≥ 1.6 ×",
+        "Pile: speed with a second thread": "≥ 1.6 ×",
         "ten times the boxes": "≤ 13 ×",
         "memory a body at 100": "≤ 8000 B",
         "a step asleep": "≤ 1 %",
