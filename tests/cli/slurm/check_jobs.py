@@ -81,7 +81,7 @@ def test_the_time_limit_requeues_and_scancel_does_not(talus, slurm):
 def test_a_sweep_is_not_run_once_for_each_task(talus, slurm):
     sweep = f"talus sweep {talus.scene(DRIFT)} -o out --seeds 8"
     done = slurm.run("srun", "--ntasks=4", *sweep.split())
-    assert done.returncode == 2 and "started as 4 tasks" in done.stderr
+    assert done.returncode == 2 and "started as several tasks" in done.stderr
     assert not Path("out").exists()
     slurm("srun", "--ntasks=4", "sh", "-c", f"{sweep} --shard $SLURM_PROCID/4")
     job = slurm.submit("--ntasks=4", "--wrap", f"{sweep} --merge")
