@@ -127,12 +127,7 @@ static int compare_blocks(const void *first, const void *second)
 {
     const found_block *a = first;
     const found_block *b = second;
-    for (int axis = 2; axis >= 0; axis--) {
-        if (a->key[axis] != b->key[axis]) {
-            return a->key[axis] < b->key[axis] ? -1 : 1;
-        }
-    }
-    return (a->fluid > b->fluid) - (a->fluid < b->fluid);
+    return tl_atlas_order(a->key, a->fluid, b->key, b->fluid);
 }
 
 /* Makes the blocks in their order, and lists the rows of each in `order`. */

@@ -39,12 +39,7 @@ static int compare(const void *first, const void *second)
 {
     const tl_atlas_block *a = first;
     const tl_atlas_block *b = second;
-    for (int axis = 2; axis >= 0; axis--) {
-        if (a->key[axis] != b->key[axis]) {
-            return a->key[axis] < b->key[axis] ? -1 : 1;
-        }
-    }
-    return (a->layer > b->layer) - (a->layer < b->layer);
+    return tl_atlas_order(a->key, a->layer, b->key, b->layer);
 }
 
 /* Sorts the blocks and adds up those that are the same. Returns how many are left. */

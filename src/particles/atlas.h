@@ -34,4 +34,16 @@ int32_t tl_atlas_find(const tl_atlas *atlas, const int32_t key[3], uint32_t laye
 
 void tl_atlas_free(tl_atlas *atlas);
 
+/* The order of an atlas's blocks, as qsort takes it. A rank's own must have the same. */
+static inline int tl_atlas_order(const int32_t a[3], uint32_t a_layer, const int32_t b[3],
+                                 uint32_t b_layer)
+{
+    for (int axis = 2; axis >= 0; axis--) {
+        if (a[axis] != b[axis]) {
+            return a[axis] < b[axis] ? -1 : 1;
+        }
+    }
+    return (a_layer > b_layer) - (a_layer < b_layer);
+}
+
 #endif
