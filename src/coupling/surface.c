@@ -73,12 +73,22 @@ typedef struct image_search {
     void *context;
 } image_search;
 
+static bool is_overlooked(const tl_surfaces *surfaces, const tl_surface *surface)
+{
+    const tl_owner *owner = &surfaces->owners[surface->slot];
+    return owner->yields && owner->span < surfaces->least_span &&
+           owner->heft < surfaces->least_heft;
+}
+
 static void visit_image(void *context, size_t index)
 {
     const image_search *search = context;
     const tl_surface *surface = &search->surfaces->items[search->tree->items[index]];
     const tl_filter *viewer = search->surfaces->viewer;
     if (viewer != NULL && !tl_filters_collide(viewer, &surface->filter)) {
+        return;
+    }
+    if (search->surfaces->least_span > 0 && is_overlooked(search->surfaces, surface)) {
         return;
     }
     for (int axis = 0; axis < 3; axis++) {

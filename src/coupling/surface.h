@@ -53,6 +53,8 @@ typedef struct tl_surfaces {
     const tl_model *model; /* for the fluids that may meet them; or NULL */
     tl_facet_store *store;
     const tl_filter *viewer; /* questions pass over what it does not collide with; or NULL */
+    /* They also pass over an owner that yields and has less than both. */
+    double least_span, least_heft;
     bool faceted, screens;   /* whether any has facets, and any of those screen */
     tl_surface *items;
     size_t count, capacity;

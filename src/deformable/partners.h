@@ -25,6 +25,7 @@ typedef struct tl_partner {
     bool grounded;   /* whether it bears on a body that does not yield */
     double slip;     /* m/s at which the body strayed from it in the last */
 
+    tl_sym3 riders;   /* kg m²; of the vertices that are tied to it, when the round ends */
     tl_screw propped; /* the impulse of its props, as `impulse` */
 
     /* The world's own: see world/partners.c. */

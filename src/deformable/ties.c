@@ -354,6 +354,11 @@ static void end_round(void *context)
 {
     const tl_ties *own = context;
     tl_deformables *all = own->all;
+    for (const tl_grip *grip = own->grips; grip < own->grips + own->grip_count; grip++) {
+        if (grip->yields) {
+            grip->partner->riders = tl_grip_inertia(grip);
+        }
+    }
     for (const tl_body_pin *tie = own->items; tie < own->items + own->count; tie++) {
         if (tie->grip->partner == NULL || !tie->one->awake) {
             continue;

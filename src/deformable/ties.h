@@ -82,6 +82,9 @@ tl_screw tl_mobility_apply(const tl_mobility *mobility, tl_screw impulse);
 /* Of a body alone, and with the vertices of a grip at their arms. */
 tl_mobility tl_mobility_of_grip(const tl_grip *grip);
 
+/* kg m²; that of the vertices alone, about the body's centre of mass. */
+tl_sym3 tl_grip_inertia(const tl_grip *grip);
+
 /* kg; as much of the body's mass as each of its ties may have at once. Infinite if it is locked. */
 double tl_grip_share(const tl_grip *grip);
 

@@ -65,18 +65,27 @@ static tl_riders riders_of(const tl_grip *grip, bool weighed)
     return riders;
 }
 
+static tl_sym3 turning_inertia(tl_sym3 spread)
+{
+    return (tl_sym3){spread.yy + spread.zz,
+                     spread.xx + spread.zz,
+                     spread.xx + spread.yy,
+                     -spread.xy,
+                     -spread.xz,
+                     -spread.yz};
+}
+
+tl_sym3 tl_grip_inertia(const tl_grip *grip)
+{
+    return turning_inertia(riders_of(grip, true).spread);
+}
+
 /* From a velocity and a spin to their momenta. */
 static tl_mobility inertia_of(tl_riders riders)
 {
     const double mass = riders.mass;
     const tl_vec3 moment = riders.moment;
-    const tl_sym3 spread = riders.spread;
-    const tl_sym3 turning = {spread.yy + spread.zz,
-                             spread.xx + spread.zz,
-                             spread.xx + spread.yy,
-                             -spread.xy,
-                             -spread.xz,
-                             -spread.yz};
+    const tl_sym3 turning = turning_inertia(riders.spread);
     tl_mobility inertia;
     for (int axis = 0; axis < 3; axis++) {
         const tl_vec3 unit = tl_vec3_axis(axis);

@@ -12,11 +12,6 @@ static const float way_out = 0.02F;
 /* An owner of this many times the mass of the layer that covers it needs no ties. */
 static const float ample_heft = 4;
 
-/* An owner whose diagonal is under so many spacings, and that has under this share of that mass,
- * is as much softer. Its joints could else press it into a particle at no cost. */
-static const float small_span = 3;
-static const float firm_heft = 0.25F;
-
 /* A vector of particles, and what walls have done to it so far. */
 typedef struct touching {
     const tl_granular_pass *pass;
@@ -228,7 +223,7 @@ TL_INLINE void meet(touching *it, const tl_patch *patch, const tl_planes *planes
         }
     }
     const float firmness =
-        patch->yields && patch->span < small_span ? relative_heft(it, patch) / firm_heft : 1;
+        patch->yields && patch->span < TL_SMALL_SPAN ? relative_heft(it, patch) / TL_FIRM_HEFT : 1;
     const tl_floats spring = it->spring;
     const tl_floats dashpot = it->dashpot;
     if (firmness < 1) {

@@ -22,6 +22,12 @@ typedef enum tl_granular_fault {
     TL_GRANULAR_TOO_FAR   /* from the origin */
 } tl_granular_fault;
 
+/* A body whose diagonal is under so many spacings, and that has under this share of the mass of a
+ * layer of particles that covers it, is as much softer, and may pass into a particle. Its joints
+ * could else press it in at no cost. */
+#define TL_SMALL_SPAN 3.0F
+#define TL_FIRM_HEFT 0.25F
+
 typedef struct tl_granular_round {
     double substep; /* s */
     int count, done;

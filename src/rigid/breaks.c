@@ -1,5 +1,7 @@
 #include "rigid/breaks.h"
 
+#include <stdlib.h>
+
 #include "rigid/frost.h"
 #include "rigid/parts.h"
 
@@ -128,9 +130,33 @@ static void plan_undoing(party parties[2], int witness, double work[2])
     }
 }
 
-/* The greatest share that leaves them no more energy than they had. A body that is driven can give
- * any amount. */
-static double affordable_share(const party parties[2], const double work[2])
+/* J; what the other bodies that the two have touched in the step have gained. */
+static double passed_on(tl_rigid *rigid, const tl_rigid_notice *impact)
+{
+    const uint32_t own[2] = {(uint32_t)rigid->index_of[impact->subject],
+                             (uint32_t)rigid->index_of[impact->other]};
+    tl_key_list others = {0};
+    for (const tl_pair *pair = rigid->pairs.items; pair < rigid->pairs.items + rigid->pairs.count;
+         pair++) {
+        const bool first = pair->bodies[0] == own[0] || pair->bodies[0] == own[1];
+        const bool second = pair->bodies[1] == own[0] || pair->bodies[1] == own[1];
+        if (first != second && (pair->flags & TL_PAIR_TOUCHING) != 0 &&
+            tl_is_dynamic(rigid, pair->bodies[first])) {
+            tl_key_list_add(&others, (uint64_t)rigid->bodies[pair->bodies[first]].id);
+        }
+    }
+    tl_key_list_sort(&others);
+    double gained = 0;
+    for (size_t n = 0; n < others.count; n++) {
+        gained += tl_max(-party_of(rigid, others.items[n], (tl_vec3){0, 0, 0}).lost, 0);
+    }
+    free(others.items);
+    return gained;
+}
+
+/* The greatest share that leaves them no more energy than they had, less what they have passed on.
+ * A body that is driven can give any amount. */
+static double affordable_share(const party parties[2], const double work[2], double passed)
 {
     for (int side = 0; side < 2; side++) {
         const tl_screw motion = motion_of(&parties[side]);
@@ -138,7 +164,7 @@ static double affordable_share(const party parties[2], const double work[2])
             return 1;
         }
     }
-    const double lost = tl_max(parties[0].lost + parties[1].lost, 0);
+    const double lost = tl_max(parties[0].lost + parties[1].lost - passed, 0);
     return work[1] > 0 ? (sqrt(work[0] * work[0] + 2 * work[1] * lost) - work[0]) / work[1] : 0;
 }
 
@@ -168,7 +194,7 @@ void tl_rigid_give_back(tl_rigid *rigid, const tl_rigid_notice *impact, double b
     }
     const double share = tl_min(
         tl_min(excess * tl_min(impact->value / pushes[witness], 1), gain > 0 ? room / gain : 0),
-        affordable_share(parties, work));
+        affordable_share(parties, work, passed_on(rigid, impact)));
     tl_rigid_revise(rigid);
     for (const party *it = parties; it < parties + 2 && share > 0; it++) {
         if (it->yields) {

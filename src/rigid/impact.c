@@ -5,13 +5,17 @@
 
 enum {
     MOST_PARTS = 9, /* the contact that is struck, and its supports */
+    MOST_PARTIES = MOST_PARTS + 1,
     MOST_SWEEPS = 128
 };
 
 typedef struct party {
     uint32_t slot;
+    int number;              /* in the impact */
     tl_mechanism *mechanism; /* that takes the blow with it, or NULL */
-    tl_screw yields[6];      /* what a unit of each impulse and moment adds to its motion */
+    size_t member;           /* of that */
+    /* What a unit of each impulse and moment on it adds to the motion of each party. */
+    tl_screw yields[MOST_PARTIES][6];
     tl_screw now, blow;
     tl_mover turned; /* if it tumbles: as it is at the moment of the blow */
 } party;
@@ -30,57 +34,82 @@ typedef struct part {
 
 typedef struct impact {
     tl_batch *batch;
-    party parties[MOST_PARTS + 1];
+    party parties[MOST_PARTIES];
     part parts[MOST_PARTS];
     int party_count, part_count;
     double time;
 } impact;
-
-/* A mechanism that hits itself takes the blow as loose bodies would. */
-static tl_mechanism *mechanism_of(const impact *blow, const tl_pass_link *link, int side)
-{
-    const tl_batch *batch = blow->batch;
-    const tl_body *bodies[2] = {NULL, NULL};
-    for (int i = 0; i < 2; i++) {
-        const tl_body *body = tl_slot_is_dynamic(batch, link->slots[i])
-                                  ? &batch->rigid->bodies[batch->bodies.items[link->slots[i]]]
-                                  : NULL;
-        bodies[i] = body != NULL && body->jointed ? body : NULL;
-    }
-    if (bodies[side] == NULL ||
-        (bodies[1 - side] != NULL && bodies[0]->mechanism == bodies[1]->mechanism)) {
-        return NULL;
-    }
-    return tl_joints_mechanism(batch->rigid->joints, bodies[side]->mechanism);
-}
 
 static tl_screw unit_blow(int index)
 {
     return (tl_screw){tl_vec3_axis(index), tl_vec3_axis(index - 3)};
 }
 
-static void find_yields(const tl_batch *batch, party *p)
+static tl_screw screw_from(const double parts[6])
+{
+    return (tl_screw){{parts[0], parts[1], parts[2]}, {parts[3], parts[4], parts[5]}};
+}
+
+static double screw_dot(tl_screw a, tl_screw b)
+{
+    return tl_vec3_dot(a.linear, b.linear) + tl_vec3_dot(a.angular, b.angular);
+}
+
+static bool are_joined(const party *a, const party *b)
+{
+    return a != b && a->mechanism != NULL && a->mechanism == b->mechanism;
+}
+
+static void find_loose_yields(const tl_batch *batch, party *p)
 {
     const tl_mover *mover = tl_batch_mover(batch, p->slot);
     const tl_sym3 inverse_inertia = tl_mover_inverse_inertia(
         tl_slot_tumbles(batch, p->slot) ? &p->turned : tl_batch_start(batch, p->slot));
-    size_t count = 0;
-    const uint32_t *members =
-        p->mechanism != NULL ? tl_mechanism_members(p->mechanism, &count) : NULL;
-    size_t own = 0;
-    while (own < count && members[own] != batch->bodies.items[p->slot]) {
-        own++;
-    }
     for (int i = 0; i < 6; i++) {
         const tl_screw unit = unit_blow(i);
-        if (p->mechanism != NULL) {
-            tl_mechanism_strike(p->mechanism, mover, unit, batch->substep, false);
-            p->yields[i] =
-                tl_exact_to_passes(batch, p->slot, tl_mechanism_recoil(p->mechanism, own));
-        } else {
-            p->yields[i] =
-                (tl_screw){tl_vec3_scale(unit.linear, tl_vec3_at(mover->inverse_mass, i)),
-                           tl_sym3_apply(&inverse_inertia, unit.angular)};
+        p->yields[p->number][i] =
+            (tl_screw){tl_vec3_scale(unit.linear, tl_vec3_at(mover->inverse_mass, i)),
+                       tl_sym3_apply(&inverse_inertia, unit.angular)};
+    }
+}
+
+/* How a blow on `other` moves `p`, from how one on `p` moves `other` (Maxwell's reciprocity). */
+static void mirror_yields(const party *p, party *other)
+{
+    for (int i = 0; i < 6; i++) {
+        double parts[6];
+        for (int n = 0; n < 6; n++) {
+            parts[n] = screw_dot(p->yields[other->number][n], unit_blow(i));
+        }
+        other->yields[p->number][i] = screw_from(parts);
+    }
+}
+
+/* A mechanism that hits itself must keep its joints too. A blow that broke them would let those
+ * after it work against the joints' reactions, and make energy. */
+static void find_jointed_yields(impact *blow, party *p)
+{
+    const tl_batch *batch = blow->batch;
+    const uint32_t index = batch->bodies.items[p->slot];
+    size_t count = 0;
+    p->mechanism = tl_joints_mechanism(batch->rigid->joints, batch->rigid->bodies[index].mechanism);
+    const uint32_t *members = tl_mechanism_members(p->mechanism, &count);
+    while (p->member < count && members[p->member] != index) {
+        p->member++;
+    }
+    for (int i = 0; i < 6; i++) {
+        tl_mechanism_strike(p->mechanism, tl_batch_mover(batch, p->slot), unit_blow(i),
+                            batch->substep, false);
+        for (const party *moved = blow->parties; moved <= p; moved++) {
+            if (moved->mechanism == p->mechanism) {
+                p->yields[moved->number][i] = tl_exact_to_passes(
+                    batch, moved->slot, tl_mechanism_recoil(p->mechanism, moved->member));
+            }
+        }
+    }
+    for (party *other = blow->parties; other < p; other++) {
+        if (are_joined(p, other)) {
+            mirror_yields(p, other);
         }
     }
 }
@@ -93,9 +122,9 @@ static party *join(impact *blow, const tl_pass_link *link, int side)
             return &blow->parties[i];
         }
     }
-    party *p = &blow->parties[blow->party_count++];
+    party *p = &blow->parties[blow->party_count];
     *p = (party){.slot = slot,
-                 .mechanism = mechanism_of(blow, link, side),
+                 .number = blow->party_count++,
                  .now = tl_bounce_velocity(blow->batch, slot, blow->time)};
     if (tl_slot_tumbles(blow->batch, slot)) {
         p->turned = *tl_batch_mover(blow->batch, slot);
@@ -104,8 +133,13 @@ static party *join(impact *blow, const tl_pass_link *link, int side)
             p->turned.spin,
             tl_vec3_sub(p->now.angular, tl_batch_read(blow->batch, TL_VELOCITIES, slot).angular));
     }
-    if (tl_slot_is_dynamic(blow->batch, slot)) {
-        find_yields(blow->batch, p);
+    if (!tl_slot_is_dynamic(blow->batch, slot)) {
+        return p;
+    }
+    if (blow->batch->rigid->bodies[blow->batch->bodies.items[slot]].jointed) {
+        find_jointed_yields(blow, p);
+    } else {
+        find_loose_yields(blow->batch, p);
     }
     return p;
 }
@@ -118,32 +152,45 @@ static tl_screw blow_on(const part *p, int side, tl_vec3 offset, tl_vec3 impulse
     return (tl_screw){own, tl_vec3_cross(arm, own)};
 }
 
-static tl_screw response(const party *who, tl_screw blow)
+static tl_screw response(const party *struck, const party *moved, tl_screw blow)
 {
     const double parts[6] = {blow.linear.x,  blow.linear.y,  blow.linear.z,
                              blow.angular.x, blow.angular.y, blow.angular.z};
     tl_screw sum = {{0, 0, 0}, {0, 0, 0}};
     for (int i = 0; i < 6; i++) {
-        sum = tl_screw_add_scaled(sum, who->yields[i], parts[i]);
+        sum = tl_screw_add_scaled(sum, struck->yields[moved->number][i], parts[i]);
     }
     return sum;
 }
 
 static double mobility(const part *p, tl_vec3 offset, tl_vec3 way)
 {
-    return tl_speed_along(tl_relative_screw(&p->manifold,
-                                            response(p->parties[0], blow_on(p, 0, offset, way)),
-                                            response(p->parties[1], blow_on(p, 1, offset, way))),
-                          offset, way);
+    tl_screw changes[2];
+    for (int side = 0; side < 2; side++) {
+        const party *own = p->parties[side];
+        const party *other = p->parties[1 - side];
+        changes[side] = response(own, own, blow_on(p, side, offset, way));
+        if (are_joined(own, other)) {
+            changes[side] = tl_screw_add_scaled(
+                changes[side], response(other, own, blow_on(p, 1 - side, offset, way)), 1);
+        }
+    }
+    return tl_speed_along(tl_relative_screw(&p->manifold, changes[0], changes[1]), offset, way);
 }
 
-static void push(const part *p, tl_vec3 offset, tl_vec3 impulse)
+static void push(impact *blow, const part *p, tl_vec3 offset, tl_vec3 impulse)
 {
     for (int side = 0; side < 2; side++) {
         party *who = p->parties[side];
-        const tl_screw blow = blow_on(p, side, offset, impulse);
-        who->blow = tl_screw_add_scaled(who->blow, blow, 1);
-        who->now = tl_screw_add_scaled(who->now, response(who, blow), 1);
+        const tl_screw given = blow_on(p, side, offset, impulse);
+        who->blow = tl_screw_add_scaled(who->blow, given, 1);
+        who->now = tl_screw_add_scaled(who->now, response(who, who, given), 1);
+        for (int i = 0; who->mechanism != NULL && i < blow->party_count; i++) {
+            party *other = &blow->parties[i];
+            if (are_joined(who, other)) {
+                other->now = tl_screw_add_scaled(other->now, response(who, other, given), 1);
+            }
+        }
     }
 }
 
@@ -223,7 +270,7 @@ static tl_screw speed_of(const part *p)
 }
 
 /* Returns the greatest change of a speed. */
-static double sweep_part(part *p)
+static double sweep_part(impact *blow, part *p)
 {
     double change = 0;
     double load = 0;
@@ -233,7 +280,7 @@ static double sweep_part(part *p)
                    p->floors[i] - p->impulses[i]);
         p->impulses[i] += more;
         load += p->impulses[i];
-        push(p, p->offsets[i], tl_vec3_scale(p->normal, more));
+        push(blow, p, p->offsets[i], tl_vec3_scale(p->normal, more));
         change = tl_max(change, p->masses[i] > 0 ? fabs(more) / p->masses[i] : 0);
     }
     const tl_screw speed = speed_of(p);
@@ -245,7 +292,7 @@ static double sweep_part(part *p)
     const double most = p->manifold.friction * load;
     wanted = size > most ? tl_vec3_scale(wanted, most / size) : wanted;
     const tl_vec3 more = tl_vec3_sub(wanted, p->friction);
-    push(p, p->center, more);
+    push(blow, p, p->center, more);
     p->friction = wanted;
     return tl_max(change, p->slide_mass > 0 ? tl_vec3_length(more) / p->slide_mass : 0);
 }
@@ -259,7 +306,7 @@ static void take_phase(impact *blow)
     for (int sweep = 0; sweep < MOST_SWEEPS && change > tolerance; sweep++) {
         change = 0;
         for (int i = 0; i < blow->part_count; i++) {
-            change = tl_max(change, sweep_part(&blow->parts[i]));
+            change = tl_max(change, sweep_part(blow, &blow->parts[i]));
         }
     }
     for (int i = 0; i < blow->part_count; i++) {
@@ -301,7 +348,7 @@ static void change_motion(tl_batch *batch, uint32_t slot, tl_screw change, doubl
 static void commit_tumbling(tl_batch *batch, const party *p, double time)
 {
     tl_mover *mover = tl_batch_mover(batch, p->slot);
-    tl_screw change = response(p, p->blow);
+    tl_screw change = response(p, p, p->blow);
     tl_mover back = p->turned;
     back.spin = tl_vec3_scale(tl_vec3_add(back.spin, change.angular), -1);
     tl_mover_drift(&back, time);
@@ -320,7 +367,7 @@ static void commit(tl_batch *batch, const party *p, double time)
         return;
     }
     if (p->mechanism == NULL) {
-        change_motion(batch, p->slot, response(p, p->blow), time);
+        change_motion(batch, p->slot, response(p, p, p->blow), time);
         return;
     }
     tl_mechanism_strike(p->mechanism, tl_batch_mover(batch, p->slot), p->blow, batch->substep,

@@ -397,6 +397,9 @@ void tl_flight_solve(tl_rigid *rigid, const tl_round *round);
 void tl_flight_kick(const tl_body *body, tl_mover *mover, tl_vec3 gravity, double duration);
 void tl_pace_record(tl_rigid *rigid, size_t index, tl_vec3 shift, tl_vec3 turn);
 
+/* pushes.c: at the end of an advance, for the bodies that have strayed from their guides. */
+void tl_guides_restrain(tl_rigid *rigid, const tl_round *round);
+
 /* guard.c */
 void tl_guard_tunnels(tl_rigid *rigid);
 

@@ -30,6 +30,36 @@ void tl_rigid_guide(tl_rigid *rigid, size_t index, tl_guide *guide)
     rigid->bodies[index].guide = guide;
 }
 
+/* Contacts and joints turn a body as if it were alone. A rider at the end of a long arm would be put
+ * far from its neighbours by that, with energy from nowhere. So the turn is shared by inertia. */
+static void restrain(tl_rigid *rigid, size_t index)
+{
+    const tl_body *body = &rigid->bodies[index];
+    tl_mover *mover = &rigid->movers[index];
+    const tl_basis back_basis = tl_basis_of(tl_quat_inverse(mover->pose.rotation));
+    tl_mover whole = *mover;
+    whole.inertia = tl_sym3_add(mover->inertia, tl_sym3_rotate(&body->guide->riders, &back_basis));
+    whole.inverse_inertia = tl_sym3_inverse(whole.inertia);
+    whole.gyroscopic = true;
+    const tl_sym3 inverse = tl_mover_inverse_inertia(&whole);
+    const tl_vec3 astray = tl_turn_between(mover->pose.rotation, body->guide->rotation);
+    const tl_vec3 back = tl_sym3_apply(&inverse, tl_sym3_apply(&body->guide->riders, astray));
+    mover->pose.rotation = tl_quat_turned(mover->pose.rotation, back);
+    rigid->paces[index].turned += (float)tl_body_whirl(body, mover, back);
+}
+
+void tl_guides_restrain(tl_rigid *rigid, const tl_round *round)
+{
+    for (size_t n = 0; n < rigid->pushed.count; n++) {
+        const tl_body *body = &rigid->bodies[rigid->pushed.items[n]];
+        const tl_guide *guide = body->guide;
+        if (guide != NULL && guide->rest >= 1e-6 * round->duration &&
+            guide->riders.xx + guide->riders.yy > 0) {
+            restrain(rigid, rigid->pushed.items[n]);
+        }
+    }
+}
+
 tl_screw tl_rigid_known_load(const tl_rigid *rigid, size_t index, tl_vec3 gravity)
 {
     const tl_body *body = &rigid->bodies[index];

@@ -178,6 +178,9 @@ static bool take_round(tl_rigid *rigid, tl_round *round, double rest, tl_rigid_o
     begin_mechanisms(rigid);
     outcome->wanted = tl_max(outcome->wanted, plan_round(rigid, round));
     outcome->substeps += move_bodies(rigid, round);
+    if (!(round->duration < rest)) {
+        tl_guides_restrain(rigid, round);
+    }
     tl_guard_tunnels(rigid);
     if (!arrive(rigid, round, outcome)) {
         return false;

@@ -202,14 +202,24 @@ static bool is_pinched(const tl_surfaces *met, tl_vec3 point)
     return it.moved && tl_vec3_dot(it.normals, it.normals) < it.count / 2.0;
 }
 
+/* A grain may outweigh a soft body a thousand times, and does not make way for it. */
+static tl_surfaces firm_walls(const tl_world *world, size_t fluid)
+{
+    const tl_fluid_def *def = &world->model->fluids[fluid];
+    const double spacing = world->model->particles.spacing;
+    tl_surfaces met = tl_surfaces_met_by(&world->surfaces, def);
+    met.least_span = TL_SMALL_SPAN * spacing;
+    met.least_heft = TL_FIRM_HEFT * def->density * spacing;
+    return met;
+}
+
 /* Moves it clear of the walls, and returns whether it had to. One that stays beside a newcomer
  * touches that with no force. */
 static bool free_grain(tl_world *world, size_t row, bool by_newcomer)
 {
     tl_granular *granular = &world->granular;
     const double spacing = granular->particles.spacing;
-    const tl_surfaces met =
-        tl_surfaces_met_by(&world->surfaces, &world->model->fluids[granular->particles.fluid[row]]);
+    const tl_surfaces met = firm_walls(world, granular->particles.fluid[row]);
     newcomer_gap gap = {world, tl_particle_position(&granular->particles, row), spacing};
     if (by_newcomer) {
         tl_surfaces_visit(&met, tl_bounds_widen((tl_bounds){gap.point, gap.point}, spacing),

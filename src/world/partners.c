@@ -178,7 +178,7 @@ static tl_guide *guide_bodies(tl_world *world, double duration)
             const tl_vec3 way = tl_vec3_sub(partner->pose.position, partner->start.pose.position);
             const tl_vec3 both = tl_vec3_add(partner->velocity, partner->start.velocity);
             guides[i] = (tl_guide){duration, tl_vec3_add_scaled(way, both, -duration / 2),
-                                   partner->pose.rotation, partner->spin};
+                                   partner->pose.rotation, partner->spin, partner->riders};
             tl_rigid_guide(world->bodies.rigid, index_of(world, partner), &guides[i]);
         }
     }
