@@ -18,6 +18,7 @@ void tl_mechanism_strike(tl_mechanism *mechanism, const tl_mover *struck, tl_scr
                          bool real)
 {
     tl_member *members = mechanism->members;
+    mechanism->jolted |= real;
     for (size_t i = 0; i < mechanism->member_count; i++) {
         members[i].pending = members[i].mover == struck ? blow : (tl_screw){0};
         members[i].trial =

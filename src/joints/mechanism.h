@@ -131,6 +131,7 @@ struct tl_mechanism {
     bool placed;         /* whether the rows stand for the members' poses */
     bool factored, only_rigid;
     bool struck; /* whether a limit was met in this substep */
+    bool jolted; /* whether it has bounced in this substep */
     bool warmed, shifted, stiffened;
     double implicit; /* s²; times the stiffness, it is added to the inertia */
     double elapsed;  /* s of this step */

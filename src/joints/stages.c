@@ -392,12 +392,15 @@ void tl_mechanism_settle(tl_mechanism *mechanism, double time, double h)
     tl_laws_settle(mechanism, h);
     tl_tension_stiffen(mechanism);
     tl_laws_enforce(mechanism, h);
-    const double per_time = 1 / h;
+    /* The forces that stop a bounce at a limit are over with it. As the next substep's first guess
+     * they would drive the link back into what it left, to bounce again and harder. */
+    const double per_time = mechanism->jolted && mechanism->lawful ? 0 : 1 / h;
+    mechanism->jolted = false;
     for (size_t node = 0; node < mechanism->link_count; node++) {
         const tl_link *link = &mechanism->links[node];
         for (size_t i = 0; i < link->row_count; i++) {
             tl_row *row = &link->rows[i];
-            link->memory->forces[i] = (row->first_impulse + row->impulse) * per_time;
+            link->memory->forces[i] = (row->first_impulse + row->impulse) * per_time + 0.0;
             if (row->freedom != NULL && row->freedom->sprung) {
                 row->start_rate = tl_link_rate(link, row);
                 link->memory->carried[i] = carried_rate(link, row);
