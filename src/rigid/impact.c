@@ -328,6 +328,7 @@ static void take_phase(impact *blow)
 static void change_motion(tl_batch *batch, uint32_t slot, tl_screw change, double time)
 {
     tl_bounces *b = batch->bounces;
+    batch->rigid->bodies[batch->bodies.items[slot]].bounces++;
     tl_batch_add(batch, TL_VELOCITIES, slot, change, 1);
     tl_batch_write(batch, TL_SEEN, slot, tl_batch_read(batch, TL_VELOCITIES, slot));
     tl_batch_add(batch, TL_JUMPS, slot, change, -time);

@@ -40,6 +40,7 @@ typedef struct tl_body {
     const tl_body_def *def;
     int64_t id, row, born;
     uint32_t mechanism; /* if it is jointed */
+    uint32_t bounces;   /* see tl_rigid_bounces */
     int64_t still;      /* steps for which it has been slow enough to sleep */
     int64_t island;     /* asleep: the row of the first body that sleeps with it */
     tl_pose base;       /* kinematic: the placement that its motion is added to, from the origin */

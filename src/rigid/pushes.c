@@ -71,6 +71,11 @@ tl_screw tl_rigid_known_load(const tl_rigid *rigid, size_t index, tl_vec3 gravit
     return load;
 }
 
+uint32_t tl_rigid_bounces(const tl_rigid *rigid, size_t index)
+{
+    return rigid->bodies[index].bounces;
+}
+
 bool tl_rigid_is_awake(const tl_rigid *rigid, size_t index)
 {
     return rigid->bodies[index].awake;

@@ -90,6 +90,9 @@ void tl_rigid_guide(tl_rigid *rigid, size_t index, tl_guide *guide);
 /* A body's weight and its push. */
 tl_screw tl_rigid_known_load(const tl_rigid *rigid, size_t index, tl_vec3 gravity);
 
+/* A number that changes whenever the body bounces. It is not state. */
+uint32_t tl_rigid_bounces(const tl_rigid *rigid, size_t index);
+
 /* Whether it is dynamic and does not sleep, or is kinematic and moves in this step. */
 bool tl_rigid_is_awake(const tl_rigid *rigid, size_t index);
 

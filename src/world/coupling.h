@@ -26,6 +26,7 @@ typedef struct tl_exchange {
     tl_tied tied;
     double ballast;  /* multiplies its inertia */
     tl_screw before; /* its velocity and spin */
+    uint32_t bounces; /* as the rigid solver counted them then */
 } tl_exchange;
 
 typedef struct tl_coupling {

@@ -179,6 +179,7 @@ static void push_body(tl_world *world, size_t slot, tl_vec3 gravity)
     exchange->impulse = impulse;
     coupling->changes[slot] = change;
     exchange->before = (tl_screw){body.mover->velocity, body.mover->spin};
+    exchange->bounces = tl_rigid_bounces(world->bodies.rigid, slot);
     tl_rigid_push(
         world->bodies.rigid, slot,
         tl_screw_add_scaled(tl_screw_scale(impulse, 1 / h), weight, 1 - exchange->ballast), false);
@@ -234,8 +235,11 @@ static void learn(tl_world *world, size_t slot)
     const tl_screw change = tl_screw_add_scaled((tl_screw){body.mover->velocity, body.mover->spin},
                                                 exchange->before, -1);
     const tl_screw gained = momentum_of(world, &body, exchange->ballast, change);
-    immersion->other = tl_screw_scale(tl_screw_add_scaled(gained, exchange->impulse, -1),
-                                      1 / world->round.substep);
+    /* To foresee a bounce again would be to drive the body back, to bounce harder each time. */
+    if (tl_rigid_bounces(world->bodies.rigid, slot) == exchange->bounces) {
+        immersion->other = tl_screw_scale(tl_screw_add_scaled(gained, exchange->impulse, -1),
+                                          1 / world->round.substep);
+    }
     if (!is_slight(world, slot)) {
         /* A blow that turns a light body could not have turned all that is tied to it. */
         const tl_screw unforeseen = tl_screw_add_scaled(change, coupling->changes[slot], -1);
