@@ -14,6 +14,7 @@ typedef struct tl_deformable_plan {
     double needed;  /* s; the longest substep that is safe. The work budget may refuse it */
     double wished;  /* s; the same for accuracy, which is cut short in silence */
     double round;   /* s; the longest round */
+    double count;   /* the most substeps in it */
 } tl_deformable_plan;
 
 /* Lowers `wished` for the sake of one deformable alone, whose pace that then is. */

@@ -122,6 +122,20 @@ static void limit_by_turning(tl_grip *grip, tl_deformable_plan *plan)
     }
 }
 
+/* A body that is stopped unforeseen takes its ties back by its travel in the round. The edges at a
+ * vertex swing it once in a few substeps, so in this many that stores less than the two have lost. */
+static void limit_by_surprise(const tl_grip *grip, tl_deformable_plan *plan)
+{
+    double mass = 0;
+    for (size_t n = 0; n < grip->count; n++) {
+        const tl_body_pin *tie = grip->ties[n];
+        mass += tie->one->awake && !tie->one->def->chain ? tie->mass : 0;
+    }
+    if (mass > 0 && grip->partner->crowded && !grip->partner->has_props) {
+        plan->count = tl_min(plan->count, sqrt(1 + grip->partner->def->mass.mass / mass));
+    }
+}
+
 static void plan_round(void *context, tl_deformable_plan *plan)
 {
     const tl_ties *own = context;
@@ -144,6 +158,7 @@ static void plan_round(void *context, tl_deformable_plan *plan)
         }
         if (grip->yields) {
             limit_by_turning(grip, plan);
+            limit_by_surprise(grip, plan);
         }
     }
 }
