@@ -107,6 +107,7 @@ void tl_islands_find(tl_rigid *rigid, const tl_round *round)
                 island->struck = rigid->bodies[pair->bodies[0]].struck =
                     rigid->bodies[pair->bodies[1]].struck = true;
             }
+            island->struck |= (pair->flags & TL_PAIR_SHAKEN) != 0;
             if ((pair->flags & TL_PAIR_FIRM) != 0) {
                 island->grounded = true;
                 island->restless |= rigid->bodies[pair->bodies[0]].awake;

@@ -92,7 +92,8 @@ enum {
     TL_PAIR_TOUCHING = 4,
     TL_PAIR_PRESSING = 8, /* they pushed on each other in the last round */
     TL_PAIR_RENEWED = 16, /* in this round */
-    TL_PAIR_STRUCK = 32   /* they are about to hit each other hard */
+    TL_PAIR_STRUCK = 32,  /* they are about to hit each other hard */
+    TL_PAIR_SHAKEN = 64   /* they did in the last round, whose force is this one's first guess */
 };
 
 /* By rising key. */

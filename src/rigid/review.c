@@ -37,6 +37,7 @@ static void review_contact(const reviewing *job, tl_pair *pair, tl_worker *own)
     pair->flags &= TL_PAIR_FIRM | TL_PAIR_BOUNCY;
     pair->flags |=
         (uint8_t)((push > 0 ? TL_PAIR_PRESSING : 0) | (push > 0 || touched ? TL_PAIR_TOUCHING : 0));
+    pair->flags |= struck ? TL_PAIR_SHAKEN : 0;
     if (struck && (job->rigid->wanted >> TL_EVENT_IMPACT & 1) != 0) {
         tl_item_list_add(&own->marked, 2 * (uint32_t)(pair - job->rigid->pairs.items) + settles);
     }

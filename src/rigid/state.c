@@ -64,7 +64,7 @@ static const field pair_fields[] = {
     {"pairs/upright", "1", "The cosine of their normal with up",
      FIELD(tl_pair, upright, FLOATS, 1)},
     {"pairs/manifolds", "1", "How many manifolds they have", FIELD(tl_pair, count, BYTES, 1)},
-    {"pairs/flags", "1", "1 one is not dynamic, 2 bouncy, 4 touching, 8 pressing",
+    {"pairs/flags", "1", "1 one is not dynamic, 2 bouncy, 4 touching, 8 pressing, 64 shaken",
      FIELD(tl_pair, flags, BYTES, 1)},
 };
 
