@@ -25,7 +25,8 @@ static const double least_upright = 0.2;
 static const double most_traction = 0.995;
 
 /* s; a wheel that is beyond its travel, as on a kerb, is pushed out with this time constant, times
- * the root of its radius in metres. The speed that does so is taken back. */
+ * the root of its radius in metres. The speed that does so is taken back. A loose ground would
+ * come along instead, so from that only the spring lifts it. */
 static const double lifting_time = 0.03;
 
 /* s/m; times its body's speed for sleep, the share of a wheel's load that may still be swinging. */
@@ -154,10 +155,11 @@ static void set_spring(const tyre *t, double h, bool second)
     const double scale = middle > 0 ? h / 2 / upright : 0;
     wheel->push = scale * def->stiffness * tl_min(second ? middle : now, def->travel);
     wheel->drag = scale * (def->damping + (second ? 0 : def->stiffness * h / 2)) / upright;
-    const double excess = (now - def->travel) * upright;
+    const bool lifts = t->moved == 1;
+    const double excess = tl_min((now - def->travel) * upright, lifts ? HUGE_VAL : 0);
     if (second) {
         wheel->least_rate = excess >= 0 || wheel->stopping > 0 ? 0 : -HUGE_VAL;
-        wheel->loan = wheel->first_compression > def->travel ? wheel->stopping : 0;
+        wheel->loan = lifts && wheel->first_compression > def->travel ? wheel->stopping : 0;
     } else {
         wheel->least_rate = excess / (excess > 0 ? tl_max(h, lifting_time * sqrt(def->radius)) : h);
         wheel->loan = 0;
