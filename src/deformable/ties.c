@@ -36,6 +36,12 @@ static tl_vec3 anchor_at(const tl_body_pin *tie, tl_pose pose)
     return tl_pose_apply(pose, local);
 }
 
+/* Where the vertex belongs between rounds. A contact may have held it off its anchor. */
+static tl_vec3 place_of(const tl_body_pin *tie)
+{
+    return tl_vec3_add(anchor_at(tie, tie->grip->partner->pose), tie->memory->offset);
+}
+
 static void measure_arms(const tl_deformables *all, const tl_grip *grip)
 {
     for (size_t n = 0; n < grip->count; n++) {
@@ -50,8 +56,7 @@ static void follow(tl_deformables *all, const tl_grip *grip)
     for (size_t n = 0; n < grip->count; n++) {
         const tl_body_pin *tie = grip->ties[n];
         if (tie->one->awake) {
-            const tl_vec3 place =
-                tl_vec3_add(anchor_at(tie, grip->partner->pose), tie->memory->offset);
+            const tl_vec3 place = place_of(tie);
             const tl_vec3 jump = tl_vec3_sub(place, all->position[tie->vertex]);
             tie->memory->jump = tl_vec3_add(tie->memory->jump, jump);
             all->position[tie->vertex] = place;
@@ -69,7 +74,7 @@ static void carry_whole(tl_deformables *all, tl_body_pin *const *ties, size_t co
     const tl_pose pose = first->grip->partner->pose;
     double jump = 0;
     for (size_t n = 0; n < count; n++) {
-        const tl_vec3 way = tl_vec3_sub(anchor_at(ties[n], pose), all->position[ties[n]->vertex]);
+        const tl_vec3 way = tl_vec3_sub(place_of(ties[n]), all->position[ties[n]->vertex]);
         jump = tl_max(jump, tl_vec3_length(way));
     }
     first->carried = one->awake && count == one->def->pin_count && jump > least_leap * one->size;
@@ -78,7 +83,7 @@ static void carry_whole(tl_deformables *all, tl_body_pin *const *ties, size_t co
     }
     const tl_quat turn = tl_quat_multiply(pose.rotation, tl_quat_inverse(first->memory->turn));
     first->carried_by = count > 1 ? tl_quat_normalize(turn) : TL_QUAT_IDENTITY;
-    const tl_pose move = {anchor_at(first, pose), first->carried_by};
+    const tl_pose move = {place_of(first), first->carried_by};
     const tl_vec3 from = all->position[first->vertex];
     for (size_t vertex = one->first; vertex < one->first + one->def->vertex_count; vertex++) {
         all->position[vertex] = tl_pose_apply(move, tl_vec3_sub(all->position[vertex], from));
