@@ -88,27 +88,47 @@ static float derived(const tl_world *world, tl_particle_field field, int axis, s
                    liquid->neighbors.radius);
 }
 
-static void write_component(const tl_world *world, const tl_particles *particles,
-                            tl_particle_field field, int axis, const uint32_t *order, size_t count,
-                            float *rows)
+static void write_positions(const tl_world *world, const tl_particles *particles,
+                            const uint32_t *order, size_t count, float *rows)
 {
-    const size_t width = (size_t)tl_particle_field_width(field, particles->dimensions);
-    if (field == TL_PARTICLE_POSITION) {
-        const double shift =
-            tl_vec3_at(world->frame_origin, axis) - tl_vec3_at(world->model->origin, axis);
-        for (size_t n = 0; n < count; n++) {
-            rows[n * width] =
-                (float)((double)particles->position[axis][order[n]] * particles->tick - shift);
+    const tl_vec3 shift = tl_vec3_sub(world->frame_origin, world->model->origin);
+    const double tick = particles->tick;
+    const int64_t *x = particles->position[0];
+    const int64_t *y = particles->position[1];
+    const int64_t *z = particles->position[2];
+    const bool flat = particles->dimensions == 2;
+    for (const uint32_t *row = order; row < order + count; row++) {
+        *rows++ = (float)((double)x[*row] * tick - shift.x);
+        *rows++ = (float)((double)y[*row] * tick - shift.y);
+        if (!flat) {
+            *rows++ = (float)((double)z[*row] * tick - shift.z);
         }
-    } else if (field == TL_PARTICLE_VELOCITY || field == TL_PARTICLE_PRESSURE) {
-        const float *values =
-            field == TL_PARTICLE_VELOCITY ? particles->velocity[axis] : world->liquid.pressure;
-        for (size_t n = 0; n < count; n++) {
-            rows[n * width] = values[order[n]];
+    }
+}
+
+static void write_velocities(const tl_particles *particles, const uint32_t *order, size_t count,
+                             float *rows)
+{
+    float *const *velocity = particles->velocity;
+    const bool flat = particles->dimensions == 2;
+    for (const uint32_t *row = order; row < order + count; row++) {
+        *rows++ = velocity[0][*row];
+        *rows++ = velocity[1][*row];
+        if (!flat) {
+            *rows++ = velocity[2][*row];
         }
-    } else {
-        for (size_t n = 0; n < count; n++) {
-            rows[n * width] = derived(world, field, axis, order[n]);
+    }
+}
+
+/* Any other field of the liquid. */
+static void write_liquid(const tl_world *world, tl_particle_field field, const uint32_t *order,
+                         size_t count, float *rows)
+{
+    const int width = tl_particle_field_width(field, world->model->dimensions);
+    for (const uint32_t *row = order; row < order + count; row++) {
+        for (int axis = 0; axis < width; axis++) {
+            *rows++ = field == TL_PARTICLE_PRESSURE ? world->liquid.pressure[*row]
+                                                    : derived(world, field, axis, *row);
         }
     }
 }
@@ -128,14 +148,14 @@ static void read_field(const void *source, const uint32_t *rows, size_t count, v
         for (size_t n = 0; n < count; n++) {
             ((int64_t *)values)[n] = particles->id[rows[n]];
         }
-    } else if (particles != &from->world->particles && field != TL_PARTICLE_POSITION &&
-               field != TL_PARTICLE_VELOCITY) {
+    } else if (field == TL_PARTICLE_POSITION) {
+        write_positions(from->world, particles, rows, count, values);
+    } else if (field == TL_PARTICLE_VELOCITY) {
+        write_velocities(particles, rows, count, values);
+    } else if (particles != &from->world->particles) {
         tl_grains_read(from->world, field, rows, count, values);
     } else {
-        for (int axis = 0; axis < tl_particle_field_width(field, particles->dimensions); axis++) {
-            write_component(from->world, particles, field, axis, rows, count,
-                            (float *)values + axis);
-        }
+        write_liquid(from->world, field, rows, count, values);
     }
 }
 
