@@ -9,6 +9,9 @@
 /* A moving surface's box is wider by this share of its diagonal on each side. */
 static const double room_to_move = 0.05;
 
+/* Of a liquid's density: see firmness_of. */
+static const double firm_density = 0.25;
+
 static void add_owner(tl_surfaces *surfaces, tl_owner owner)
 {
     surfaces->owners = tl_reserve(surfaces->owners, &surfaces->owner_capacity,
@@ -220,6 +223,26 @@ static double breadth_of(const tl_surfaces *surfaces, const tl_body_def *body)
     return product / least;
 }
 
+/* A body under two spacings long that is far lighter than every liquid is less of a wall to them.
+ * Its joints could else press it into a particle at no cost. It keeps 4 times its weight in lift. */
+static double firmness_of(const tl_surfaces *surfaces, const tl_body_def *body)
+{
+    const tl_model *model = surfaces->model;
+    double lightest = HUGE_VAL;
+    for (size_t fluid = 0; fluid < fluid_count(surfaces); fluid++) {
+        if (model->fluids[fluid].granular == NULL) {
+            lightest = tl_min(lightest, model->fluids[fluid].density);
+        }
+    }
+    const double share = density_of(body, surfaces->dimensions) / (firm_density * lightest);
+    if (body->type != TL_BODY_DYNAMIC || !(share > 0 && share < 1)) {
+        return 1;
+    }
+    const tl_vec3 size = tl_body_size(body, surfaces->dimensions);
+    const double length = tl_max(tl_max(size.x, size.y), size.z) / model->particles.spacing;
+    return share + (1 - share) * tl_clamp(length - 1, 0, 1);
+}
+
 void tl_surfaces_add_body(tl_surfaces *surfaces, const tl_body_def *body, size_t id, tl_pose pose,
                           bool moves)
 {
@@ -228,7 +251,7 @@ void tl_surfaces_add_body(tl_surfaces *surfaces, const tl_body_def *body, size_t
         (tl_owner){.body = id,
                    .moves = moves,
                    .density = moves ? density_of(body, surfaces->dimensions) : 0,
-                   .breadth = moves ? breadth_of(surfaces, body) : 1,
+                   .breadth = moves ? breadth_of(surfaces, body) * firmness_of(surfaces, body) : 1,
                    .span = moves ? tl_vec3_length(tl_body_size(body, surfaces->dimensions)) : 0,
                    .heft = moves ? heft_of(body, surfaces->dimensions) : 0,
                    .pose = pose,
