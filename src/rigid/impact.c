@@ -297,11 +297,14 @@ static double sweep_part(impact *blow, part *p)
     return tl_max(change, p->slide_mass > 0 ? tl_vec3_length(more) / p->slide_mass : 0);
 }
 
-/* A flat box that is to bounce straight many times needs all the digits. */
+/* A flat box that is to bounce straight many times needs all the digits. A limb that is
+ * being crushed takes hundreds of blows in a substep, and needs few. */
 static void take_phase(impact *blow)
 {
     tl_bounce_record *records = blow->batch->bounces->records;
-    const double tolerance = 1e-10 * records[blow->parts[0].link].approach;
+    party *const *struck = blow->parts[0].parties;
+    const bool jointed = struck[0]->mechanism != NULL || struck[1]->mechanism != NULL;
+    const double tolerance = (jointed ? 1e-4 : 1e-10) * records[blow->parts[0].link].approach;
     double change = HUGE_VAL;
     for (int sweep = 0; sweep < MOST_SWEEPS && change > tolerance; sweep++) {
         change = 0;

@@ -24,6 +24,11 @@ def test_a_full_channel_does_not_jam_under_its_weight(runner):
     assert materials.channel(runner, 2, 1, weight=3).error < 0.05
 
 
+@pytest.mark.parametrize("reynolds", [4, 7, 25])
+def test_a_channel_flows_alike_whether_viscosity_is_solved_halved_or_explicit(runner, reynolds):
+    assert materials.channel(runner, 2, 1, reynolds).error < 0.05
+
+
 def test_a_sliding_lid_shears_evenly(runner):
     assert materials.couette(runner, 2, 10).error < 0.02
 

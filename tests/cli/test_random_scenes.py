@@ -25,6 +25,14 @@ TELLING = [
     61,  # a small container is struck while a particle lies at a seam
     109,  # light bodies strike liquid side by side
     481,  # particles are rescued from light bodies, at speed
+    720,  # a wall holds a vertex off its pin, which is on a light body
+    971,  # a joint turns a body that has a pin on a long arm
+    1115,  # a bouncy ragdoll hits itself while it is struck
+    1939,  # a body breaks on the floor just after it has hit another
+    3718,  # a hand bounces off the floor against the limit of its wrist
+    4082,  # a very light ball bounces between dough and a wall
+    5457,  # a heavy body lands on a light one, with much friction
+    7069,  # liquid flows over a ragdoll with limbs far lighter than a particle
 ]
 
 # A fall through the whole room gives 3 times a room's unit of speed. The end of a whip or a drop
@@ -149,6 +157,14 @@ def test_liquid_that_strikes_a_pin_on_a_body_gives_it_no_energy(talus):
         "bodies": {"bar": {"shape": {"type": "box", "size": [0.21, 0.045]},
                            "position": [0.15, 0.3]}},
         "fluids": {"it": {"spacing": 0.0547, "fill": block}}})
+
+
+def test_a_tiny_ragdoll_does_not_dig_up_a_bed(talus):
+    scene = tank(2, 0.43, 0.9, preset="clay", elastic_modulus=94000, spacing=0.05,
+                 fill=box(2, 0, 0, 0.9, 0.15))
+    scene["ragdolls"] = {"doll": {"position": [0.45, 0.18], "velocity": [-0.1, -0.62],
+                                  "height": 0.24, "mass": 0.2, "pose": {"left_knee": 48}}}
+    assert_gains_nothing(talus, {**scene, "step": 0.005})
 
 
 def test_a_crevice_between_overlapping_solids_does_not_stir_a_pool(talus):

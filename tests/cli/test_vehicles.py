@@ -151,6 +151,15 @@ def test_it_brakes_and_sleeps_on_a_light_plate(talus, car):
     assert sorted(name for _, name in found.events("sleep")) == ["car", "plate"]
 
 
+def test_a_light_crate_under_a_wheel_does_not_launch_it(talus, car):
+    scene = car.scene(1.5, 3)
+    scene["bodies"]["crate"] = {"shape": {"type": "box", "size": car.at(0.3, 0.3, 4)},
+                                "position": car.at(3, 0.15), "mass": 5, "friction": 0.8}
+    found = record(talus, scene)
+    assert found.body("car")[-1, 0] > 2.5
+    assert 0.1 < found.body("car", "velocity")[:, -1].max() < 1.5
+
+
 def test_wheels_see_only_their_layers(talus, car):
     scene = car.scene(1)
     scene["bodies"]["mat"] = slab(car, 0.1, type="static", position=car.at(0, 0.05),
