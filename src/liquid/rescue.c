@@ -44,8 +44,10 @@ static bool find_place(const tl_surfaces *met, double spacing, tl_vec3 start, tl
 static double rescue(tl_liquid *liquid, size_t i)
 {
     tl_particles *particles = liquid->particles;
-    const tl_surfaces met =
+    tl_surfaces met =
         tl_surfaces_met_by(liquid->surfaces, &liquid->model->fluids[particles->fluid[i]]);
+    met.least_span = TL_WEAK_SPAN * particles->spacing;
+    met.least_heft = TL_WEAK_HEFT * liquid->rules.lightest * particles->spacing;
     const tl_vec3 start = tl_particle_position(particles, i);
     tl_vec3 place;
     if (!find_place(&met, particles->spacing, start, &place)) {
