@@ -55,7 +55,7 @@ typedef struct tl_surfaces {
     const tl_filter *viewer; /* questions pass over what it does not collide with; or NULL */
     /* They also pass over an owner that yields and has less than both. */
     double least_span, least_heft;
-    bool faceted, screens;   /* whether any has facets, and any of those screen */
+    bool faceted, screens; /* whether any has facets, and any of those screen */
     tl_surface *items;
     size_t count, capacity;
     tl_owner *owners;

@@ -79,7 +79,8 @@ static tl_deformable_round divide(const tl_model *model, const tl_deformable_pla
         tl_max(tl_min(tl_min(plan->needed, wished), model->step / least), allowed);
     /* Rounding must not add a substep. */
     const double count = tl_max(ceil(plan->rest / longest - 1e-6), 1);
-    const double most = tl_clamp(floor(plan->round / plan->rest * count + 1e-6), 1, floor(plan->count));
+    const double most =
+        tl_clamp(floor(plan->round / plan->rest * count + 1e-6), 1, floor(plan->count));
     const double rounds = ceil(count / most);
     tl_deformable_round round = {.time = plan->time,
                                  .substep = plan->rest / count,
@@ -96,8 +97,9 @@ tl_deformable_round tl_deformables_plan(tl_deformables *all, int64_t steps, doub
     const tl_model *model = all->model;
     const double time = (double)steps * model->step + start;
     const double gravity = tl_vec3_length(tl_track_value(&model->gravity, time + rest / 2));
-    tl_deformable_plan plan = {time,     rest,     gravity < HUGE_VAL ? gravity : 0,
-                               HUGE_VAL, HUGE_VAL, tl_min(rest, all->partners.longest), LONGEST_ROUND};
+    tl_deformable_plan plan = {time,         rest,     gravity < HUGE_VAL ? gravity : 0,
+                               HUGE_VAL,     HUGE_VAL, tl_min(rest, all->partners.longest),
+                               LONGEST_ROUND};
     all->steps = steps;
     find_awake(all);
     for (size_t i = 0; i < tl_law_count; i++) {

@@ -128,7 +128,8 @@ static void limit_by_turning(tl_grip *grip, tl_deformable_plan *plan)
 }
 
 /* A body that is stopped unforeseen takes its ties back by its travel in the round. The edges at a
- * vertex swing it once in a few substeps, so in this many that stores less than the two have lost. */
+ * vertex swing it once in a few substeps, so in this many that stores less than the two have lost.
+ */
 static void limit_by_surprise(const tl_grip *grip, tl_deformable_plan *plan)
 {
     double mass = 0;

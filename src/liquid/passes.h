@@ -130,8 +130,8 @@ void tl_liquid_free_walls(struct tl_liquid_worker *worker);
 /* Spacings. Only a wall that moves can bring a particle this near to one. */
 #define TL_CRUSHED_CLEARANCE 0.15
 
-/* A body under so many spacings long, with under this share of the mass of a layer of particles that
- * covers it, is too weak to keep one off. No particle is moved to make way for it. */
+/* A body under so many spacings long, with under this share of the mass of a layer of particles
+ * that covers it, is too weak to keep one off. No particle is moved to make way for it. */
 #define TL_WEAK_SPAN 2.0F
 #define TL_WEAK_HEFT 0.5F
 

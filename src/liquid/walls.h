@@ -65,8 +65,8 @@ TL_INLINE void tl_walls_note(tl_walls *walls, const tl_liquid_pass *pass, tl_tou
     const tl_patch *patch = touch->patch;
     const tl_planes *planes = &touch->planes;
     /* Further in, a weak body crowds a particle no more. */
-    const bool weak =
-        patch->yields && patch->span < TL_WEAK_SPAN * pass->spacing && patch->heft < TL_WEAK_HEFT * pass->layer_mass;
+    const bool weak = patch->yields && patch->span < TL_WEAK_SPAN * pass->spacing &&
+                      patch->heft < TL_WEAK_HEFT * pass->layer_mass;
     const float core = weak            ? pass->spacing / 2
                        : patch->yields ? TL_WALL_CORE * pass->spacing
                                        : -HUGE_VALF;

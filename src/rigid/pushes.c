@@ -30,8 +30,9 @@ void tl_rigid_guide(tl_rigid *rigid, size_t index, tl_guide *guide)
     rigid->bodies[index].guide = guide;
 }
 
-/* Contacts and joints turn a body as if it were alone. A rider at the end of a long arm would be put
- * far from its neighbours by that, with energy from nowhere. So the turn is shared by inertia. */
+/* Contacts and joints turn a body as if it were alone. A rider at the end of a long arm would be
+ * put far from its neighbours by that, with energy from nowhere. So the turn is shared by inertia.
+ */
 static void restrain(tl_rigid *rigid, size_t index)
 {
     const tl_body *body = &rigid->bodies[index];

@@ -83,8 +83,8 @@ typedef struct tl_guide {
     tl_sym3 riders; /* kg m²; the inertia of what is tied to it, about the world's axes */
 } tl_guide;
 
-/* The body arrives there if it touches nothing on the way. Otherwise it turns from there only as far
- * as its riders let it. Its guide must last until it has another, or NULL. */
+/* The body arrives there if it touches nothing on the way. Otherwise it turns from there only as
+ * far as its riders let it. Its guide must last until it has another, or NULL. */
 void tl_rigid_guide(tl_rigid *rigid, size_t index, tl_guide *guide);
 
 /* A body's weight and its push. */

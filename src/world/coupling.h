@@ -24,8 +24,8 @@ typedef struct tl_exchange {
     bool touched;
     tl_screw impulse;
     tl_tied tied;
-    double ballast;  /* multiplies its inertia */
-    tl_screw before; /* its velocity and spin */
+    double ballast;   /* multiplies its inertia */
+    tl_screw before;  /* its velocity and spin */
     uint32_t bounces; /* as the rigid solver counted them then */
 } tl_exchange;
 
