@@ -4,7 +4,9 @@
  * First a panel is veiled where its nearest point lies in or behind the plane of a nearer touch.
  * That is found twice, so that a veiled panel veils no other. Then each loses what an earlier one
  * that faces the same way has added for it. Every step is continuous, and is retraced backwards to
- * share out the gradient, so the push keeps energy and each wall bears what it gives. */
+ * share out the gradient, so the push keeps energy and each wall bears what it gives.
+ *
+ * A feather could not bear that: it veils no other surface, and is pushed only along its normal. */
 #ifndef TALUS_LIQUID_CORNERS_H
 #define TALUS_LIQUID_CORNERS_H
 
@@ -27,6 +29,7 @@ typedef struct tl_corner {
 _Static_assert(sizeof(tl_corner) <= TL_CORNER_VECTORS * sizeof(tl_floats), "room for a corner");
 
 typedef struct tl_corners {
+    const tl_liquid_pass *pass;
     tl_touch *touches;
     tl_corner *items;
     int plain, count; /* the plain touches come first */
@@ -74,6 +77,9 @@ TL_INLINE void tl_corners_veil(const tl_corners *all, int time, int i, int dimen
     tl_corner *corner = &all->items[i];
     for (int j = 0; j < all->count; j++) {
         const tl_touch *other = &all->touches[j];
+        if (other->patch->surface != own->patch->surface && tl_touch_is_feather(other, all->pass)) {
+            continue;
+        }
         const tl_floats facing = tl_corners_facing(all, i, j, dimensions);
         const tl_ints nearer = own->near & other->near & (facing > 0.0F) &
                                (j < i ? other->planes.distance <= own->planes.distance
@@ -207,7 +213,7 @@ TL_INLINE tl_vectors tl_corners_slope(const tl_corners *all, int i, tl_floats ke
     TL_EACH_AXIS (axis, dimensions) {
         slope.at[axis] = share * touch->slope.at[axis] - corner->distance_weight * normal->at[axis];
     }
-    if (i >= all->plain) {
+    if (i >= all->plain && !tl_touch_is_feather(touch, all->pass)) {
         const tl_floats outward = tl_dot(&corner->normal_weight, normal, dimensions);
         const tl_floats along = tl_dot(&corner->normal_weight, &corner->bend.axis, dimensions);
         TL_EACH_AXIS (axis, dimensions) {
@@ -220,20 +226,26 @@ TL_INLINE tl_vectors tl_corners_slope(const tl_corners *all, int i, tl_floats ke
 }
 
 /* Gives the touches their slopes. A buried one is no longer near, lest a seam stop a particle that
- * slides over it, and the nearest bears what little it gives. */
+ * slides over it, and the nearest that is no feather bears what little it gives. */
 TL_INLINE void tl_corners_share_out(const tl_corners *all, tl_walls *walls, tl_ints lanes,
                                     tl_floats kept, int dimensions)
 {
     const tl_floats one = tl_splat(1);
     tl_vectors whole = {0};
     tl_vectors orphaned = {0};
+    tl_floats least = tl_splat(HUGE_VALF);
     for (int i = 0; i < all->count; i++) {
         tl_touch *touch = &all->touches[i];
         const tl_vectors slope = tl_corners_slope(all, i, kept, dimensions);
         const tl_ints own = lanes & touch->near;
         const tl_ints buried = own & all->items[i].buried[1];
-        tl_add_along(&whole, own, one, &slope, dimensions);
-        tl_add_along(&orphaned, buried, one, &slope, dimensions);
+        if (tl_touch_is_feather(touch, all->pass)) {
+            tl_add_along(&whole, own & ~buried, one, &slope, dimensions);
+        } else {
+            tl_add_along(&whole, own, one, &slope, dimensions);
+            tl_add_along(&orphaned, buried, one, &slope, dimensions);
+            least = tl_select(own & ~buried, tl_lesser(least, touch->planes.distance), least);
+        }
         touch->near &= ~buried;
         touch->share = tl_select(own, tl_select(buried, tl_splat(0), one), touch->share);
         TL_EACH_AXIS (axis, dimensions) {
@@ -244,8 +256,10 @@ TL_INLINE void tl_corners_share_out(const tl_corners *all, tl_walls *walls, tl_i
         walls->slope.at[axis] = tl_select(lanes, whole.at[axis], walls->slope.at[axis]);
     }
     for (tl_touch *touch = all->touches; touch < all->touches + all->count; touch++) {
-        const tl_ints nearest =
-            lanes & touch->near & (touch->planes.distance == walls->nearest.distance);
+        if (tl_touch_is_feather(touch, all->pass)) {
+            continue;
+        }
+        const tl_ints nearest = lanes & touch->near & (touch->planes.distance == least);
         tl_add_along(&touch->slope, nearest, one, &orphaned, dimensions);
         lanes &= ~nearest;
     }

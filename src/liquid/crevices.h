@@ -33,14 +33,6 @@ TL_INLINE tl_ramp tl_touches_overlap(const tl_liquid_pass *pass, const tl_touch 
     return tl_ramp_at(2.0F * tl_touches_facing(pass, one, other, dimensions));
 }
 
-/* The angle's part of the push acts along the wall, where no mass is tied to it, and would whirl a
- * body that weighs less than a few particles. This is the share of it that a wall can bear. */
-TL_INLINE float tl_patch_firmness(const tl_liquid_pass *pass, const tl_patch *patch)
-{
-    const float firmness = patch->heft * patch->span / (2 * pass->layer_mass * pass->spacing);
-    return patch->yields && firmness < 1 ? firmness : 1;
-}
-
 /* Whether its normal can change. */
 TL_INLINE bool tl_patch_turns(const tl_patch *patch)
 {

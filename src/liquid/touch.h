@@ -64,6 +64,21 @@ TL_INLINE void tl_touch_begin(tl_touch *touch, const tl_patch *patch, const tl_p
     }
 }
 
+/* Part of the push in a crevice acts along the wall, where no mass is tied to it, and would whirl a
+ * body that weighs less than a few particles. This is the share of it that a wall can bear. */
+TL_INLINE float tl_patch_firmness(const tl_liquid_pass *pass, const tl_patch *patch)
+{
+    const float firmness = patch->heft * patch->span / (2 * pass->layer_mass * pass->spacing);
+    return patch->yields && firmness < 1 ? firmness : 1;
+}
+
+/* Whether it is so small and light that it takes nearly all of its kick back, and the way that the
+ * kick led. If another wall had barred that way, the particle would end as far behind its start. */
+TL_INLINE bool tl_touch_is_feather(const tl_touch *touch, const tl_liquid_pass *pass)
+{
+    return touch->patch->span < 4 * pass->spacing && tl_patch_firmness(pass, touch->patch) < 0.1F;
+}
+
 /* The lanes whose fluid a patch stops, in the vector of particles from `first` on. */
 TL_INLINE tl_ints tl_liquid_meets(const tl_liquid_pass *pass, const tl_patch *patch, size_t first)
 {

@@ -123,13 +123,6 @@ TL_INLINE tl_touch *tl_walls_next_lighter(const tl_walls *walls, const tl_liquid
     return next;
 }
 
-/* Whether it is so small and light that it takes nearly all of its kick back, and the way that the
- * kick led. If another wall had barred that way, the particle would end as far behind its start. */
-TL_INLINE bool tl_touch_is_feather(const tl_touch *touch, const tl_liquid_pass *pass)
-{
-    return touch->patch->span < 4 * pass->spacing && tl_patch_firmness(pass, touch->patch) < 0.1F;
-}
-
 typedef struct tl_stopped {
     tl_vectors velocity, motion;
 } tl_stopped;

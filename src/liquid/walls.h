@@ -128,7 +128,7 @@ TL_INLINE void tl_walls_add_panels(tl_walls *walls, const tl_liquid_pass *pass,
         }
     }
     if (tl_any(shared)) {
-        const tl_corners all = {walls->touches, corners, plain, (int)walls->touch_count};
+        const tl_corners all = {pass, walls->touches, corners, plain, (int)walls->touch_count};
         tl_corners_blend(&all, walls, shared, plain_cover, dimensions);
     }
 }
