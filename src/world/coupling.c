@@ -7,6 +7,7 @@
 #include "rigid/turns.h"
 #include "world/grain_rescue.h"
 #include "world/parts.h"
+#include "world/slurry.h"
 
 enum {
     LOOKS = 8 /* at a motion, for its top speed in the rest of a step */
@@ -190,7 +191,35 @@ void tl_coupling_make_way(tl_world *world)
         }
     }
     coupling->arrivals = false;
+    tl_slurry_show(world);
     tl_liquid_rescue(&world->liquid, bounds);
+    tl_slurry_hide(world);
+}
+
+void tl_coupling_ease_pieces(tl_world *world)
+{
+    const tl_wreckage *wreckage = world->fracture.wreckage;
+    const tl_surfaces *surfaces = &world->surfaces;
+    if (wreckage == NULL || tl_particles_total(&world->particles) == 0) {
+        return;
+    }
+    tl_bounds bounds = tl_bounds_of(NULL, 0);
+    for (size_t n = wreckage->count;
+         n-- > 0 && wreckage->breaks[n]->row.step == (double)world->steps;) {
+        const tl_break *done = wreckage->breaks[n];
+        tl_coupling_catch_up(world);
+        for (size_t id = done->first; id < done->first + done->count; id++) {
+            const ptrdiff_t slot = tl_rigid_find(world->bodies.rigid, id);
+            if (slot >= 0) {
+                bounds = tl_bounds_join(bounds, tl_owner_bounds(surfaces, &surfaces->owners[slot]));
+            }
+        }
+    }
+    if (bounds.min.x <= bounds.max.x) {
+        tl_slurry_show(world);
+        tl_liquid_ease(&world->liquid, bounds);
+        tl_slurry_hide(world);
+    }
 }
 
 /* The particles' bounds, widened by how far they can reach in a time. */

@@ -65,6 +65,10 @@ void tl_coupling_admit(tl_world *world, size_t id);
 /* Between rounds: moves particles out of such bodies, and out of gaps that have closed. */
 void tl_coupling_make_way(tl_world *world);
 
+/* Before a step's first round. Pieces crowd a particle otherwise than their body did, so this keeps
+ * the liquid's pressures round those that have just come. */
+void tl_coupling_ease_pieces(tl_world *world);
+
 /* The greatest speed of a point of `box` on a body that turns about `center`. */
 double tl_top_speed_within(tl_vec3 velocity, tl_vec3 spin, tl_vec3 center, tl_bounds box);
 

@@ -48,6 +48,7 @@ static tl_status prepare_solvers(tl_world *world, tl_error *error)
     tl_bonds_begin_step(world);
     TL_TRY(tl_slumber_disturb(world, error));
     tl_coupling_make_way(world);
+    tl_coupling_ease_pieces(world);
     return TL_OK;
 }
 
