@@ -23,6 +23,11 @@ static void find(const tl_liquid_pass *pass, size_t block, tl_patches *patches)
         .screen_reach = surfaces->screens ? screen_reach * neighbors->radius : 0,
     };
     tl_patches_find(surfaces, &query, patches);
+    /* A splinter parts no liquid, and could not bear the push of the pairs that it dims. */
+    for (size_t i = 0; surfaces->screens && i < patches->count + patches->screen_count; i++) {
+        tl_patch *patch = &patches->items[i];
+        patch->screens &= !(patch->heft > 0 && tl_patch_is_splinter(pass, patch));
+    }
 }
 
 tl_patch_memo *tl_liquid_recall_walls(const tl_liquid_pass *pass, size_t block)

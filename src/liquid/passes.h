@@ -156,6 +156,18 @@ bool tl_liquid_faces_air(const tl_liquid *liquid, size_t i, tl_vec3 step);
  * The caller owns the array, which is NULL if none is. */
 bool *tl_liquid_find_still_pools(const tl_liquid *liquid, tl_vec3 gravity);
 
+/* About the weight of a patch's owner, in those of a few particles. */
+static inline float tl_patch_stoutness(const tl_liquid_pass *pass, const tl_patch *patch)
+{
+    return patch->heft * patch->span / (2 * pass->layer_mass * pass->spacing);
+}
+
+/* Whether its owner is a few spacings across at most, and weighs less than about half a particle. */
+static inline bool tl_patch_is_splinter(const tl_liquid_pass *pass, const tl_patch *patch)
+{
+    return patch->span < 4 * pass->spacing && tl_patch_stoutness(pass, patch) < 0.1F;
+}
+
 /* The parts of a pass that the round fixes. */
 tl_liquid_pass tl_liquid_pass_make(tl_liquid *liquid);
 

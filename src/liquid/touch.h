@@ -68,7 +68,7 @@ TL_INLINE void tl_touch_begin(tl_touch *touch, const tl_patch *patch, const tl_p
  * body that weighs less than a few particles. This is the share of it that a wall can bear. */
 TL_INLINE float tl_patch_firmness(const tl_liquid_pass *pass, const tl_patch *patch)
 {
-    const float firmness = patch->heft * patch->span / (2 * pass->layer_mass * pass->spacing);
+    const float firmness = tl_patch_stoutness(pass, patch);
     return patch->yields && firmness < 1 ? firmness : 1;
 }
 
@@ -76,7 +76,7 @@ TL_INLINE float tl_patch_firmness(const tl_liquid_pass *pass, const tl_patch *pa
  * kick led. If another wall had barred that way, the particle would end as far behind its start. */
 TL_INLINE bool tl_touch_is_feather(const tl_touch *touch, const tl_liquid_pass *pass)
 {
-    return touch->patch->span < 4 * pass->spacing && tl_patch_firmness(pass, touch->patch) < 0.1F;
+    return touch->patch->yields && tl_patch_is_splinter(pass, touch->patch);
 }
 
 /* The lanes whose fluid a patch stops, in the vector of particles from `first` on. */
