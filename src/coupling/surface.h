@@ -63,7 +63,6 @@ typedef struct tl_surfaces {
     size_t displacers;
     tl_sheets *sheets; /* of deformables, which are no `items`; or NULL */
     double top_speed;  /* m/s, of those that may meet a fluid in this round */
-    double drive_speed; /* m/s; the same, but less for bodies too light to drive a particle so fast */
 
     /* One tree for the surfaces that stay, and one for those that may move. */
     struct tl_surface_tree {

@@ -132,7 +132,7 @@ static void observe(trial *copy, double duration)
 tl_surfaces tl_surfaces_held_still(const tl_surfaces *surfaces)
 {
     tl_surfaces still = *surfaces;
-    still.top_speed = still.drive_speed = 0;
+    still.top_speed = 0;
     still.owners = tl_resize(NULL, still.owner_count, sizeof *still.owners);
     for (size_t slot = 0; slot < still.owner_count; slot++) {
         still.owners[slot] = surfaces->owners[slot];

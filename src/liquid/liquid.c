@@ -169,7 +169,7 @@ double tl_liquid_plan(tl_liquid *liquid, double gravity, double horizon)
     tl_ranks_add_sums(particles->ranks, &energy, 1);
     const double count = (double)tl_particles_total(particles);
     const double dynamic_pressure = tl_sum_value(&energy) / 2 / tl_max(count, 1);
-    liquid->flow = (tl_flow){tl_max(sqrt(top), liquid->surfaces->drive_speed), dynamic_pressure,
+    liquid->flow = (tl_flow){tl_max(sqrt(top), liquid->surfaces->top_speed), dynamic_pressure,
                              gravity * liquid->rules.gravity_scale, horizon};
     return tl_stiffness_plan(&liquid->stiffness, &liquid->rules, liquid->flow);
 }

@@ -13,9 +13,6 @@ enum {
     LOOKS = 8 /* at a motion, for its top speed in the rest of a step */
 };
 
-/* So that a substep still takes no body further than about a spacing. */
-static const double least_drive_share = 1.0 / 3;
-
 static size_t impulse_count(const tl_model *model)
 {
     return tl_body_ids(model) * model->fluid_count;
@@ -277,22 +274,10 @@ static double owner_speed(const tl_world *world, size_t slot, tl_bounds liquid, 
     return tl_bounds_overlap(tl_bounds_widen(own, 2 * speed * rest), liquid) ? speed : 0;
 }
 
-/* The liquid stiffens for what drives it fast. If it did so for a splinter, it would fling the
- * next one the faster, without end. A body's energy gives a particle this share of its speed. */
-static double drive_share(const tl_world *world, size_t slot)
-{
-    const tl_model *model = world->model;
-    const tl_owner *owner = &world->surfaces.owners[slot];
-    const double particle = world->liquid.rules.lightest *
-                            tl_particle_volume(model->particles.spacing, model->dimensions);
-    const double share = sqrt(tl_model_body(model, owner->body)->mass.mass / particle);
-    return owner->yields ? tl_clamp(share, least_drive_share, 1) : 1;
-}
-
 void tl_coupling_plan(tl_world *world, double start, double gravity)
 {
     const tl_coupling *coupling = &world->coupling;
-    world->surfaces.top_speed = world->surfaces.drive_speed = 0;
+    world->surfaces.top_speed = 0;
     if (coupling->moving_count == 0 && world->surfaces.sheets == NULL) {
         return;
     }
@@ -302,13 +287,10 @@ void tl_coupling_plan(tl_world *world, double start, double gravity)
                                                  world->model->step - start, gravity));
     }
     world->surfaces.top_speed = tl_drench_top_speed(world, liquid, world->model->step - start);
-    world->surfaces.drive_speed = world->surfaces.top_speed;
     for (size_t n = 0; n < coupling->moving_count; n++) {
         if (world->surfaces.owners[coupling->moving[n]].count > 0) {
             const double speed = owner_speed(world, coupling->moving[n], liquid, start);
             world->surfaces.top_speed = tl_max(world->surfaces.top_speed, speed);
-            world->surfaces.drive_speed = tl_max(world->surfaces.drive_speed,
-                                                 speed * drive_share(world, coupling->moving[n]));
         }
     }
 }

@@ -10,8 +10,7 @@ static void begin_step(tl_world *world)
 {
     world->substeps = world->deformable_substeps = 0;
     world->first = world->over_budget = false;
-    /* They are no state, and a fill reads them before any round has found them. */
-    world->surfaces.top_speed = world->surfaces.drive_speed = 0;
+    world->surfaces.top_speed = 0; /* no state, and a fill reads it before any round has */
     world->events.count = 0;
     world->events.dropped = 0;
     world->bodies.change_count = 0;
