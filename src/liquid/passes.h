@@ -162,7 +162,8 @@ static inline float tl_patch_stoutness(const tl_liquid_pass *pass, const tl_patc
     return patch->heft * patch->span / (2 * pass->layer_mass * pass->spacing);
 }
 
-/* Whether its owner is a few spacings across at most, and weighs less than about half a particle. */
+/* Whether its owner is a few spacings across at most, and weighs less than about half a particle.
+ */
 static inline bool tl_patch_is_splinter(const tl_liquid_pass *pass, const tl_patch *patch)
 {
     return patch->span < 4 * pass->spacing && tl_patch_stoutness(pass, patch) < 0.1F;

@@ -24,9 +24,12 @@ TELLING = [
     34,  # the skin of a soft body comes near a particle, and dims its pairs
     61,  # a small container is struck while a particle lies at a seam
     109,  # light bodies strike liquid side by side
+    157,  # light splinters pass between pairs of particles
     481,  # particles are rescued from light bodies, at speed
+    606,  # a body breaks in a pool
     720,  # a wall holds a vertex off its pin, which is on a light body
     971,  # a joint turns a body that has a pin on a long arm
+    999,  # a very light box is nearer to a particle than a seam of the ground
     1115,  # a bouncy ragdoll hits itself while it is struck
     1939,  # a body breaks on the floor just after it has hit another
     3718,  # a hand bounces off the floor against the limit of its wrist
