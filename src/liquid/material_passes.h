@@ -12,7 +12,6 @@ typedef struct tl_material_pass {
     float step;               /* of conjugate gradients: along the direction, or of its turn */
     float greatest_grip;      /* about; at least 1 */
     bool implicit;
-    bool goes_on; /* whether another pass of viscosity follows in this substep */
 } tl_material_pass;
 
 void tl_materials_begin_round(tl_liquid *liquid);

@@ -13,10 +13,6 @@
  * past 1 it reverses the kick that the pressure has just given a pattern, which then grows. */
 static const double explicit_limit = 1;
 
-/* Up to this, it is taken in two halves, which cost less than a solve. They leave (1 - x / 2)² of a
- * pattern whose rate times t is x: never reversed, and no more than the solve's 1 / (1 + x). */
-static const double halves_limit = 3;
-
 /* The solve stops at a residual of this share of what viscosity does to the velocities. */
 static const double tolerance = 0.1;
 
@@ -66,37 +62,27 @@ static void solve(tl_material_pass *pass, tl_viscous_sums sums)
     }
 }
 
-static void take(tl_material_pass *pass)
-{
-    const tl_liquid *liquid = pass->base->liquid;
-    float *const *flow = pass->implicit ? liquid->materials.flow : liquid->particles->velocity;
-    TL_HALO_REFRESH(&liquid->neighbors.grid, TL_AXES(flow));
-    tl_task *start = TL_VARIANT_FOR(tl_viscosity_start, liquid->simd);
-    if (pass->implicit) {
-        solve(pass, total(pass, start));
-    } else {
-        tl_materials_run(pass, start);
-    }
-    tl_materials_run(pass, TL_VARIANT_FOR(tl_viscosity_finish, liquid->simd));
-}
-
 void tl_viscosity_apply(const tl_liquid_pass *base, double duration)
 {
-    const tl_materials *materials = &base->liquid->materials;
-    const double radius = base->liquid->neighbors.radius;
-    const double whole = materials->viscous_rate * duration;
-    const int parts = whole > explicit_limit && whole <= halves_limit ? 2 : 1;
+    const tl_liquid *liquid = base->liquid;
+    const tl_materials *materials = &liquid->materials;
+    const double radius = liquid->neighbors.radius;
     tl_material_pass pass = {
         .base = base,
-        .strength = (float)(duration / parts / (radius * radius)),
-        .greatest_grip = (float)tl_max(whole / parts, 1),
-        .implicit = whole > halves_limit,
+        .strength = (float)(duration / (radius * radius)),
+        .greatest_grip = (float)tl_max(materials->viscous_rate * duration, 1),
+        .implicit = materials->viscous_rate * duration > explicit_limit,
     };
     if (materials->viscosity.mixed) {
         tl_materials_spread(base, &materials->viscosity);
     }
-    for (int part = 1; part <= parts; part++) {
-        pass.goes_on = part < parts;
-        take(&pass);
+    float *const *flow = pass.implicit ? materials->flow : liquid->particles->velocity;
+    TL_HALO_REFRESH(&liquid->neighbors.grid, TL_AXES(flow));
+    tl_task *start = TL_VARIANT_FOR(tl_viscosity_start, liquid->simd);
+    if (pass.implicit) {
+        solve(&pass, total(&pass, start));
+    } else {
+        tl_materials_run(&pass, start);
     }
+    tl_materials_run(&pass, TL_VARIANT_FOR(tl_viscosity_finish, liquid->simd));
 }

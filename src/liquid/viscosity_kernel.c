@@ -292,9 +292,7 @@ TL_INLINE void finish(const tl_material_pass *pass, size_t index, int thread, in
             velocity.at[axis] += tl_load(liquid->materials.residual[axis] + walk.first);
         }
         tl_walk_store(&walk, liquid->particles->velocity, &velocity, dimensions);
-        if (!pass->goes_on) {
-            tl_store(liquid->materials.pinned + walk.first, tl_splat(0), walk.count);
-        }
+        tl_store(liquid->materials.pinned + walk.first, tl_splat(0), walk.count);
     }
     tl_tally_close(&tally);
 }

@@ -25,7 +25,7 @@ def test_a_full_channel_does_not_jam_under_its_weight(runner):
 
 
 @pytest.mark.parametrize("reynolds", [4, 7, 25])
-def test_a_channel_flows_alike_whether_viscosity_is_solved_halved_or_explicit(runner, reynolds):
+def test_a_channel_flows_alike_on_either_side_of_the_explicit_limit(runner, reynolds):
     assert materials.channel(runner, 2, 1, reynolds).error < 0.05
 
 
