@@ -223,9 +223,8 @@ static double breadth_of(const tl_surfaces *surfaces, const tl_body_def *body)
     return product / least;
 }
 
-/* A body under two spacings long that is far lighter than every liquid is less of a wall to them.
- * Its joints could else press it into a particle at no cost. It keeps 4 times its weight in lift.
- */
+/* A body under two spacings long that is far lighter than every liquid is less of a wall to them,
+ * or its joints could press it into a particle at no cost. Its lift is still 4 times its weight. */
 static double firmness_of(const tl_surfaces *surfaces, const tl_body_def *body)
 {
     const tl_model *model = surfaces->model;
