@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/random.h"
+#include "base/sort.h"
 #include "collision/overlap.h"
 #include "geometry/tree.h"
 #include "world/parts.h"
@@ -160,9 +161,8 @@ typedef struct neighborhood {
     size_t count, capacity;
 } neighborhood;
 
-static void add_neighbor(void *context, size_t index)
+static void add_neighbor(neighborhood *near, size_t index)
 {
-    neighborhood *near = context;
     const guest *other = &near->all->guests[index];
     const int dimensions = near->all->bath.model->dimensions;
     const tl_vec3 half = tl_vec3_scale(tl_vec3_sub(near->box.max, near->box.min), 0.5);
@@ -184,6 +184,39 @@ static void add_neighbor(void *context, size_t index)
             near->parts[near->count++] = part;
         }
     }
+}
+
+typedef struct index_list {
+    size_t *items;
+    size_t count, capacity;
+} index_list;
+
+static void list_index(void *context, size_t index)
+{
+    index_list *list = context;
+    list->items = tl_reserve(list->items, &list->capacity, list->count + 1, sizeof index);
+    list->items[list->count++] = index;
+}
+
+/* By id. The tree's order changes with bodies far away, and would round a kept reading otherwise
+ * than a fresh one. */
+static void find_neighbors(neighborhood *near)
+{
+    index_list found = {0};
+    tl_tree_visit(&near->all->tree, near->box, list_index, &found);
+    uint64_t *keys = tl_resize(NULL, found.count + 1, sizeof *keys);
+    uint32_t *order = tl_resize(NULL, found.count + 1, sizeof *order);
+    for (size_t n = 0; n < found.count; n++) {
+        keys[n] = near->all->guests[found.items[n]].body.id;
+        order[n] = (uint32_t)found.items[n];
+    }
+    tl_sort_keyed(keys, order, found.count);
+    for (size_t n = 0; n < found.count; n++) {
+        add_neighbor(near, order[n]);
+    }
+    free(found.items);
+    free(keys);
+    free(order);
 }
 
 /* Whether it is in every fluid, and a glance shows that it stays so. */
@@ -225,7 +258,7 @@ static void measure_guest(void *context, size_t index, int worker)
     tl_soaking *soakings = all->soakings + index * model->fluid_count;
     neighborhood near = {
         .all = all, .own = own, .box = tl_bounds_widen(own->box, 2 * model->particles.spacing)};
-    tl_tree_visit(&all->tree, near.box, add_neighbor, &near);
+    find_neighbors(&near);
     const tl_bather bather = {own->skin, own->body.pose, near.parts, near.count};
     if (all->all || !stays_immersed(all, bath, &bather, own->body.id, soakings)) {
         tl_soak(bath, &bather, all->all ? TL_SOAK_ALL : TL_SOAK_FRACTION, soakings);
@@ -451,7 +484,7 @@ static void soak_stranger(void *context, size_t index, int worker)
     neighborhood near = {.all = all,
                          .box = tl_bounds_widen(own->box, 2 * all->bath.model->particles.spacing)};
     (void)worker;
-    tl_tree_visit(&all->tree, near.box, add_neighbor, &near);
+    find_neighbors(&near);
     const tl_bather bather = {own->skin, {.rotation = TL_QUAT_IDENTITY}, near.parts, near.count};
     tl_soak(&all->bath, &bather, TL_SOAK_ALL, own->soakings);
     free(near.parts);

@@ -205,3 +205,10 @@ def test_a_restored_contact_of_two_radii_has_the_same_thickness(talus):
     assert_restores(talus, {"dimensions": 2, "duration": 0.2, "step": 0.01, "deformables": {
         "lower": {**rope, "radius": 0.003, "pins": {"vertices": [0, 4]}},
         "upper": {**rope, "radius": 0.017, "position": [0.03, 0.03]}}})
+
+
+@pytest.mark.skipif(SANITIZED, reason="takes too long")
+def test_a_kept_reading_of_a_limb_in_sleeping_liquid_is_that_of_a_restored_run(talus):
+    run(talus, scene_keys(2098), "whole", "-j1")
+    talus("replay", "whole.h5", "--restore", "-o", "again.h5", "-j1")
+    assert filecmp.cmp("whole.h5", "again.h5", False)
