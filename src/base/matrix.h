@@ -37,6 +37,17 @@ static inline tl_sym3 tl_sym3_outer(tl_vec3 v)
     return (tl_sym3){v.x * v.x, v.y * v.y, v.z * v.z, v.x * v.y, v.x * v.z, v.y * v.z};
 }
 
+/* The inertia of a mass, from its integral of x xᵀ dm. */
+static inline tl_sym3 tl_inertia_from_spread(tl_sym3 spread)
+{
+    return (tl_sym3){spread.yy + spread.zz,
+                     spread.xx + spread.zz,
+                     spread.xx + spread.yy,
+                     -spread.xy,
+                     -spread.xz,
+                     -spread.yz};
+}
+
 /* Zero if `m` is not positive definite. */
 static inline tl_sym3 tl_sym3_inverse(tl_sym3 m)
 {

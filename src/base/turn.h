@@ -22,6 +22,18 @@ static inline tl_screw tl_screw_scale(tl_screw screw, double factor)
     return (tl_screw){tl_vec3_scale(screw.linear, factor), tl_vec3_scale(screw.angular, factor)};
 }
 
+/* The linear axes are 0 to 2, and the angular 3 to 5. */
+static inline tl_screw tl_screw_axis(int index)
+{
+    return (tl_screw){tl_vec3_axis(index), tl_vec3_axis(index - 3)};
+}
+
+/* Of an impulse and a motion, it is the work. */
+static inline double tl_screw_dot(tl_screw a, tl_screw b)
+{
+    return tl_vec3_dot(a.linear, b.linear) + tl_vec3_dot(a.angular, b.angular);
+}
+
 static inline tl_screw tl_screw_add_scaled(tl_screw a, tl_screw b, double factor)
 {
     return (tl_screw){tl_vec3_add_scaled(a.linear, b.linear, factor),

@@ -42,11 +42,6 @@ static inline tl_screw response(const tl_rod_node *own, tl_screw impulse)
         tl_mobility_apply(own->mobility, (tl_screw){impulse.linear, {0, 0, 0}}).linear, turn};
 }
 
-static inline double screw_dot(const tl_screw *a, const tl_screw *b)
-{
-    return tl_vec3_dot(a->linear, b->linear) + tl_vec3_dot(a->angular, b->angular);
-}
-
 /* Of the six rows in 3D. */
 static inline int row_of(int row, int rows)
 {
@@ -89,12 +84,12 @@ TL_BAND_INLINE void factor(tl_chain *chain, const int rows)
             far[row] = response(own + 1, next);
             memset(entries, 0, (size_t)(rows - 1 - row) * sizeof *entries);
             for (int column = 0; column < rows; column++) {
-                entries[rows - 1 - row + column] = -screw_dot(&here, &earlier[column]);
+                entries[rows - 1 - row + column] = -tl_screw_dot(here, earlier[column]);
             }
             for (int column = 0; column <= row; column++) {
                 const int other = row_of(column, rows);
                 entries[width - row + column] =
-                    screw_dot(&here, &near[column]) + screw_dot(&next, &far[column]) +
+                    tl_screw_dot(here, near[column]) + tl_screw_dot(next, far[column]) +
                     (kind < 3     ? entry_of(&stretching, kind, other)
                      : other >= 3 ? entry_of(&own->compliance, kind - 3, other - 3)
                                   : 0);

@@ -22,11 +22,6 @@ static void set_column(tl_mobility *matrix, int column, tl_screw values)
     }
 }
 
-static tl_screw unit_screw(int index)
-{
-    return (tl_screw){tl_vec3_axis(index), tl_vec3_axis(index - 3)};
-}
-
 tl_screw tl_mobility_apply(const tl_mobility *mobility, tl_screw impulse)
 {
     double out[6];
@@ -42,7 +37,7 @@ static tl_mobility body_alone(const tl_partner *partner)
 {
     tl_mobility alone;
     for (int column = 0; column < 6; column++) {
-        set_column(&alone, column, tl_partner_answer(partner, unit_screw(column)));
+        set_column(&alone, column, tl_partner_answer(partner, tl_screw_axis(column)));
     }
     return alone;
 }
@@ -65,19 +60,9 @@ static tl_riders riders_of(const tl_grip *grip, bool weighed)
     return riders;
 }
 
-static tl_sym3 turning_inertia(tl_sym3 spread)
-{
-    return (tl_sym3){spread.yy + spread.zz,
-                     spread.xx + spread.zz,
-                     spread.xx + spread.yy,
-                     -spread.xy,
-                     -spread.xz,
-                     -spread.yz};
-}
-
 tl_sym3 tl_grip_inertia(const tl_grip *grip)
 {
-    return turning_inertia(riders_of(grip, true).spread);
+    return tl_inertia_from_spread(riders_of(grip, true).spread);
 }
 
 /* From a velocity and a spin to their momenta. */
@@ -85,7 +70,7 @@ static tl_mobility inertia_of(tl_riders riders)
 {
     const double mass = riders.mass;
     const tl_vec3 moment = riders.moment;
-    const tl_sym3 turning = turning_inertia(riders.spread);
+    const tl_sym3 turning = tl_inertia_from_spread(riders.spread);
     tl_mobility inertia;
     for (int axis = 0; axis < 3; axis++) {
         const tl_vec3 unit = tl_vec3_axis(axis);
@@ -163,7 +148,7 @@ tl_mobility tl_tie_mobility(const tl_body_pin *tie)
 {
     tl_mobility own;
     for (int column = 0; column < 6; column++) {
-        tl_screw impulse = unit_screw(column);
+        tl_screw impulse = tl_screw_axis(column);
         impulse.angular = tl_vec3_add(impulse.angular, tl_vec3_cross(tie->arm, impulse.linear));
         tl_screw change = tl_mobility_apply(&tie->grip->mobility, impulse);
         change.linear = tl_vec3_add(change.linear, tl_vec3_cross(change.angular, tie->arm));

@@ -5,24 +5,13 @@
 #include "geometry/moments.h"
 #include "geometry/trimesh.h"
 
-/* From the integral of x xᵀ dm. */
-static tl_sym3 inertia_of(tl_sym3 spread)
-{
-    return (tl_sym3){spread.yy + spread.zz,
-                     spread.xx + spread.zz,
-                     spread.xx + spread.yy,
-                     -spread.xy,
-                     -spread.xz,
-                     -spread.yz};
-}
-
 static tl_mass from_moments(const tl_moments *moments)
 {
     if (!(moments->measure > 0)) {
         return (tl_mass){0};
     }
     return (tl_mass){moments->measure, tl_moments_centroid(moments),
-                     inertia_of(tl_moments_spread(moments))};
+                     tl_inertia_from_spread(tl_moments_spread(moments))};
 }
 
 static tl_mass box_mass(tl_vec3 center, tl_vec3 size, int dimensions)
@@ -30,7 +19,7 @@ static tl_mass box_mass(tl_vec3 center, tl_vec3 size, int dimensions)
     const double volume = size.x * size.y * (dimensions == 3 ? size.z : 1);
     const tl_sym3 squares = {size.x * size.x, size.y * size.y,
                              .zz = dimensions == 3 ? size.z * size.z : 0};
-    return (tl_mass){volume, center, inertia_of(tl_sym3_scale(squares, volume / 12))};
+    return (tl_mass){volume, center, tl_inertia_from_spread(tl_sym3_scale(squares, volume / 12))};
 }
 
 /* A tube, the two halves of a ball, or the one between the others. */
@@ -52,7 +41,7 @@ static tl_mass round_mass(const tl_shape *shape, int dimensions)
     }
     const tl_sym3 spread =
         dimensions == 3 ? (tl_sym3){across, across, .zz = along} : (tl_sym3){across, .yy = along};
-    return (tl_mass){volume, .inertia = inertia_of(spread)};
+    return (tl_mass){volume, .inertia = tl_inertia_from_spread(spread)};
 }
 
 /* The walls of each axis stand between those of the later axes, so that none overlap. */
@@ -157,7 +146,8 @@ tl_mass tl_mass_join(tl_mass a, tl_mass b)
     }
     const double mass = a.mass + b.mass;
     const tl_vec3 apart = tl_vec3_sub(b.center, a.center);
-    const tl_sym3 orbit = inertia_of(tl_sym3_scale(tl_sym3_outer(apart), a.mass * b.mass / mass));
+    const tl_sym3 orbit =
+        tl_inertia_from_spread(tl_sym3_scale(tl_sym3_outer(apart), a.mass * b.mass / mass));
     return (tl_mass){mass, tl_vec3_add_scaled(a.center, apart, b.mass / mass),
                      tl_sym3_add(tl_sym3_add(a.inertia, b.inertia), orbit)};
 }

@@ -99,12 +99,6 @@ static double speed_at(const party *it, tl_screw motion, tl_vec3 normal)
     return tl_vec3_dot(tl_vec3_add(motion.linear, tl_vec3_cross(motion.angular, it->arm)), normal);
 }
 
-static double work_of(tl_screw impulse, tl_screw motion)
-{
-    return tl_vec3_dot(impulse.linear, motion.linear) +
-           tl_vec3_dot(impulse.angular, motion.angular);
-}
-
 /* Sets each one's `change` for undoing what the witness took. A share s of that adds
  * work[0] s + work[1] s² / 2 to their energy. */
 static void plan_undoing(party parties[2], int witness, double work[2])
@@ -124,8 +118,8 @@ static void plan_undoing(party parties[2], int witness, double work[2])
             it->change = (tl_screw){{yield.x * impulse.linear.x, yield.y * impulse.linear.y,
                                      yield.z * impulse.linear.z},
                                     tl_sym3_apply(&inverse_inertia, impulse.angular)};
-            work[0] += work_of(impulse, motion_of(it));
-            work[1] += work_of(impulse, it->change);
+            work[0] += tl_screw_dot(impulse, motion_of(it));
+            work[1] += tl_screw_dot(impulse, it->change);
         }
     }
 }
@@ -160,7 +154,7 @@ static double affordable_share(const party parties[2], const double work[2], dou
 {
     for (int side = 0; side < 2; side++) {
         const tl_screw motion = motion_of(&parties[side]);
-        if (!parties[side].yields && work_of(motion, motion) > 0) {
+        if (!parties[side].yields && tl_screw_dot(motion, motion) > 0) {
             return 1;
         }
     }

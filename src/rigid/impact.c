@@ -40,19 +40,9 @@ typedef struct impact {
     double time;
 } impact;
 
-static tl_screw unit_blow(int index)
-{
-    return (tl_screw){tl_vec3_axis(index), tl_vec3_axis(index - 3)};
-}
-
 static tl_screw screw_from(const double parts[6])
 {
     return (tl_screw){{parts[0], parts[1], parts[2]}, {parts[3], parts[4], parts[5]}};
-}
-
-static double screw_dot(tl_screw a, tl_screw b)
-{
-    return tl_vec3_dot(a.linear, b.linear) + tl_vec3_dot(a.angular, b.angular);
 }
 
 static bool are_joined(const party *a, const party *b)
@@ -66,7 +56,7 @@ static void find_loose_yields(const tl_batch *batch, party *p)
     const tl_sym3 inverse_inertia = tl_mover_inverse_inertia(
         tl_slot_tumbles(batch, p->slot) ? &p->turned : tl_batch_start(batch, p->slot));
     for (int i = 0; i < 6; i++) {
-        const tl_screw unit = unit_blow(i);
+        const tl_screw unit = tl_screw_axis(i);
         p->yields[p->number][i] =
             (tl_screw){tl_vec3_scale(unit.linear, tl_vec3_at(mover->inverse_mass, i)),
                        tl_sym3_apply(&inverse_inertia, unit.angular)};
@@ -79,7 +69,7 @@ static void mirror_yields(const party *p, party *other)
     for (int i = 0; i < 6; i++) {
         double parts[6];
         for (int n = 0; n < 6; n++) {
-            parts[n] = screw_dot(p->yields[other->number][n], unit_blow(i));
+            parts[n] = tl_screw_dot(p->yields[other->number][n], tl_screw_axis(i));
         }
         other->yields[p->number][i] = screw_from(parts);
     }
@@ -98,7 +88,7 @@ static void find_jointed_yields(impact *blow, party *p)
         p->member++;
     }
     for (int i = 0; i < 6; i++) {
-        tl_mechanism_strike(p->mechanism, tl_batch_mover(batch, p->slot), unit_blow(i),
+        tl_mechanism_strike(p->mechanism, tl_batch_mover(batch, p->slot), tl_screw_axis(i),
                             batch->substep, false);
         for (const party *moved = blow->parties; moved <= p; moved++) {
             if (moved->mechanism == p->mechanism) {
